@@ -1,0 +1,121 @@
+//! JSON with comments and trailing commas.
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
+use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
+
+use super::{Document, Fault, FaultKind, MAX_DEPTH, Member, Node, Span, Text, Value};
+
+const JSONC: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// Starts strict and allows each extension when it is met, which tells where it is first used.
+pub fn parse(document: &mut Document) -> Result<Option<Node>, Fault> {
+    let mut options = ParseOptions { allow_comments: false, allow_trailing_commas: false, ..JSONC };
+    loop {
+        let error = match parse_to_ast(&document.text, &CollectOptions::default(), &options) {
+            Ok(parsed) => return parsed.value.map(|value| convert(value, &document.text, 0)).transpose(),
+            Err(error) => error,
+        };
+        let span = Some(Span::from(error.range().start..error.range().end));
+        match error.kind() {
+            ParseErrorKind::CommentsNotAllowed if !options.allow_comments => {
+                (options.allow_comments, document.comment) = (true, span);
+            }
+            ParseErrorKind::TrailingCommasNotAllowed if !options.allow_trailing_commas => {
+                (options.allow_trailing_commas, document.trailing_comma) = (true, span);
+            }
+            _ => return Err(fault(&error)),
+        }
+    }
+}
+
+/// Reads a broken file as its author meant it, so that one run can report its other problems.
+pub fn guess(text: &str) -> Option<Node> {
+    let blank_remark = |line: &str| match line.trim_start().starts_with(['#', '`']) {
+        true => " ".repeat(line.len()),
+        false => line.to_owned(),
+    };
+    let text: String = text.split_inclusive('\n').map(blank_remark).collect();
+    let parsed = parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default()).ok()?;
+    convert(parsed.value?, &text, 0).ok()
+}
+
+/// A tree that keeps comments and layout when it is changed.
+pub fn parse_for_editing(text: &str) -> Option<CstRootNode> {
+    CstRootNode::parse(text, &JSONC).ok()
+}
+
+pub fn to_editable(value: &serde_json::Value) -> CstInputValue {
+    use serde_json::Value as Json;
+    match value {
+        Json::Null => CstInputValue::Null,
+        Json::Bool(flag) => CstInputValue::Bool(*flag),
+        Json::Number(number) => CstInputValue::Number(number.to_string()),
+        Json::String(text) => CstInputValue::String(text.clone()),
+        Json::Array(items) => CstInputValue::Array(items.iter().map(to_editable).collect()),
+        Json::Object(members) => {
+            CstInputValue::Object(members.iter().map(|(key, value)| (key.clone(), to_editable(value))).collect())
+        }
+    }
+}
+
+fn fault(error: &ParseError) -> Fault {
+    let at = error.range().start;
+    match error.kind() {
+        ParseErrorKind::NestingDepthExceeded => Fault::too_deep(at),
+        kind => Fault::new(FaultKind::Syntax, at, format!("not valid JSON: {}", kind.to_string().to_lowercase())),
+    }
+}
+
+fn convert(value: ast::Value<'_>, text: &str, depth: usize) -> Result<Node, Fault> {
+    let span = Span::from(value.start()..value.end());
+    let value = match value {
+        ast::Value::Object(_) | ast::Value::Array(_) if depth == MAX_DEPTH => {
+            return Err(Fault::too_deep(span.start));
+        }
+        ast::Value::NullKeyword(_) => Value::Null,
+        ast::Value::BooleanLit(flag) => Value::Bool(flag.value),
+        ast::Value::NumberLit(number) => Value::Number(number.value.to_owned()),
+        ast::Value::StringLit(string) => {
+            refuse_raw_controls(text, span)?;
+            Value::String(string.value.into_owned())
+        }
+        ast::Value::Array(array) => {
+            let items = array.elements.into_iter().map(|item| convert(item, text, depth + 1));
+            Value::Array(items.collect::<Result<_, _>>()?)
+        }
+        ast::Value::Object(object) => {
+            let members = object.properties.into_iter().map(|property| {
+                let span = Span::from(property.name.start()..property.name.end());
+                refuse_raw_controls(text, span)?;
+                let key = Text::new(property.name.into_string(), span);
+                Ok(Member { key, node: convert(property.value, text, depth + 1)? })
+            });
+            Value::Object(members.collect::<Result<_, _>>()?)
+        }
+    };
+    Ok(Node { value, span })
+}
+
+/// The parser lets these through, and hosts do not.
+fn refuse_raw_controls(text: &str, string: Span) -> Result<(), Fault> {
+    match text.as_bytes()[string.range()].iter().position(|byte| *byte < b' ') {
+        Some(at) => {
+            let message = "not valid JSON: a string holds a raw line break, tab or control character";
+            Err(Fault::new(FaultKind::Syntax, string.start + at, message))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,62 @@
+//! TOML.
+
+use toml_edit::{Item, TableLike};
+
+use super::{Fault, FaultKind, MAX_DEPTH, Member, Node, Span, Text, Value};
+
+pub fn parse(text: &str) -> Result<Node, Fault> {
+    let document = toml_edit::Document::parse(text).map_err(|error| {
+        let at = error.span().map_or(0, |span| span.start);
+        match error.message() {
+            message if message.contains("recurs") => {
+                Fault::new(FaultKind::Limit, at, "nesting passes TOML's limit of 80 levels")
+            }
+            message if message.starts_with("duplicate key") => {
+                Fault::new(FaultKind::DuplicateKey, at, "this key is set twice")
+            }
+            message => Fault::new(FaultKind::Syntax, at, format!("not valid TOML: {message}")),
+        }
+    })?;
+    table(document.as_table(), Span::default(), 0)
+}
+
+fn table(table: &dyn TableLike, span: Span, depth: usize) -> Result<Node, Fault> {
+    if depth >= MAX_DEPTH {
+        return Err(Fault::too_deep(span.start));
+    }
+    let members = table.iter().map(|(name, value)| {
+        let key = Text::new(name, table.key(name).and_then(toml_edit::Key::span).map_or(span, Span::from));
+        Ok(Member { node: item(value, key.span, depth + 1)?, key })
+    });
+    Ok(Node { value: Value::Object(members.collect::<Result<_, _>>()?), span })
+}
+
+/// A table's lines may be scattered, so it is located at its key.
+fn item(item: &Item, key: Span, depth: usize) -> Result<Node, Fault> {
+    match item {
+        Item::None => Ok(Node { value: Value::Null, span: key }),
+        Item::Value(inline) => value(inline, key, depth),
+        Item::Table(inner) => table(inner, key, depth),
+        Item::ArrayOfTables(tables) => {
+            let items = tables.iter().map(|inner| table(inner, inner.span().map_or(key, Span::from), depth + 1));
+            Ok(Node { value: Value::Array(items.collect::<Result<_, _>>()?), span: key })
+        }
+    }
+}
+
+fn value(inline: &toml_edit::Value, key: Span, depth: usize) -> Result<Node, Fault> {
+    use toml_edit::Value as Toml;
+    let span = inline.span().map_or(key, Span::from);
+    let value = match inline {
+        Toml::String(text) => Value::String(text.value().clone()),
+        Toml::Integer(number) => Value::Number(number.value().to_string()),
+        Toml::Float(number) => Value::Number(number.value().to_string()),
+        Toml::Boolean(flag) => Value::Bool(*flag.value()),
+        Toml::Datetime(date) => Value::String(date.value().to_string()),
+        Toml::Array(items) => {
+            Value::Array(items.iter().map(|item| value(item, span, depth + 1)).collect::<Result<_, _>>()?)
+        }
+        Toml::InlineTable(inner) => return table(inner, span, depth),
+    };
+    Ok(Node { value, span })
+}

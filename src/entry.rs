@@ -1,0 +1,150 @@
+//! One server as the rules see it, whichever file it came from.
+
+use serde::Serialize;
+
+use crate::document::{Node, Text};
+use crate::launch::Launch;
+use crate::reference::Style;
+
+/// How an entry says that its server is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    /// A local process.
+    Stdio,
+    /// Streamable HTTP.
+    Http,
+    /// The deprecated HTTP+SSE transport.
+    Sse,
+    /// A WebSocket.
+    Ws,
+    /// Launched by something other than this entry, such as an editor's extension.
+    External,
+    /// The entry does not say.
+    Unknown,
+}
+
+/// What the rules need to know about the host that reads an entry.
+pub struct Conventions {
+    pub title: &'static str,
+    /// The references that the host expands. The first is the one to suggest.
+    pub references: &'static [Style],
+    pub evidence: Evidence,
+    /// The key of the list that hides a server's other tools.
+    pub allowlist_key: Option<&'static str>,
+    /// Space-separated keys that let tools run without asking.
+    pub approval_keys: &'static str,
+    /// Whether only `COPILOT_MCP_` secrets reach the server.
+    pub needs_copilot_prefix: bool,
+}
+
+/// An error never rests on a fact that the host's makers have not confirmed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    Documented,
+    Unconfirmed,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Profile,
+    Host(&'static Conventions),
+}
+
+pub struct Allowlist {
+    pub tools: Vec<Text>,
+}
+
+/// A variable or a header.
+pub struct Pair {
+    pub name: Text,
+    pub value: Text,
+}
+
+pub struct Entry<'a> {
+    pub origin: Origin,
+    /// The key in a host's file, or a profile's `Id`.
+    pub name: Text,
+    /// The whole entry, with the keys that no field below stands for.
+    pub node: &'a Node,
+    pub transport: Transport,
+    pub command: Option<Text>,
+    pub args: Vec<Text>,
+    pub env: Vec<Pair>,
+    pub cwd: Option<Text>,
+    pub url: Option<Text>,
+    pub headers: Vec<Pair>,
+    pub allowlist: Option<Allowlist>,
+    pub launch: Launch,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(origin: Origin, name: Text, node: &'a Node) -> Self {
+        Self {
+            origin,
+            name,
+            node,
+            transport: Transport::Unknown,
+            command: None,
+            args: Vec::new(),
+            env: Vec::new(),
+            cwd: None,
+            url: None,
+            headers: Vec::new(),
+            allowlist: None,
+            launch: Launch::default(),
+        }
+    }
+
+    pub fn set_command(&mut self, command: Option<Text>, args: Vec<Text>) {
+        self.launch = command.as_ref().map(|command| Launch::of(command, &args)).unwrap_or_default();
+        (self.command, self.args) = (command, args);
+    }
+
+    pub fn is_profile(&self) -> bool {
+        matches!(self.origin, Origin::Profile)
+    }
+
+    pub fn host(&self) -> Option<&'static Conventions> {
+        match self.origin {
+            Origin::Profile => None,
+            Origin::Host(conventions) => Some(conventions),
+        }
+    }
+
+    /// Every value that shapes the launch.
+    pub fn launch_values(&self) -> impl Iterator<Item = &Text> {
+        let pairs = self.env.iter().chain(&self.headers).map(|pair| &pair.value);
+        self.command.iter().chain(&self.args).chain(&self.cwd).chain(&self.url).chain(pairs)
+    }
+
+    /// The variables that the entry sets, in its map and on its command line.
+    pub fn variables(&self) -> impl Iterator<Item = (&Text, &Text)> {
+        let assigned = self.launch.assignments.iter().map(|(name, value)| (name, value));
+        self.env.iter().map(|pair| (&pair.name, &pair.value)).chain(assigned)
+    }
+
+    /// The entry's address, and those that a bridge connects to.
+    pub fn addresses(&self) -> impl Iterator<Item = &Text> {
+        self.url.iter().chain(&self.launch.remotes)
+    }
+}
+
+/// A string that is set. Tools write `""` for a field that they do not use.
+pub fn field(node: &Node, key: &str) -> Option<Text> {
+    node.get(key)?.text().filter(|text| !text.is_empty())
+}
+
+pub fn texts(list: &[Node]) -> Vec<Text> {
+    list.iter().filter_map(Node::text).collect()
+}
+
+pub fn pairs(node: &Node, key: &str) -> Vec<Pair> {
+    let members = node.members_at(key).iter();
+    members.filter_map(|member| Some(Pair { name: member.key.clone(), value: member.node.text()? })).collect()
+}
+
+pub fn allowlist(node: &Node, key: &str) -> Option<Allowlist> {
+    let list = node.get(key).filter(|list| !list.is_null())?;
+    Some(Allowlist { tools: list.text().into_iter().chain(texts(list.items())).collect() })
+}

@@ -1,0 +1,20 @@
+//! Windsurf.
+
+use super::{Host, USUAL, USUAL_CONVENTIONS};
+use crate::entry::{Conventions, Evidence};
+use crate::reference::Style;
+
+pub static HOST: Host = Host {
+    id: "windsurf",
+    conventions: Conventions {
+        title: "Windsurf",
+        references: &[Style::Env, Style::File],
+        evidence: Evidence::Unconfirmed,
+        approval_keys: "alwaysAllow autoApprove",
+        ..USUAL_CONVENTIONS
+    },
+    files: &["windsurf/mcp_config.json", ".windsurf/mcp_config.json", ".codeium/mcp_config.json"],
+    user_files: &["~/.codeium/windsurf/mcp_config.json"],
+    url_keys: &["url", "serverUrl"],
+    ..USUAL
+};

@@ -1,0 +1,12 @@
+pub mod connection;
+pub mod diagnostic;
+pub mod document;
+pub mod entry;
+pub mod finding;
+pub mod hosts;
+pub mod launch;
+pub mod names;
+pub mod reference;
+pub mod rules;
+pub mod secrets;
+pub mod text;

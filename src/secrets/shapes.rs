@@ -1,0 +1,115 @@
+//! Tokens that their own prefix gives away.
+
+use super::{Secret, Verdict, values};
+
+struct Shape {
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    /// Characters of the body besides letters and digits.
+    punctuation: &'static str,
+    shortest_body: usize,
+}
+
+const fn shape(
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    punctuation: &'static str,
+    shortest_body: usize,
+) -> Shape {
+    Shape { kind, prefixes, punctuation, shortest_body }
+}
+
+const SHAPES: &[Shape] = &[
+    shape("a GitHub token", &["ghs_"], "._-", 36),
+    shape("a GitHub token", &["ghp_", "gho_", "ghu_", "ghr_"], "", 30),
+    shape("a GitHub token", &["github_pat_"], "_", 40),
+    shape("a GitLab token", &["glpat-", "gldt-", "glrt-"], "._-", 20),
+    shape("an Anthropic key", &["sk-ant-"], "_-", 32),
+    shape("an API key", &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-v1-", "tvly-", "ctx7sk-"], "_-", 28),
+    shape("an API key", &["sk-", "gsk_", "pplx-", "xai-", "fc-", "r8_", "lin_api_", "napi_"], "", 32),
+    shape("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxr-", "xoxs-", "xapp-"], "-", 20),
+    shape("an AWS access key", &["AKIA", "ASIA"], "", 16),
+    shape("a Google credential", &["AIza", "GOCSPX-", "ya29."], "_-", 28),
+    shape("a Stripe key", &["sk_live_", "rk_live_", "sk_test_", "rk_test_", "whsec_"], "", 20),
+    shape("an npm token", &["npm_"], "", 36),
+    shape("a PyPI token", &["pypi-AgE"], "_-", 50),
+    shape("a Hugging Face token", &["hf_"], "", 30),
+    shape("a Notion token", &["ntn_", "secret_"], "", 40),
+    shape("a Figma token", &["figd_"], "_-", 32),
+    shape("a Supabase token", &["sbp_", "sb_secret_"], "_-", 30),
+    shape("a Sentry token", &["sntrys_", "sntryu_"], "_+/=", 40),
+    shape("an Atlassian token", &["ATATT3"], "_-=", 40),
+    shape("an access token", &["dop_v1_", "shpat_", "dapi", "sqp_", "squ_", "apify_api_"], "", 32),
+    shape("an access token", &["dckr_pat_", "glsa_", "hvs."], "_-", 24),
+    shape("a SendGrid key", &["SG."], "._-", 60),
+    shape("a JSON web token", &["eyJ"], "._-", 40),
+    shape(
+        "a secret address",
+        &[
+            "hooks.slack.com/services/",
+            "discord.com/api/webhooks/",
+            "mcp.zapier.com/api/mcp/s/",
+            "actions.zapier.com/mcp/",
+        ],
+        "/_-=",
+        24,
+    ),
+];
+
+/// Which two bytes can open a token, so that most words cost one look-up.
+static OPENINGS: [u128; 128] = {
+    let mut openings = [0; 128];
+    let mut shape = 0;
+    while shape < SHAPES.len() {
+        let mut prefix = 0;
+        while prefix < SHAPES[shape].prefixes.len() {
+            let bytes = SHAPES[shape].prefixes[prefix].as_bytes();
+            openings[bytes[0] as usize] |= 1 << bytes[1];
+            prefix += 1;
+        }
+        shape += 1;
+    }
+    openings
+};
+
+pub fn find(text: &str, found: &mut Vec<Secret>) {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    while let Some(&[first, second]) = bytes.get(at..at + 2) {
+        let may_open = first < 128 && second < 128 && OPENINGS[usize::from(first)] >> second & 1 == 1;
+        match (may_open && starts_word(&bytes[..at])).then(|| token_at(text, at)).flatten() {
+            Some(secret) => {
+                at = secret.range.end;
+                found.push(secret);
+            }
+            None => at += 1,
+        }
+    }
+    if let Some(header) = text.find("PRIVATE KEY-----") {
+        let body = &text[header..];
+        let has_key = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c)).any(values::looks_random);
+        let verdict = if has_key { Verdict::Secret } else { Verdict::Placeholder };
+        found.push(Secret { range: header..text.len(), verdict, kind: "a private key" });
+    }
+}
+
+/// An escape such as `\n` or `%20` ends in a letter or digit and still parts two words.
+fn starts_word(before: &[u8]) -> bool {
+    match before {
+        [.., b'\\', _] | [.., b'%', _, _] | [] => true,
+        [.., last] => !last.is_ascii_alphanumeric(),
+    }
+}
+
+fn token_at(text: &str, at: usize) -> Option<Secret> {
+    SHAPES.iter().find_map(|shape| {
+        let rest = shape.prefixes.iter().find_map(|prefix| text[at..].strip_prefix(prefix))?;
+        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && !shape.punctuation.contains(c));
+        let body = &rest[..length.unwrap_or(rest.len())];
+        // Base64 of any JSON object opens like a web token; only a signed one has three parts.
+        let is_unsigned = text[at..].starts_with("eyJ") && body.matches('.').count() < 2;
+        let verdict = if is_unsigned || values::is_filler(body) { Verdict::Placeholder } else { Verdict::Secret };
+        let end = text.len() - rest.len() + body.len();
+        (body.len() >= shape.shortest_body).then_some(Secret { range: at..end, verdict, kind: shape.kind })
+    })
+}
