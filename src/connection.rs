@@ -41,6 +41,15 @@ impl Process {
     }
 }
 
+/// `text` with `{home}` filled in, or `None` if it needs a home folder that is not known.
+pub fn expand_home(text: &str) -> Option<String> {
+    if text.contains("{home}") {
+        Some(text.replace("{home}", std::env::home_dir()?.to_str()?))
+    } else {
+        Some(text.to_owned())
+    }
+}
+
 /// Leaves out every value that a caller could have put a secret in.
 impl fmt::Debug for Connection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

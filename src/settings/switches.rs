@@ -1,0 +1,103 @@
+//! Turning things on and off, resetting and removing.
+
+use super::{Consent, Outcome, Saved, Store, Switch};
+use crate::error::{Error, Refusal, Result, all_or_none};
+use crate::files::Effect;
+use crate::profile::Profile;
+use crate::secrets::label;
+
+impl Store {
+    /// Turns the master switch on.
+    pub fn turn_on(&self, _: Consent) -> Result<Saved<()>> {
+        self.set_master(Switch::On)
+    }
+
+    /// Turns the master switch off. Each profile keeps its own.
+    pub fn turn_off(&self) -> Result<Saved<()>> {
+        self.set_master(Switch::Off)
+    }
+
+    fn set_master(&self, switch: Switch) -> Result<Saved<()>> {
+        self.update(Effect::Apply, |settings| {
+            settings.master = switch;
+            Ok(())
+        })
+    }
+
+    /// The profiles that [`Store::enable`] would turn on, to show to the person who is asked.
+    pub fn review(&self, ids: &[String]) -> Result<Vec<Profile>> {
+        let (settings, policies) = (self.load()?, self.enforcement.read());
+        all_or_none(ids.iter().map(|id| {
+            let (profile, _) = settings.find(id)?;
+            self.admit(profile, &policies).map(|selected| selected.profile)
+        }))
+    }
+
+    /// Turns on all of the reviewed profiles or none, and clears their notices.
+    pub fn enable(&self, reviewed: &[Profile], _: Consent) -> Result<Saved<()>> {
+        // The keyring may be slow, so it is asked before the lock is taken.
+        let policies = self.enforcement.read();
+        all_or_none(reviewed.iter().map(|profile| self.admit(profile, &policies)))?;
+        self.update(Effect::Apply, |settings| {
+            for profile in reviewed {
+                let id = profile.id();
+                if settings.find(id.as_str())?.0 != profile {
+                    return Err(
+                        Refusal::Unfit(id.clone(), "changed after it was reviewed; review it again".into()).into()
+                    );
+                }
+                settings.set_switch(id.as_str(), Switch::On);
+                settings.clear_notice(id.as_str());
+            }
+            Ok(())
+        })
+    }
+
+    /// Turns profiles off. An entry that was left out is already inert.
+    pub fn disable(&self, ids: &[String]) -> Result<Saved<()>> {
+        self.update(Effect::Apply, |settings| {
+            all_or_none(ids.iter().filter(|id| settings.notice(id).is_none()).map(|id| settings.find(id)))?;
+            ids.iter().for_each(|id| settings.set_switch(id, Switch::Off));
+            Ok(())
+        })
+    }
+
+    /// Returns a built-in profile to its default, off, and clears its notice. Its token stays.
+    pub fn reset(&self, id: &str) -> Result<Saved<()>> {
+        self.update(Effect::Apply, |settings| {
+            if self.catalogue.find(id).is_none() {
+                settings.find(id)?;
+                return Err(Error::Unsuitable(format!(
+                    "`{0}` is a custom profile and has no default; use `mcpermit remove {0}`",
+                    label(id)
+                )));
+            }
+            settings.set_switch(id, Switch::Off);
+            settings.clear_notice(id);
+            Ok(())
+        })
+    }
+
+    /// Deletes a custom profile or an entry that was left out, and its notice.
+    pub fn remove(&self, id: &str) -> Result<Saved<()>> {
+        if let Some(built_in) = self.catalogue.find(id) {
+            return Err(Error::Unsuitable(format!(
+                "`{0}` is built in and cannot be removed; use `mcpermit reset {0}`",
+                built_in.id()
+            )));
+        }
+        self.rewrite(Effect::Apply, |snapshot| {
+            if snapshot.settings.notice(id).is_none() {
+                snapshot.settings.find(id)?;
+            }
+            // Where two entries share the ID, the user may have meant only one.
+            let sharers = snapshot
+                .fates
+                .iter()
+                .filter(|fate| fate.outcome == Outcome::LeftOut && fate.id.eq_ignore_ascii_case(id));
+            snapshot.needs_rewrite = sharers.count() > 1;
+            snapshot.settings.delete(id);
+            Ok(())
+        })
+    }
+}
