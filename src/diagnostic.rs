@@ -53,6 +53,16 @@ impl Diagnostic {
     pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+
+    pub(crate) fn advice(&self) -> String {
+        self.related.as_ref().map_or_else(|| self.help.clone(), |place| format!("decided at {place}; {}", self.help))
+    }
+
+    /// The whole finding for a format that has one field for it.
+    pub(crate) fn sentence(&self) -> String {
+        let server = self.server.as_ref().map(|name| format!("server {name}: ")).unwrap_or_default();
+        format!("{server}{}; {}", self.message, self.advice())
+    }
 }
 
 impl fmt::Display for Location {

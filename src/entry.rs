@@ -29,7 +29,7 @@ pub struct Conventions {
     pub title: &'static str,
     /// The references that the host expands. The first is the one to suggest.
     pub references: &'static [Style],
-    pub evidence: Evidence,
+    pub reference_evidence: Evidence,
     /// The key of the list that hides a server's other tools.
     pub allowlist_key: Option<&'static str>,
     /// Space-separated keys that let tools run without asking.

@@ -36,7 +36,7 @@ pub fn parse(document: &mut Document) -> Result<Option<Node>, Fault> {
             ParseErrorKind::TrailingCommasNotAllowed if !options.allow_trailing_commas => {
                 (options.allow_trailing_commas, document.trailing_comma) = (true, span);
             }
-            _ => return Err(fault(&error)),
+            _ => return Err(fault(&error, &document.text)),
         }
     }
 }
@@ -71,9 +71,14 @@ pub fn to_editable(value: &serde_json::Value) -> CstInputValue {
     }
 }
 
-fn fault(error: &ParseError) -> Fault {
+fn fault(error: &ParseError, text: &str) -> Fault {
     let at = error.range().start;
+    let opens_with = |characters: &[char]| text.get(at..).is_some_and(|rest| rest.starts_with(characters));
     match error.kind() {
+        _ if opens_with(&['#']) => Fault::new(FaultKind::Syntax, at, "not valid JSON: # does not start a comment here"),
+        _ if opens_with(&['“', '”']) => {
+            Fault::new(FaultKind::Syntax, at, "not valid JSON: this is a curly quote, not a straight one")
+        }
         ParseErrorKind::NestingDepthExceeded => Fault::too_deep(at),
         kind => Fault::new(FaultKind::Syntax, at, format!("not valid JSON: {}", kind.to_string().to_lowercase())),
     }

@@ -133,8 +133,13 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     read_bounded(File::open(path)?)
 }
 
+/// `-` is standard input.
+pub fn read_file_or_input(path: &Path) -> io::Result<Vec<u8>> {
+    if path == "-" { read_bounded(io::stdin()) } else { read_file(path) }
+}
+
 /// Reads one byte past the limit at most, so that an endless input is refused and not held.
-pub fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
+fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(4096);
     reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -21,28 +21,69 @@ pub fn parse_front_matter(text: &str) -> Result<Option<Node>, Fault> {
     if end == text.len() {
         return Err(Fault::new(FaultKind::Syntax, 0, "the front matter has no closing `---` line"));
     }
-    Reader::new(&text[start..end], start).document()
+    let yaml = &text[start..end];
+    Source::as_written(yaml, start).read(text).or_else(|fault| {
+        match fault.message.ends_with("indentation") && yaml.len() < 1 << 20 {
+            true => Source::with_brackets_indented(yaml, start).read(text).map_err(|_| fault),
+            false => Err(fault),
+        }
+    })
+}
+
+/// Text for the parser, and the offset in the file of each of its characters.
+#[derive(Default)]
+struct Source {
+    yaml: String,
+    offsets: Vec<u32>,
+}
+
+impl Source {
+    fn as_written(yaml: &str, start: usize) -> Self {
+        let mut source = Self::default();
+        source.push(yaml, start);
+        source
+    }
+
+    /// People close a `[` list in line with its key. The specification forbids it, and hosts accept it.
+    fn with_brackets_indented(yaml: &str, mut at: usize) -> Self {
+        let mut source = Self::default();
+        let (mut open, mut needed) = (0_usize, 0_usize);
+        for line in yaml.split_inclusive('\n') {
+            let content = line.trim_start_matches(' ');
+            if open == 0 {
+                needed = line.len() - line.trim_start_matches([' ', '-']).len() + 1;
+            } else if !content.trim().is_empty() {
+                (line.len() - content.len()..needed.min(32)).for_each(|_| source.push(" ", at));
+            }
+            open = (open + line.matches(['[', '{']).count()).saturating_sub(line.matches([']', '}']).count());
+            source.push(line, at);
+            at += line.len();
+        }
+        source
+    }
+
+    fn push(&mut self, text: &str, start: usize) {
+        self.yaml.push_str(text);
+        self.offsets.pop();
+        self.offsets.extend(text.char_indices().map(|(at, _)| at).chain([text.len()]).map(|at| (start + at) as u32));
+    }
+
+    fn read(&self, file: &str) -> Result<Option<Node>, Fault> {
+        let (events, copy_budget) = (Parser::new_from_str(&self.yaml), self.yaml.len() + ALIAS_ALLOWANCE);
+        Reader { file, events, offsets: &self.offsets, anchors: HashMap::new(), copy_budget }.document()
+    }
 }
 
 struct Reader<'a> {
+    file: &'a str,
     events: Parser<'a, StrInput<'a>>,
-    /// The parser counts characters; this gives each one's offset in the file.
-    offsets: Vec<u32>,
+    /// The parser counts characters, not bytes.
+    offsets: &'a [u32],
     anchors: HashMap<usize, Node>,
     copy_budget: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn new(yaml: &'a str, start: usize) -> Self {
-        let offsets = yaml.char_indices().map(|(at, _)| at).chain([yaml.len()]);
-        Self {
-            events: Parser::new_from_str(yaml),
-            offsets: offsets.map(|at| (start + at) as u32).collect(),
-            anchors: HashMap::new(),
-            copy_budget: yaml.len() + ALIAS_ALLOWANCE,
-        }
-    }
-
     fn offset(&self, marker: &saphyr_parser::Marker) -> usize {
         self.offsets[marker.index().min(self.offsets.len() - 1)] as usize
     }
@@ -80,7 +121,13 @@ impl<'a> Reader<'a> {
                 return Err(Fault::too_deep(span.start));
             }
             Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (plain_scalar(text.into_owned()), anchor),
-            Event::Scalar(text, _, anchor, _) => (Value::String(text.into_owned()), anchor),
+            Event::Scalar(text, style, anchor, _) => {
+                if matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) {
+                    // The parser's span runs on over a comment, which would then be shown as part of the value.
+                    span.end = span.start + quoted_length(&self.file[span.range()]);
+                }
+                (Value::String(text.into_owned()), anchor)
+            }
             Event::SequenceStart(anchor, _) => (Value::Array(self.children(&mut span, depth)?), anchor),
             Event::MappingStart(anchor, _) => (mapping(self.children(&mut span, depth)?)?, anchor),
             Event::Alias(anchor) => {
@@ -108,6 +155,20 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// The length of the quoted string that `text` starts with.
+fn quoted_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let mut at = 1;
+    while let Some(rest) = bytes.get(at..).filter(|rest| !rest.is_empty()) {
+        at += match (bytes[0], rest) {
+            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => 2,
+            (quote, [next, ..]) if quote == *next => return at + 1,
+            _ => 1,
+        };
+    }
+    text.len()
 }
 
 fn invalid(span: Span, reason: &str) -> Fault {

@@ -10,7 +10,7 @@ pub static HOST: Host = Host {
     conventions: Conventions {
         title: "Cline",
         references: &[Style::Env],
-        evidence: Evidence::Unconfirmed,
+        reference_evidence: Evidence::Unconfirmed,
         approval_keys: "autoApprove alwaysAllow",
         ..USUAL_CONVENTIONS
     },

@@ -40,7 +40,7 @@ pub static CLI: Host = Host {
 
 /// Plugins of Claude Code use this form too, and have no list of tools.
 static BARE_MAP: Host = Host {
-    conventions: Conventions { allowlist_key: None, evidence: Evidence::Unconfirmed, ..CONVENTIONS },
+    conventions: Conventions { allowlist_key: None, reference_evidence: Evidence::Unconfirmed, ..CONVENTIONS },
     maps: &[&[]],
     ..COPILOT
 };

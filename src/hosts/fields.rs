@@ -59,7 +59,7 @@ pub fn check(host: &Host, server: &Node, findings: &mut Vec<Finding>) {
         };
         let ignored = format!("{title} ignores {}", quote(key));
         if let Some(ours) = ours {
-            findings.push(RULE.at(host.conventions.evidence.into(), key.span, ignored, format!("write `{ours}`")));
+            findings.push(RULE.at(host.format_evidence.into(), key.span, ignored, format!("write `{ours}`")));
         } else if listed("tools includeTools enabled_tools", key) && restricts(node) {
             let help = match host.conventions.allowlist_key {
                 Some(ours) => format!("write `{ours}`"),
@@ -80,7 +80,7 @@ fn restricts(list: &Node) -> bool {
 
 fn check_shape(host: &Host, key: &str, node: &Node, shape: Shape, findings: &mut Vec<Finding>) {
     let title = host.conventions.title;
-    let severity: Severity = host.conventions.evidence.into();
+    let severity: Severity = host.format_evidence.into();
     let mut mismatch = |name: &str, value: &Node, expected: &str| {
         let help = match (&value.value, value.scalar()) {
             (Value::Number(_) | Value::Bool(_), Some(text)) if expected == "a string" => {

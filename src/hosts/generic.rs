@@ -11,11 +11,12 @@ pub static HOST: Host = Host {
     conventions: Conventions {
         title: "a host",
         references: &[Style::Braced, Style::Bare, Style::Env, Style::Input, Style::Editor, Style::File],
-        evidence: Evidence::Unconfirmed,
+        reference_evidence: Evidence::Unconfirmed,
         approval_keys: "trust alwaysAllow autoApprove",
         ..USUAL_CONVENTIONS
     },
     files: &["mcp.json", "mcp_config.json", "mcp_settings.json", "gemini-extension.json"],
+    format_evidence: Evidence::Unconfirmed,
     url_keys: &URL_KEYS,
     fields: &[("tools", Shape::Any), ("includeTools", Shape::Any)],
     variant,

@@ -25,6 +25,14 @@ pub enum Change {
 }
 
 impl Host {
+    /// This host's kind of file at `path`, where it has several.
+    pub fn for_path(&'static self, path: &std::path::Path) -> &'static Self {
+        std::path::absolute(path)
+            .ok()
+            .and_then(|path| super::by_path(&path))
+            .filter(|found| found.id == self.id)
+            .unwrap_or(self)
+    }
     /// The keys that lead to the map that entries are written to.
     pub fn map_path(&self, document: &Document) -> &'static [&'static str] {
         let host = document.root.as_ref().and_then(self.variant).unwrap_or(self);

@@ -74,6 +74,8 @@ pub struct Host {
     /// How a comment or a trailing comma is reported, where the host refuses it.
     comments: Option<Severity>,
     trailing_commas: Option<Severity>,
+    /// How well the fields and their types are known.
+    format_evidence: Evidence,
     purpose: Purpose,
     /// The keys that lead to a server map, where `*` is any key. An empty path is a bare map.
     maps: &'static [&'static [&'static str]],
@@ -118,6 +120,7 @@ const USUAL: Host = Host {
     syntax: Syntax::Json,
     comments: None,
     trailing_commas: None,
+    format_evidence: Evidence::Documented,
     purpose: Purpose::Servers,
     maps: &[&["mcpServers"]],
     types: &[],
@@ -136,7 +139,7 @@ const STRICT_JSON: Host = Host { comments: Some(Severity::Error), trailing_comma
 const USUAL_CONVENTIONS: Conventions = Conventions {
     title: "",
     references: &[],
-    evidence: Evidence::Documented,
+    reference_evidence: Evidence::Documented,
     allowlist_key: None,
     approval_keys: "",
     needs_copilot_prefix: false,
@@ -171,7 +174,8 @@ pub fn is_host_folder(name: &str) -> bool {
 
 /// The host of a file whose path says nothing.
 pub fn by_content(root: &Node, syntax: Syntax) -> Option<&'static Host> {
-    let holds_servers = |host: &&Host| host.syntax == syntax && !locate::at_paths(root, host.maps).is_empty();
+    let holds_servers =
+        |host: &&Host| host.syntax == syntax && locate::at_paths(root, host.maps).iter().any(|map| map.is_object());
     match syntax {
         Syntax::Json if server_json::is_record(root) => Some(&server_json::HOST),
         Syntax::Json if root.get("mcpServers").is_some() => Some(generic::variant(root).unwrap_or(&generic::HOST)),

@@ -40,6 +40,34 @@ pub fn read<'a>(host: &'static Host, document: &'a Document) -> Reading<'a> {
     reading
 }
 
+impl Reading<'_> {
+    /// Credentials elsewhere in the file. Among a host's general settings, only a known shape is one of ours to report.
+    pub fn secrets_beside_servers(&self, root: &Node, known: &[Finding]) -> Vec<Finding> {
+        let known: std::collections::HashSet<Span> = known
+            .iter()
+            .filter(|finding| finding.rule.id == inline_secret::RULE.id)
+            .map(|finding| finding.span)
+            .collect();
+        let servers: std::collections::HashSet<Span> = self.entries.iter().map(|entry| entry.node.span).collect();
+        let is_map = |node: &Node| {
+            node.children().next().is_some() && node.children().all(|child| servers.contains(&child.span))
+        };
+        let parts = root.children().filter(|part| !is_map(part) && !servers.contains(&part.span));
+        let found: Vec<Finding> = match self.host.purpose {
+            Purpose::Servers => root
+                .members()
+                .iter()
+                .filter(|member| !is_map(&member.node))
+                .flat_map(inline_secret::in_member)
+                .collect(),
+            // The host's own sign-in lives in this file.
+            _ if self.host.files == [".claude.json"] => Vec::new(),
+            _ => parts.flat_map(inline_secret::shapes_in).collect(),
+        };
+        found.into_iter().filter(|finding| !known.contains(&finding.span)).collect()
+    }
+}
+
 /// How the file is saved: its encoding, comments and commas.
 fn check_spelling(host: &Host, document: &Document) -> Vec<Finding> {
     let title = host.conventions.title;
@@ -82,7 +110,7 @@ fn server<'a>(host: &'static Host, member: &'a Member, findings: &mut Vec<Findin
     if !node.is_object() {
         let message = format!("{} is {}, and a server is an object", quote(key), node.kind());
         findings.push(RULE.at(
-            host.conventions.evidence.into(),
+            host.format_evidence.into(),
             key.span,
             message,
             "give it a command or an address, or remove it",

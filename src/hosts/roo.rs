@@ -10,7 +10,7 @@ pub static HOST: Host = Host {
     conventions: Conventions {
         title: "Roo Code",
         references: &[Style::Env, Style::Editor],
-        evidence: Evidence::Unconfirmed,
+        reference_evidence: Evidence::Unconfirmed,
         approval_keys: "alwaysAllow autoApprove",
         ..USUAL_CONVENTIONS
     },

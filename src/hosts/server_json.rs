@@ -12,7 +12,7 @@ pub static HOST: Host = Host {
     conventions: Conventions {
         title: "a registry's client",
         references: &[Style::Braced, Style::Bare, Style::Env, Style::Input, Style::Editor],
-        evidence: Evidence::Unconfirmed,
+        reference_evidence: Evidence::Unconfirmed,
         ..USUAL_CONVENTIONS
     },
     purpose: Purpose::GeneralSettings,

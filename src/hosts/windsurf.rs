@@ -9,12 +9,13 @@ pub static HOST: Host = Host {
     conventions: Conventions {
         title: "Windsurf",
         references: &[Style::Env, Style::File],
-        evidence: Evidence::Unconfirmed,
+        reference_evidence: Evidence::Unconfirmed,
         approval_keys: "alwaysAllow autoApprove",
         ..USUAL_CONVENTIONS
     },
     files: &["windsurf/mcp_config.json", ".windsurf/mcp_config.json", ".codeium/mcp_config.json"],
     user_files: &["~/.codeium/windsurf/mcp_config.json"],
+    format_evidence: Evidence::Unconfirmed,
     url_keys: &["url", "serverUrl"],
     ..USUAL
 };

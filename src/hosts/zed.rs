@@ -6,7 +6,7 @@ use crate::entry::{Conventions, Evidence, Transport};
 
 pub static HOST: Host = Host {
     id: "zed",
-    conventions: Conventions { title: "Zed", evidence: Evidence::Unconfirmed, ..USUAL_CONVENTIONS },
+    conventions: Conventions { title: "Zed", reference_evidence: Evidence::Unconfirmed, ..USUAL_CONVENTIONS },
     files: &[".zed/settings.json", "zed/settings.json", "Zed/settings.json"],
     user_files: &["~/.config/zed/settings.json"],
     purpose: Purpose::GeneralSettings,

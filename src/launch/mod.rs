@@ -43,7 +43,7 @@ pub enum Pin {
 pub struct Fetch {
     /// The package or image as written.
     pub spec: Text,
-    /// The same without its version.
+    /// The same without its version. For a repository, `COMMIT` stands where the commit belongs.
     pub name: String,
     pub source: Source,
     pub pin: Pin,

@@ -179,6 +179,6 @@ fn package(launch: &mut Launch, spec: &Text) {
         launch.fetch(spec, repository, Source::Download, Pin::Floating);
     } else {
         let commit = commit.split("::").next().unwrap_or_default();
-        launch.fetch(spec, &format!("{repository}#"), Source::Git, Pin::fixed_if(is_commit(commit)));
+        launch.fetch(spec, &format!("{repository}#COMMIT"), Source::Git, Pin::fixed_if(is_commit(commit)));
     }
 }

@@ -122,7 +122,12 @@ fn requirement(launch: &mut Launch, spec: &Text) {
         return;
     }
     let without_marker = spec.split(';').next().unwrap_or_default().trim();
-    let name_end = without_marker.find(|c: char| "@=<>!~( +:".contains(c)).unwrap_or(without_marker.len());
+    let mut in_extras = false;
+    let ends_name = |c: char| {
+        in_extras = (in_extras || c == '[') && c != ']';
+        !in_extras && "@=<>!~( +:".contains(c)
+    };
+    let name_end = without_marker.find(ends_name).unwrap_or(without_marker.len());
     let (name, constraint) = without_marker.split_at(name_end);
     let target = match constraint.trim_start().strip_prefix('@') {
         _ if constraint.starts_with(['+', ':']) => Some(without_marker),
@@ -147,11 +152,11 @@ fn requirement(launch: &mut Launch, spec: &Text) {
 
 /// The ref follows the last `@` of the path; the one in `git@host` is a user.
 fn git(launch: &mut Launch, spec: &Text, address: &str) {
-    let address = address.split(['#', '?']).next().unwrap_or_default();
+    let (address, fragment) = address.split_at(address.find(['#', '?']).unwrap_or(address.len()));
     let path = address.find("://").and_then(|scheme| Some(scheme + 3 + address[scheme + 3..].find('/')?)).unwrap_or(0);
     let (repository, commit) = match address[path..].rfind('@') {
         Some(at) => (&address[..path + at], &address[path + at + 1..]),
         None => (address, ""),
     };
-    launch.fetch(spec, &format!("{repository}@"), Source::Git, Pin::fixed_if(is_commit(commit)));
+    launch.fetch(spec, &format!("{repository}@COMMIT{fragment}"), Source::Git, Pin::fixed_if(is_commit(commit)));
 }

@@ -37,7 +37,7 @@ fn exact_versions_commits_and_digests_are_fixed() {
         deno run -A --allow-net --lock deno.lock npm:@s/p@1.2.3/cli
         deno jsr:@s/p@1.2.3
         uvx p@1.2
-        uvx -p 3.12 p[a,b]==1.2.3
+        uvx -p 3.12 "p[a, b]==1.2.3"
         uvx --from "p @ git+https://h.test/r@COMMIT#subdirectory=x" p
         uv --directory d tool run p[a]@1.2.3
         uv run --with p[a,b]==1.0 script.py

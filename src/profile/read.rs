@@ -110,6 +110,7 @@ fn entry_of(node: &Node) -> Entry<'_> {
 }
 
 /// What of a profile can collide with another.
+#[derive(Default)]
 pub struct Identity {
     pub id: Text,
     pub tools: Vec<Text>,

@@ -10,8 +10,6 @@ use reqwest::header::{ACCEPT, HeaderMap, ORIGIN};
 use serde_json::Value;
 use url::Url;
 
-pub use audit::Step;
-
 use crate::document::MAX_BYTES;
 use crate::http::{self, BodyError, Redirects};
 use crate::names::is_loopback;
@@ -158,4 +156,14 @@ fn base_problem(url: &Url) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+#[test]
+fn an_azure_api_center_url_needs_its_workspace() {
+    let is_refused = |rest: &str| base_problem(&Url::parse(&format!("https://a.{rest}")).unwrap()).is_some();
+    assert!(
+        is_refused("data.eastus.azure-apicenter.ms")
+            && is_refused("portal.eastus.azure-apicenter.ms/workspaces/default")
+    );
+    assert!(!is_refused("data.eastus.azure-apicenter.ms/workspaces/default/"));
 }

@@ -1,4 +1,4 @@
-use crate::entry::{Conventions, Entry};
+use crate::entry::{Conventions, Entry, Evidence};
 use crate::finding::{Check, Finding, Rule};
 use crate::reference::{Reference, Style, references};
 use crate::secrets::quote;
@@ -27,8 +27,9 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
                 && !is_other_rules
         };
         if let Some(reference) = references(value).find(is_literal) {
-            let message = format!("{} does not expand {}", host.title, quote(&value[reference.range.clone()]));
-            findings.push(RULE.at(host.evidence.into(), value.span, message, advice(host, &reference)));
+            let verb = if host.reference_evidence == Evidence::Documented { "does not" } else { "is not known to" };
+            let message = format!("{} {verb} expand {}", host.title, quote(&value[reference.range.clone()]));
+            findings.push(RULE.at(host.reference_evidence.into(), value.span, message, advice(host, &reference)));
         }
     }
 }

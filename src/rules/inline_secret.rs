@@ -1,4 +1,4 @@
-use crate::document::{Document, Node, Span};
+use crate::document::{Document, Member, Node, Span, Value};
 use crate::entry::{Conventions, Entry};
 use crate::finding::{Check, Finding, Rule};
 use crate::reference::Style;
@@ -24,6 +24,11 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     };
     let mentions_loopback = |text: &str| ["localhost", "127.0.0.1", "[::1]"].iter().any(|host| text.contains(host));
     let mut is_local_entry = None;
+    findings.extend(
+        worst(&in_prose(&entry.name))
+            .filter(|_| !entry.is_profile())
+            .map(|secret| stray(entry.name.span, secret, "the server's name")),
+    );
     for holder in in_node(entry.node) {
         let Some(secret) = worst(&holder.secrets) else { continue };
         let is_local = match holder.text.contains("://") {
@@ -64,6 +69,25 @@ fn worst(secrets: &[Secret]) -> Option<&Secret> {
 /// Credentials in a part of a host's file that is no server, such as an input's default.
 pub fn in_part(node: &Node) -> impl Iterator<Item = Finding> {
     in_node(node).into_iter().filter_map(|holder| Some(stray(holder.span, worst(&holder.secrets)?, "this value")))
+}
+
+/// The same, where the member's key may name the credential.
+pub fn in_member(member: &Member) -> Vec<Finding> {
+    in_part(&Node { value: Value::Object(vec![member.clone()]), span: member.node.span }).collect()
+}
+
+/// Only the credentials whose shape gives them away.
+pub fn shapes_in(part: &Node) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    part.walk(&mut |node| {
+        let secrets = node.as_str().map(in_prose).unwrap_or_default();
+        findings.extend(
+            worst(&secrets)
+                .filter(|secret| secret.verdict == Verdict::Secret)
+                .map(|secret| stray(node.span, secret, "this value")),
+        );
+    });
+    findings
 }
 
 /// Credentials in comments, or anywhere in a file that gave no tree.

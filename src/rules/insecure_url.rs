@@ -18,7 +18,7 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
         let filled = substitute(address, |reference| Some(reference.default.unwrap_or("1").to_owned()));
         let Ok(url) = url::Url::parse(&filled) else { continue };
         let host = url.host_str().unwrap_or_default();
-        let is_open = host == "0.0.0.1" || host.contains('{');
+        let is_open = (host == "0.0.0.1" && filled != address.value) || (host.contains('{') && !entry.is_profile());
         let is_local_name = !entry.is_profile() && host.ends_with(".localhost");
         if matches!(url.scheme(), "http" | "ws") && !is_loopback(&url) && !is_open && !is_local_name {
             let help = format!("use {}s://, or localhost for a server on this machine", url.scheme());

@@ -1,6 +1,6 @@
 //! The rules, one to a file. Each holds its ID, its explanation and its check.
 
-use crate::document::{Document, FaultKind};
+use crate::document::{Document, FaultKind, Span};
 use crate::entry::Entry;
 use crate::finding::{Check, Finding, Rule, Severity, attribute};
 
@@ -95,6 +95,11 @@ pub fn find(id: &str) -> Option<&'static Rule> {
     ALL.iter().copied().find(|rule| rule.id.eq_ignore_ascii_case(id))
 }
 
+pub fn advice_for_unknown(id: &str) -> String {
+    let near = crate::text::nearest(id, ALL.iter().map(|rule| rule.id));
+    near.map_or("`mcpermit explain` lists the rules".to_owned(), |near| format!("did you mean `{near}`?"))
+}
+
 /// Runs every rule that applies to `entry`.
 pub fn check_entry(entry: &Entry<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -124,6 +129,15 @@ pub fn check_text(document: &Document) -> Vec<Finding> {
         rule.error(fault.span, &fault.message, help)
     });
     fault.chain(inline_secret::outside_values(document)).collect()
+}
+
+/// The same, for a kind of file that cannot be empty.
+pub fn check_required_text(document: &Document) -> Vec<Finding> {
+    let mut findings = check_text(document);
+    if document.root.is_none() && document.fault.is_none() {
+        findings.push(syntax::RULE.error(Span::default(), "the file is empty", "restore its content, or delete it"));
+    }
+    findings
 }
 
 /// An error in a profile, which mcpermit itself will start, and a warning in a host's file.

@@ -23,9 +23,7 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
             }
             Source::PyPi => ("one version", format!("write `{name}==X.Y.Z`, with the version that you reviewed")),
             Source::Go => ("one version", format!("write `{name}@vX.Y.Z`, with the version that you reviewed")),
-            Source::Git => {
-                ("a commit", format!("write `{name}COMMIT`, with all 40 digits of the commit that you reviewed"))
-            }
+            Source::Git => ("a commit", format!("write `{name}`, with all 40 digits of the commit that you reviewed")),
             Source::Download => ("its content", "use an exact version from a registry, or a local copy".to_owned()),
         };
         findings.push(RULE.error(fetch.spec.span, format!("{} is not pinned to {lacks}", quote(&fetch.spec)), help));

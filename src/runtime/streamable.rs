@@ -122,7 +122,7 @@ async fn send(request: RequestBuilder) -> Result<Response, Fault> {
     let response = request.send().await.map_err(|_| Fault::Unreachable)?;
     match response.status().as_u16() {
         status @ (401 | 403) => Err(Fault::NeedsAuth(status)),
-        300..400 => Err(Fault::Redirect),
+        300..=399 => Err(Fault::Redirect),
         _ => Ok(response),
     }
 }
@@ -207,7 +207,7 @@ impl Shared {
             let unparsed = AtomicUsize::new(0);
             let is_too_large = || unparsed.load(Ordering::Relaxed) > MAX_BYTES + (1 << 20);
             let bytes =
-                response.bytes_stream().inspect_ok(|chunk| drop(unparsed.fetch_add(chunk.len(), Ordering::Relaxed)));
+                response.bytes_stream().inspect_ok(|chunk| _ = unparsed.fetch_add(chunk.len(), Ordering::Relaxed));
             let mut stream = std::pin::pin!(sse_stream::SseByteStream::new(
                 bytes.take_while(|_| std::future::ready(!is_too_large()))
             ));

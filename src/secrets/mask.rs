@@ -3,8 +3,8 @@
 //! The mask lists what may be shown, not what must be hidden. Comments, the values of unknown keys
 //! and the words of a file that did not parse are withheld whether or not they look like secrets.
 
-use super::{MASK, in_node, in_text};
-use crate::document::{Document, Node, Span};
+use super::{MASK, in_node};
+use crate::document::{Document, Node, Span, Value};
 use crate::text::listed;
 
 /// Keys whose values say what is launched, and so are worth showing.
@@ -74,10 +74,11 @@ impl<'a> Mask<'a> {
 
     fn collect(&mut self, node: &Node, scope: Scope) {
         if node.scalar().is_some() || node.is_null() {
-            let public = matches!(scope, Scope::Open | Scope::Public) || node.is_blank();
+            let public =
+                matches!(scope, Scope::Open | Scope::Public) || node.is_blank() || matches!(node.value, Value::Bool(_));
             // A YAML block scalar's span may take in a comment, which its value does not hold.
             let written = self.text.get(node.span.range()).unwrap_or_default();
-            let has_remark = written.contains('\n') && !in_text(None, written).is_empty();
+            let has_remark = written.contains('\n') && written.contains('#');
             self.tokens.push(Token {
                 span: node.span,
                 safe_end: if has_remark { node.span.start } else { node.span.end },

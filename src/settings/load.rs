@@ -3,15 +3,17 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::file::SCHEMA_VERSION;
 use super::{Notice, Settings, SettingsFile, Slot, Switch};
-use crate::document::{Document, Node, Span, Value};
+use crate::document::{Document, Node, Value};
 use crate::entry::Entry;
 use crate::finding::{Finding, attribute};
 use crate::profile::{self, Catalogue, Descriptor, Identity, Inspected, Profile};
-use crate::rules::{self, duplicate_key, inline_secret, reserved_id, schema, syntax, unsupported_version};
+use crate::rules::{self, duplicate_key, inline_secret, reserved_id, schema, unsupported_version};
 use crate::secrets::label;
+use crate::text::hex;
 
 #[jsonschema::validator(path = "schemas/settings.schema.json", methods = { is_valid = false, validate = false, evaluate = false })]
 struct Structure;
@@ -19,7 +21,7 @@ struct Structure;
 /// What a load did with one entry.
 #[derive(Clone, Debug, Serialize)]
 pub struct Fate {
-    /// The entry's ID, or `entry.N` for the Nth if it has none.
+    /// The entry's ID, or `entry.` and a digest if it has none.
     pub id: String,
     /// What became of it.
     #[serde(rename = "fate")]
@@ -59,18 +61,13 @@ pub fn is_settings(root: &Node) -> bool {
 
 /// `visit` sees each entry, for a caller that has more to check.
 pub fn load(document: &Document, catalogue: &Catalogue, mut visit: impl FnMut(&Entry<'_>)) -> Loaded {
-    let mut loaded =
-        Loaded { settings: None, fates: Vec::new(), findings: rules::check_text(document), is_schema_1: false };
-    let Some(written) = &document.root else {
-        if document.fault.is_none() {
-            loaded.findings.push(syntax::RULE.error(
-                Span::default(),
-                "the file is empty",
-                "restore it, or delete it to start from the defaults",
-            ));
-        }
-        return loaded;
+    let mut loaded = Loaded {
+        settings: None,
+        fates: Vec::new(),
+        findings: rules::check_required_text(document),
+        is_schema_1: false,
     };
+    let Some(written) = &document.root else { return loaded };
     let top = top_level(written);
     let refusals = check_top_level(&top);
     let is_refused = document.fault.is_some() || !refusals.is_empty();
@@ -148,9 +145,7 @@ impl Loaded {
         for (index, finding) in profile::conflicts(&identities.iter().collect::<Vec<_>>()) {
             custom[index].1.findings.push(finding);
         }
-        slots.extend(
-            custom.into_iter().map(|(index, inspected)| self.judge_custom(inspected, written[index], index + 1)),
-        );
+        slots.extend(custom.into_iter().map(|(index, inspected)| self.judge_custom(inspected, written[index])));
         slots
     }
 
@@ -194,12 +189,7 @@ impl Loaded {
         Switch::Off
     }
 
-    fn judge_custom(
-        &mut self,
-        Inspected { entry, findings, profile }: Inspected<'_>,
-        written: &Node,
-        number: usize,
-    ) -> Slot {
+    fn judge_custom(&mut self, Inspected { entry, findings, profile }: Inspected<'_>, written: &Node) -> Slot {
         let broken: BTreeSet<&str> =
             findings.iter().filter(|finding| finding.is_error()).map(|finding| finding.rule.id).collect();
         self.findings.extend(findings);
@@ -211,7 +201,9 @@ impl Loaded {
             });
             return Slot::Kept(Box::new(profile), Switch::on_if(entry.node.is_true_at("Enabled")));
         }
-        let id = if entry.name.is_empty() { format!("entry.{number}") } else { label(&entry.name) };
+        // By content and not by position, so that its notice still finds it after a save.
+        let stand_in = || format!("entry.{}", hex(&Sha256::digest(written.to_json().to_string())[..3]));
+        let id = if entry.name.is_empty() { stand_in() } else { label(&entry.name) };
         let rules = Vec::from_iter(broken).join(", ");
         let reason = format!("it was left out because of {rules}; import a corrected descriptor, or remove it");
         self.fates.push(Fate { id: id.clone(), outcome: Outcome::LeftOut, reason });

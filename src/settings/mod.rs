@@ -9,7 +9,7 @@ mod switches;
 
 pub use credential::{SystemKeyring, Token, Vault};
 pub use file::{Notice, SettingsFile};
-pub use load::{Fate, Loaded, Outcome, is_settings, load};
+pub use load::{Fate, Outcome, is_settings, load};
 pub use selection::{Consent, Selected, Selection};
 pub use store::{Backup, FILE_NAME, Saved, Store};
 

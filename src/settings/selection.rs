@@ -96,7 +96,12 @@ impl Store {
         Selection { members, withheld: Vec::new(), catalogue: self.catalogue.clone(), start_folder }
     }
 
-    fn admit_reviewed(&self, settings: &Settings, profile: &Profile, policies: &Policies) -> Result<Selected, Refusal> {
+    pub(crate) fn admit_reviewed(
+        &self,
+        settings: &Settings,
+        profile: &Profile,
+        policies: &Policies,
+    ) -> Result<Selected, Refusal> {
         settings
             .notice(profile.id().as_str())
             .map_or_else(|| self.admit(profile, policies), |notice| Err(notice.refusal()))

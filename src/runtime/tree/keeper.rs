@@ -52,8 +52,7 @@ fn keep(server: pid_t, owner: pid_t, exit_notice: RawFd) -> ! {
     unsafe {
         libc::dup2(exit_notice, 0);
         if libc::syscall(libc::SYS_close_range, 1, u32::MAX, 0) == -1 {
-            (1..libc::sysconf(libc::_SC_OPEN_MAX).clamp(1024, 1 << 20) as c_int)
-                .for_each(|file| drop(libc::close(file)));
+            (1..libc::sysconf(libc::_SC_OPEN_MAX).clamp(1024, 1 << 20) as c_int).for_each(|file| _ = libc::close(file));
         }
         libc::prctl(libc::PR_SET_NAME, c"mcpermit-keeper".as_ptr());
         libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGHUP);
@@ -65,13 +64,13 @@ fn keep(server: pid_t, owner: pid_t, exit_notice: RawFd) -> ! {
         loop {
             match libc::waitpid(-1, null_mut(), libc::WNOHANG | libc::__WALL) {
                 -1 => libc::_exit(0),
-                0 if libc::getppid() == owner => drop(libc::sigtimedwait(&raw const wakers, null_mut(), null())),
+                0 if libc::getppid() == owner => _ = libc::sigtimedwait(&raw const wakers, null_mut(), null()),
                 // mcpermit was killed, and nobody else will close this server.
                 0 => {
                     kill_children();
                     libc::sigtimedwait(&raw const wakers, null_mut(), &raw const moment);
                 }
-                ended if ended == server => drop(libc::close(0)),
+                ended if ended == server => _ = libc::close(0),
                 _ => {}
             }
         }

@@ -1,0 +1,150 @@
+//! The commands, and their examples.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use super::options::ConsentFlag;
+use super::{check, credential, emit, import, reference, remote, run, state, switches};
+
+/// Check, approve, prove and hand out MCP server configuration.
+#[derive(Parser)]
+#[command(
+    name = "mcpermit",
+    version,
+    after_help = "\
+Examples:
+  mcpermit check                             every MCP file in and below this folder
+  mcpermit import notes.json --consent       save a descriptor, off
+  mcpermit enable notes --consent && mcpermit on --consent
+  mcpermit test                              start it, list its tools, close it
+  mcpermit emit --for vscode --write .vscode/mcp.json"
+)]
+pub struct Cli {
+    /// The settings' folder [default: $MCPERMIT_ROOT, or the platform's configuration folder]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    pub root: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Lint descriptors, settings, policies and every host's MCP files
+    #[command(
+        after_help = "Examples:\n  mcpermit check\n  mcpermit check --strict --format sarif > mcpermit.sarif\n  mcpermit check --as copilot-cloud - < pasted.json\n  mcpermit check --policy managed-settings.json .mcp.json"
+    )]
+    Check(check::CheckArgs),
+    /// Validate descriptors and save them, off
+    #[command(
+        after_help = "Examples:\n  mcpermit import notes.json --consent\n  mcpermit import approved/ --prune --dry-run"
+    )]
+    Import(import::ImportArgs),
+    /// Bring settings to schema 2, and say what becomes of each profile
+    #[command(
+        after_help = "Examples:\n  mcpermit migrate --dry-run\n  mcpermit migrate old/mcp-servers.json --strict --format json"
+    )]
+    Migrate(import::MigrateArgs),
+    /// List the profiles, with their switches and local readiness
+    List(state::StateArgs),
+    /// Show the master switch, what is on, and what needs review
+    Status(state::StateArgs),
+    /// Disclose one profile's destination, tools and scope
+    #[command(after_help = "Examples:\n  mcpermit show azure\n  mcpermit show notes --descriptor > notes.json")]
+    Show(state::ShowArgs),
+    /// Turn the master switch on
+    On(ConsentFlag),
+    /// Turn the master switch off; running gateways refuse their next call
+    Off,
+    /// Turn profiles on
+    #[command(
+        after_help = "Examples:\n  mcpermit enable notes              show what you would agree to\n  mcpermit enable notes --consent"
+    )]
+    Enable(switches::EnableArgs),
+    /// Turn profiles off
+    Disable {
+        /// The profiles
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+    /// Return a built-in profile to its default, off
+    Reset {
+        /// The built-in profile
+        id: String,
+    },
+    /// Delete a custom profile
+    Remove {
+        /// The custom profile
+        id: String,
+    },
+    /// Store the GitHub token in the system's keyring
+    #[command(
+        after_help = "Examples:\n  mcpermit credential github-review-context\n  mcpermit credential github-review-context --env REVIEW_PAT"
+    )]
+    Credential(credential::CredentialArgs),
+    /// Delete the GitHub token from the keyring
+    ForgetCredential {
+        /// The profile
+        id: String,
+    },
+    /// Print the Copilot SDK's configuration, or a host's
+    #[command(
+        after_help = "Examples:\n  mcpermit emit > session.json\n  mcpermit emit --for claude-code --write .mcp.json\n  mcpermit emit --for codex --direct"
+    )]
+    Emit(emit::EmitArgs),
+    /// Start servers, check their allowlisted tools, and close them
+    #[command(
+        after_help = "Examples:\n  mcpermit test\n  mcpermit test notes --server-log logs\n  mcpermit test --from approved/ --consent --format json"
+    )]
+    Test(run::TestArgs),
+    /// Make a descriptor from a host's entry or a registry's record
+    #[command(
+        after_help = "Examples:\n  mcpermit draft .vscode/mcp.json --server files --tools read_text_file > files.json\n  mcpermit draft --registry https://registry.example.com com.example/notes@1.4.2"
+    )]
+    Draft(remote::DraftArgs),
+    /// List every tool that a descriptor's server offers
+    #[command(after_help = "Example:\n  mcpermit inspect notes.json --consent")]
+    Inspect(run::InspectArgs),
+    /// Write the allowlisted tools' definitions into a descriptor
+    #[command(after_help = "Example:\n  mcpermit pin notes.json --consent --dry-run")]
+    Pin(run::PinArgs),
+    /// Be the MCP server that a host starts in front of one profile
+    Serve(run::ServeArgs),
+    /// Work with an organisation's allowlist
+    #[command(subcommand)]
+    Policy(PolicyCommand),
+    /// Work with an MCP registry
+    #[command(subcommand)]
+    Registry(RegistryCommand),
+    /// Explain a rule, or list them all
+    Explain(reference::ExplainArgs),
+    /// Print a JSON Schema, for editors
+    Schema {
+        /// Which one
+        name: reference::SchemaName,
+    },
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  mcpermit completions bash > ~/.local/share/bash-completion/completions/mcpermit"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum PolicyCommand {
+    /// Print the narrowest allowlist that admits some profiles
+    #[command(
+        after_help = "Example:\n  mcpermit policy generate approved/ --gateway-command mcpermit > managed-settings.json"
+    )]
+    Generate(emit::GenerateArgs),
+}
+
+#[derive(Subcommand)]
+pub enum RegistryCommand {
+    /// Try a v0.1 registry as Copilot would use it
+    #[command(after_help = "Example:\n  mcpermit registry check https://registry.example.com")]
+    Check(remote::RegistryArgs),
+}

@@ -1,0 +1,119 @@
+//! `import` and `migrate`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::options::{ConsentFlag, DryRunFlag, Output};
+use super::output::{self, Exit};
+use super::state::disclose;
+use crate::error::Result;
+use crate::files::Effect;
+use crate::ops::descriptors::Descriptors;
+use crate::ops::import::{Imported, Others};
+use crate::ops::migrate::MigrationOutcome;
+use crate::settings::{Outcome, Store};
+use crate::text::name_of;
+
+#[derive(Args)]
+pub struct ImportArgs {
+    /// Descriptors, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    consent: ConsentFlag,
+    /// Remove the custom profiles that are not given
+    #[arg(long)]
+    prune: bool,
+    #[command(flatten)]
+    dry_run: DryRunFlag,
+}
+
+pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
+    let descriptors = Descriptors::read(&args.paths)?;
+    output::diagnostics(descriptors.warnings());
+    let is_dry_run = args.dry_run.effect() == Effect::DryRun;
+    let consent = args.consent.given().filter(|_| !is_dry_run);
+    let saved = store.import(&descriptors, if args.prune { Others::Prune } else { Others::Keep }, consent)?;
+    let tense = |done, planned| if consent.is_some() { done } else { planned };
+    let mut profiles = descriptors.profiles();
+    for (id, change) in &saved.value {
+        output::line(&match change {
+            Imported::Added => format!("{} {id}, off.", tense("Imported", "Would import")),
+            Imported::Unchanged => format!("{id} is unchanged."),
+            Imported::Replaced { .. } => {
+                format!("{} {id}, and {} it off.", tense("Replaced", "Would replace"), tense("turned", "turn"))
+            }
+            Imported::Pruned => format!("{} {id}.", tense("Removed", "Would remove")),
+        });
+        match (change, profiles.next()) {
+            (Imported::Replaced { diff }, _) => output::print(diff),
+            (Imported::Added, Some(profile)) => disclose(profile),
+            _ => {}
+        }
+    }
+    output::backup(saved.backup.as_ref());
+    let now_off =
+        saved.value.iter().filter(|(_, change)| matches!(change, Imported::Added | Imported::Replaced { .. }));
+    let now_off: Vec<&str> = now_off.map(|(id, _)| id.as_str()).collect();
+    match consent {
+        None if !is_dry_run => return Ok(output::needs_consent()),
+        Some(_) if !now_off.is_empty() => {
+            output::note(&format!("Next: mcpermit enable {} --consent", now_off.join(" ")))
+        }
+        _ => {}
+    }
+    Ok(Exit::Success)
+}
+
+#[derive(Args)]
+pub struct MigrateArgs {
+    /// A settings file to migrate in place [default: the saved settings]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    dry_run: DryRunFlag,
+    /// Also fail when a profile needs review
+    #[arg(long)]
+    strict: bool,
+    /// How to print the result
+    #[arg(long, default_value = "text")]
+    format: Output,
+}
+
+pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
+    let store = args.file.iter().fold(store, |store, file| store.with_file(file));
+    let effect = args.dry_run.effect();
+    let saved = match store.migrate(effect) {
+        Err(error) if args.format == Output::Json => {
+            return Ok(output::fail_as_json(&error, json!({ "outcome": "refused", "profiles": [] })));
+        }
+        migrated => migrated?,
+    };
+    let migration = &saved.value;
+    if args.format == Output::Json {
+        let written = saved.changed && effect == Effect::Apply;
+        output::json(
+            &json!({ "outcome": migration.outcome, "written": written, "backup": saved.backup, "profiles": migration.profiles, "diff": migration.diff }),
+        );
+    } else {
+        output::print(&migration.diff);
+        output::table(
+            &migration
+                .profiles
+                .iter()
+                .map(|fate| [fate.id.clone(), name_of(fate.outcome), fate.reason.clone()])
+                .collect::<Vec<_>>(),
+        );
+        let to_review = migration.profiles.iter().filter(|fate| fate.outcome != Outcome::Kept).count();
+        output::line(&match (migration.outcome, effect) {
+            (MigrationOutcome::Unchanged, _) => "Nothing to migrate.".to_owned(),
+            (_, Effect::Apply) => format!("Migrated to schema 2, with {to_review} to review."),
+            (_, Effect::DryRun) => {
+                format!("Would migrate to schema 2, with {to_review} to review. Nothing was written.")
+            }
+        });
+    }
+    output::backup(saved.backup.as_ref());
+    Ok(Exit::success_if(!args.strict || migration.outcome != MigrationOutcome::NeedsReview))
+}

@@ -1,0 +1,73 @@
+//! The options that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+
+use crate::files::Effect;
+use crate::ops::check::FileKind;
+use crate::policy::{Dialect, Enforcement};
+use crate::settings::{Consent, Store};
+
+#[derive(Args, Clone, Copy)]
+pub struct ConsentFlag {
+    /// Agree. Without it, the command shows what you would agree to
+    #[arg(long)]
+    consent: bool,
+}
+
+impl ConsentFlag {
+    pub fn given(self) -> Option<Consent> {
+        self.consent.then(Consent::given)
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct DryRunFlag {
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl DryRunFlag {
+    pub fn effect(self) -> Effect {
+        if self.dry_run { Effect::DryRun } else { Effect::Apply }
+    }
+}
+
+#[derive(Args)]
+pub struct PolicyArgs {
+    /// A file with allowedMcpServers or deniedMcpServers; repeatable
+    #[arg(long = "policy", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Whose reading of policy files applies
+    #[arg(long = "policy-dialect", value_name = "DIALECT", default_value = "copilot")]
+    pub dialect: Dialect,
+}
+
+impl PolicyArgs {
+    pub fn enforcement(&self) -> Enforcement {
+        Enforcement::machine().with_files(self.dialect, self.files.clone())
+    }
+
+    pub fn apply(&self, store: Store) -> Store {
+        store.with_enforcement(self.enforcement())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Output {
+    Text,
+    Json,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let amount = text.parse::<f64>().ok().filter(|amount| *amount > 0.0 && *amount <= 86_400.0);
+    amount.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0, up to 86400")
+}
+
+pub fn file_kind() -> impl TypedValueParser<Value = FileKind> {
+    PossibleValuesParser::new(FileKind::names()).try_map(|name| name.parse::<FileKind>())
+}

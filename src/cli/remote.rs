@@ -1,0 +1,97 @@
+//! `draft` and `registry check`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::options::{file_kind, seconds};
+use super::output::{self, Exit};
+use crate::diagnostic::Diagnostic;
+use crate::document;
+use crate::error::{Error, Result};
+use crate::ops::check::FileKind;
+use crate::ops::draft::Request;
+use crate::registry::{Patience, Registry, RegistryError};
+use crate::runtime::block_on;
+use crate::secrets::label;
+
+#[derive(Args)]
+struct PatienceArgs {
+    /// The deadline for each request to a registry
+    #[arg(long, value_name = "SECONDS", default_value = "15", value_parser = seconds)]
+    timeout: Duration,
+    /// How often to repeat a request that timed out or met a server error
+    #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=10))]
+    retries: u8,
+}
+
+impl PatienceArgs {
+    fn patience(&self) -> Patience {
+        Patience { timeout: self.timeout, retries: self.retries }
+    }
+}
+
+#[derive(Args)]
+pub struct DraftArgs {
+    /// A host's file, a server.json, or - for standard input; with --registry, NAME[@VERSION]
+    #[arg(value_name = "FILE|NAME")]
+    source: String,
+    /// The entry, where the file has several
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
+    /// The tools to allow
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    tools: Vec<String>,
+    /// Read the file as this host's
+    #[arg(long = "as", value_name = "HOST", value_parser = file_kind(), conflicts_with = "registry")]
+    read_as: Option<FileKind>,
+    /// Fetch the record from this registry
+    #[arg(long, value_name = "URL")]
+    registry: Option<String>,
+    #[command(flatten)]
+    patience: PatienceArgs,
+}
+
+pub fn draft(args: &DraftArgs) -> Result<Exit> {
+    let path = Path::new(&args.source);
+    let (bytes, read_as) = match &args.registry {
+        Some(base) => (Ok(fetch_record(base, &args.source, args.patience.patience())?), "registry".parse().ok()),
+        None => (document::read_file_or_input(path), args.read_as),
+    };
+    let draft = Request { path, read_as, server: args.server.as_deref(), tools: &args.tools }.draft(bytes)?;
+    output::print(&draft.descriptor);
+    output::diagnostics(&draft.findings);
+    draft.warnings.iter().for_each(|warning| output::note(&format!("warning: {warning}")));
+    draft.to_do.iter().for_each(|task| output::note(&format!("to do: {task}")));
+    Ok(Exit::success_if(draft.to_do.is_empty() && !draft.findings.iter().any(Diagnostic::is_error)))
+}
+
+fn fetch_record(base: &str, wanted: &str, patience: Patience) -> Result<Vec<u8>> {
+    let (name, version) = wanted.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((wanted, "latest"));
+    block_on(async { Registry::new(base, patience)?.record(name, version).await }).map_err(|error| match error {
+        RegistryError::Status(404) => Error::Unsuitable(format!(
+            "the registry has no `{}`; `mcpermit registry check` tests its routes",
+            label(wanted)
+        )),
+        error => Error::Unsuitable(format!("the registry gave no record: {error}")),
+    })
+}
+
+#[derive(Args)]
+pub struct RegistryArgs {
+    /// The base URL, as it is given to Copilot
+    url: String,
+    #[command(flatten)]
+    patience: PatienceArgs,
+}
+
+pub fn check_registry(args: &RegistryArgs) -> Exit {
+    let steps = block_on(Registry::audit(&args.url, args.patience.patience()));
+    let rows = steps.iter().map(|step| match &step.outcome {
+        Ok(found) => ["pass".to_owned(), step.name.to_owned(), found.clone()],
+        Err(problem) => ["FAIL".to_owned(), step.name.to_owned(), problem.clone()],
+    });
+    output::table(&rows.collect::<Vec<_>>());
+    Exit::success_if(steps.iter().all(|step| step.outcome.is_ok()))
+}

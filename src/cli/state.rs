@@ -1,0 +1,155 @@
+//! `list`, `status` and `show`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::options::{Output, PolicyArgs};
+use super::output::{self, Exit};
+use crate::error::Result;
+use crate::ops::status::{Disclosure, ProfileStatus, Readiness, Status};
+use crate::profile::{Profile, TransportName};
+use crate::settings::Store;
+use crate::text::name_of;
+
+#[derive(Args)]
+pub struct StateArgs {
+    /// How to print it
+    #[arg(long, default_value = "text")]
+    pub format: Output,
+    #[command(flatten)]
+    pub policy: PolicyArgs,
+}
+
+#[derive(Args)]
+pub struct ShowArgs {
+    /// The profile
+    id: String,
+    /// Print its descriptor
+    #[arg(long)]
+    descriptor: bool,
+    /// How to print it
+    #[arg(long, default_value = "text")]
+    format: Output,
+}
+
+fn on_or_off(enabled: bool) -> &'static str {
+    if enabled { "on" } else { "off" }
+}
+
+fn readiness(profile: &ProfileStatus) -> String {
+    name_of(profile.readiness).replace('-', " ")
+}
+
+pub fn list(store: &Store, format: Output) -> Result<Exit> {
+    report(store, format, |status| {
+        let row = |profile: &ProfileStatus| {
+            let switch = on_or_off(profile.enabled).to_owned();
+            [
+                profile.id.to_string(),
+                name_of(profile.kind),
+                name_of(profile.transport),
+                profile.tools.len().to_string(),
+                switch,
+                readiness(profile),
+            ]
+        };
+        let heading = ["ID", "KIND", "TRANSPORT", "TOOLS", "SWITCH", "READINESS"].map(str::to_owned);
+        output::table(&[heading].into_iter().chain(status.profiles.iter().map(row)).collect::<Vec<_>>());
+        output::line(&format!("The master switch is {}.", on_or_off(status.enabled)));
+    })
+}
+
+pub fn status(store: &Store, format: Output) -> Result<Exit> {
+    report(store, format, |status| {
+        let names = |wanted: &dyn Fn(&ProfileStatus) -> bool| {
+            let ids: Vec<&str> =
+                status.profiles.iter().filter(|profile| wanted(profile)).map(|profile| profile.id.as_str()).collect();
+            if ids.is_empty() { "none".to_owned() } else { ids.join(", ") }
+        };
+        let rows = [
+            ("Settings:", status.settings.clone()),
+            ("Master switch:", on_or_off(status.enabled).to_owned()),
+            ("Switched on:", names(&|profile| profile.enabled)),
+            (
+                "In the map:",
+                names(&|profile| status.enabled && profile.enabled && profile.readiness == Readiness::ReadyLocally),
+            ),
+            ("Notices:", status.notices.len().to_string()),
+        ];
+        output::table(&rows.map(|(heading, value)| [heading.to_owned(), value]));
+    })
+}
+
+fn report(store: &Store, format: Output, print_text: impl FnOnce(&Status)) -> Result<Exit> {
+    let status = match store.status() {
+        Err(error) if format == Output::Json => {
+            return Ok(output::fail_as_json(&error, json!({ "enabled": false, "profiles": [], "notices": [] })));
+        }
+        status => status?,
+    };
+    match format {
+        Output::Json => output::json(&status),
+        Output::Text => print_text(&status),
+    }
+    status.notices.iter().for_each(|notice| output::note(&format!("notice: {}: {}", notice.id, notice.reason)));
+    let held_back =
+        status.profiles.iter().filter(|profile| profile.enabled && profile.readiness != Readiness::NeedsReview);
+    held_back
+        .filter_map(|profile| profile.obstacle.as_ref())
+        .for_each(|obstacle| output::note(&format!("notice: {obstacle}")));
+    Ok(Exit::success_if(!status.needs_attention()))
+}
+
+pub fn show(store: &Store, args: &ShowArgs) -> Result<Exit> {
+    let settings = store.load()?;
+    let (profile, switch) = settings.find(&args.id)?;
+    if args.descriptor {
+        output::json(profile.descriptor());
+        return Ok(Exit::Success);
+    }
+    let status = store.status_of(profile, switch, &settings, &store.enforcement.read());
+    if args.format == Output::Json {
+        #[derive(serde::Serialize)]
+        struct Shown {
+            #[serde(flatten)]
+            status: ProfileStatus,
+            #[serde(flatten)]
+            disclosure: Disclosure,
+        }
+        output::json(&Shown { status, disclosure: Disclosure::of(profile) });
+    } else {
+        output::line(&format!(
+            "{}: {}, {}, {}",
+            status.id,
+            name_of(status.kind),
+            on_or_off(status.enabled),
+            readiness(&status)
+        ));
+        disclose(profile);
+        status.obstacle.inspect(|obstacle| output::note(obstacle));
+    }
+    Ok(Exit::Success)
+}
+
+pub fn disclose(profile: &Profile) {
+    disclose_launch(profile, &profile.tools().join(", "));
+}
+
+pub fn disclose_launch(profile: &Profile, tools: &str) {
+    let disclosure = Disclosure::of(profile);
+    let verb = if profile.descriptor().transport == TransportName::Stdio { "Runs" } else { "Calls" };
+    let rows = [
+        ("Name", disclosure.display_name),
+        ("About", disclosure.description.split_whitespace().collect::<Vec<_>>().join(" ")),
+        ("Declares", disclosure.declared_capabilities.join(", ")),
+        (verb, disclosure.destination),
+        ("Starts in", disclosure.working_directory.unwrap_or_default()),
+        ("Variables", disclosure.variables.join(", ")),
+        ("Headers", disclosure.headers.join("; ")),
+        ("Tools", format!("{tools}{}", if disclosure.pinned { " (pinned)" } else { "" })),
+    ];
+    for (heading, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
+        output::line(&format!("  {:11}{value}", format!("{heading}:")));
+    }
+    disclosure.scope.iter().for_each(|sentence| output::line(&format!("  {sentence}")));
+}

@@ -1,0 +1,148 @@
+//! `check`: every file, every problem, in one run.
+
+mod config;
+mod examine;
+mod kind;
+mod walk;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+pub use config::{Config, ConfigFile};
+pub use examine::Examiner;
+pub use kind::{FileKind, is_json, recognise};
+
+use crate::diagnostic::{Diagnostic, diagnose};
+use crate::document::{self, Document, Span, Syntax};
+use crate::policy::{Dialect, Policy, PolicyFile};
+use crate::report::Report;
+use crate::rules::unknown_format;
+use crate::secrets::redact_prose;
+use crate::{hosts, profile};
+use examine::Examined;
+use walk::{Found, Walker};
+
+/// Starting threads costs more than checking a few files.
+const WORTH_THREADS: usize = 32;
+
+/// What to check, and how. The default checks the current folder.
+#[derive(Clone, Debug, Default)]
+pub struct Check {
+    /// Files, folders, or `-` for standard input.
+    pub paths: Vec<PathBuf>,
+    /// Reads each named file as this kind.
+    pub read_as: Option<FileKind>,
+    /// Adds the user's own host files.
+    pub user_files: bool,
+    /// Also enters what `.gitignore` names.
+    pub no_ignore: bool,
+    /// Where exclusions and waivers come from.
+    pub config: ConfigSource,
+    /// Policy files to judge each server by.
+    pub policies: Vec<PathBuf>,
+    /// Whose reading of policy files applies.
+    pub dialect: Dialect,
+}
+
+/// Where a check's configuration is.
+#[derive(Clone, Debug, Default)]
+pub enum ConfigSource {
+    /// `mcpermit.toml` in the current folder, or else in the one folder that is checked.
+    #[default]
+    Nearby,
+    /// This file.
+    File(PathBuf),
+    /// Nothing is excluded or waived.
+    None,
+}
+
+impl Check {
+    /// Runs the check. A file that cannot be read is a finding, and does not stop the others.
+    pub fn run(&self) -> Report {
+        let current = [PathBuf::from(".")];
+        let paths = if self.paths.is_empty() { &current[..] } else { &self.paths };
+        let mut report = Report::default();
+        let config = Config::load(&self.config, paths, &mut report.findings);
+        let examiner = Examiner::new(self.read_policy(&mut report.findings), self.dialect);
+        let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
+        let examine = |path: &&PathBuf| examiner.examine(path, document::read_file_or_input(path), self.read_as);
+        let mut files: Vec<Examined> = if named.len() < WORTH_THREADS {
+            named.iter().map(examine).collect()
+        } else {
+            named.par_iter().map(examine).collect()
+        };
+        if self.user_files {
+            files.extend(
+                hosts::user_files().into_iter().map(|(path, host)| {
+                    examiner.examine(&path, document::read_file(&path), Some(FileKind::host(host)))
+                }),
+            );
+        }
+        for folder in &folders {
+            let before = files.len();
+            for found in (Walker { examiner: &examiner, config: &config, honours_ignore: !self.no_ignore }).walk(folder)
+            {
+                match found {
+                    Found::File(file) => files.push(*file),
+                    Found::Ignored(path) => report.ignored.push(as_given(&path)),
+                    Found::Excluded(path) => report.excluded.push(as_given(&path)),
+                }
+            }
+            if files.len() == before && !(self.paths.is_empty() && before > 0) {
+                let finding = unknown_format::RULE.warning(
+                    Span::default(),
+                    "no MCP configuration was found here",
+                    "name a file to have it read by its content",
+                );
+                report.findings.extend(diagnose(folder, &Document::default(), vec![finding]));
+            }
+        }
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(examiner.absolute(&file.path)));
+        compare_descriptors(&mut files, &examiner);
+        config.apply(files, &folders, &examiner, &mut report);
+        report.put_in_order();
+        report
+    }
+
+    /// A policy's own errors are findings too, or a broken denylist would look like a clean verdict.
+    fn read_policy(&self, findings: &mut Vec<Diagnostic>) -> Option<Policy> {
+        let read = |path: &PathBuf| {
+            let document = Document::read(path, Syntax::Json);
+            let (file, mut lints) = PolicyFile::read(path, &document, self.dialect);
+            lints.retain(crate::finding::Finding::is_error);
+            findings.extend(diagnose(path, &document, lints));
+            file
+        };
+        (!self.policies.is_empty()).then(|| Policy::of(self.dialect, self.policies.iter().map(read).collect()))
+    }
+}
+
+/// The descriptors of one folder are imported together, so they must not collide.
+fn compare_descriptors(files: &mut [Examined], examiner: &Examiner) {
+    let mut folders: BTreeMap<PathBuf, Vec<_>> = BTreeMap::new();
+    for file in files {
+        if let Some(descriptor) = &file.descriptor {
+            let folder = examiner.absolute(&file.path).parent().map(Path::to_owned).unwrap_or_default();
+            folders.entry(folder).or_default().push((&file.path, descriptor, &mut file.diagnostics));
+        }
+    }
+    for siblings in folders.values_mut() {
+        let mut by_file: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+        for (index, finding) in
+            profile::conflicts(&siblings.iter().map(|(_, (_, identity), _)| identity).collect::<Vec<_>>())
+        {
+            by_file.entry(index).or_default().push(finding);
+        }
+        for (index, findings) in by_file {
+            let (path, (document, _), diagnostics) = &mut siblings[index];
+            diagnostics.extend(diagnose(path, document, findings));
+        }
+    }
+}
+
+fn as_given(path: &Path) -> String {
+    redact_prose(&path.to_string_lossy())
+}

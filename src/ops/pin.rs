@@ -1,0 +1,120 @@
+//! `inspect` and `pin`: the two tasks that look at what a server says about its tools.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::descriptors::Descriptors;
+use crate::diff;
+use crate::document::{self, Document, Member, Node, Syntax, Text, parse_for_editing, to_editable};
+use crate::error::{Error, Result};
+use crate::files::{self, Access, Effect};
+use crate::policy::Enforcement;
+use crate::profile::PinnedTool;
+use crate::runtime::{self, Listing, ProbeOptions, Runtime, Scope, ToolState};
+use crate::secrets::{Reveal, shown};
+use crate::settings::{Consent, Saved};
+use crate::text::name_of;
+
+/// A descriptor that is about to be asked for its tools. Its old pins play no part.
+pub struct Subject {
+    pub descriptors: Descriptors,
+    scope: Scope,
+}
+
+impl Subject {
+    /// For [`Scope::All`], the allowlist is not judged either, because it is yet to be chosen.
+    pub fn read(path: &Path, scope: Scope) -> Result<Self> {
+        let descriptors = Descriptors::check(vec![(path.to_owned(), Document::read(path, Syntax::Json))], |root| {
+            let span = root.span;
+            if let document::Value::Object(members) = &mut root.value {
+                members.retain(|member| {
+                    member.key.value != "PinnedTools" && !(scope == Scope::All && member.key.value == "Tools")
+                });
+                if scope == Scope::All {
+                    let unchosen = Node { value: document::Value::String("_".into()), span };
+                    members.push(Member {
+                        key: Text::new("Tools", span),
+                        node: Node { value: document::Value::Array(vec![unchosen]), span },
+                    });
+                }
+            }
+        })?;
+        Ok(Self { descriptors, scope })
+    }
+
+    pub fn list(&self, enforcement: &Enforcement, options: &ProbeOptions, consent: Consent) -> Result<Listing> {
+        let map = self.descriptors.server_map(enforcement, consent)?;
+        let surveys = runtime::block_on(async {
+            Runtime::default().survey(&map, options, self.scope, runtime::interruption(), |_| {}).await
+        })?;
+        let (report, listing) = surveys.into_iter().next().expect("one descriptor makes one server");
+        if report.passed {
+            return Ok(listing);
+        }
+        let unready = report
+            .tools
+            .iter()
+            .filter(|tool| tool.state != ToolState::Ready)
+            .map(|tool| format!("\n{} is {}", tool.name, name_of(tool.state)));
+        let (stage, message) = (name_of(report.stage), report.message.unwrap_or_default());
+        Err(Error::Unsuitable(format!("`{}` failed at {stage}: {message}{}", report.id, unready.collect::<String>())))
+    }
+
+    /// Writes the listed definitions into the descriptor. The result's value is the diff.
+    pub fn pin(&self, listing: &Listing, effect: Effect) -> Result<Saved<String>> {
+        let file = &self.descriptors.files[0];
+        let definitions = file.profile.tools().iter().filter_map(|name| listing.0.get(name));
+        let pins: Vec<Value> =
+            definitions.filter_map(|tool| serde_json::from_str(tool.definition.get()).ok()).collect();
+        let written = file
+            .document
+            .root
+            .iter()
+            .flat_map(Node::members)
+            .find(|member| member.key.eq_ignore_ascii_case("PinnedTools"));
+        let pins = Value::from(pins);
+        if written.is_some_and(|member| member.node.to_json() == pins) {
+            return Ok(Saved { value: String::new(), changed: false, backup: None });
+        }
+        let text = with_pins(&file.document.text, written.map_or("PinnedTools", |member| &member.key), &pins)
+            .unwrap_or_default();
+        let pinned = check_result(&file.path, &text, &pins)?;
+        let diff = diff::between(&file.document, &pinned.files[0].document, Reveal::Launch);
+        if effect == Effect::Apply {
+            if Document::read(&file.path, Syntax::Json).text != file.document.text {
+                return Err(Error::Unsuitable(format!(
+                    "{} changed while its server ran, so it was left as it is",
+                    shown(&file.path)
+                )));
+            }
+            files::replace(&file.path, text.as_bytes(), Access::Unchanged)?;
+        }
+        Ok(Saved { value: diff, changed: true, backup: None })
+    }
+}
+
+fn with_pins(text: &str, key: &str, pins: &Value) -> Option<String> {
+    let root = parse_for_editing(text)?;
+    let object = root.object_value()?;
+    match object.get(key) {
+        Some(old) => old.set_value(to_editable(pins)),
+        None => drop(object.append(key, to_editable(pins))),
+    }
+    Some(root.to_string())
+}
+
+fn check_result(path: &Path, text: &str, pins: &Value) -> Result<Descriptors> {
+    let unwritten = PathBuf::from(format!("{} (not written)", path.display()));
+    let outcome = "the server's definitions would not make a valid descriptor, so nothing was written";
+    match Descriptors::check(vec![(unwritten, Document::json(text))], |_| {}) {
+        Ok(pinned)
+            if serde_json::from_value::<Vec<PinnedTool>>(pins.clone())
+                .is_ok_and(|pins| pins == pinned.files[0].profile.descriptor().pinned_tools) =>
+        {
+            Ok(pinned)
+        }
+        Err(Error::Invalid { diagnostics, .. }) => Err(Error::invalid(outcome, diagnostics)),
+        _ => Err(Error::invalid(outcome, Vec::new())),
+    }
+}

@@ -1,0 +1,117 @@
+//! `emit --write`: merging entries into a host's own file.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::gateway_entry::GatewayEntry;
+use crate::diagnostic::diagnose;
+use crate::diff;
+use crate::document::{self, Document, Node, Syntax};
+use crate::error::{Error, Result};
+use crate::files::{self, Access, Effect};
+use crate::hosts::{self, Change, Host, Target};
+use crate::rules::{self, duplicate_key, inline_secret};
+use crate::secrets::{Reveal, shown};
+use crate::settings::{Backup, Saved};
+
+/// What happens to someone else's entry of the same name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Foreign {
+    Refuse,
+    Replace,
+}
+
+pub struct Merge<'a> {
+    pub target: Target,
+    pub entries: &'a IndexMap<String, Value>,
+    pub gateway: &'a GatewayEntry,
+    pub foreign: Foreign,
+}
+
+impl Merge<'_> {
+    /// The result's value is the diff.
+    pub fn write(&self, path: &Path, effect: Effect) -> Result<Saved<String>> {
+        let host = self.target.host().for_path(path);
+        if host.syntax == Syntax::FrontMatter {
+            return Err(Error::Unsuitable(
+                "--write merges only into JSON and TOML; redirect the output to make an agent profile".into(),
+            ));
+        }
+        let bytes = match document::read_file(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => Vec::new(),
+            read => read.map_err(Error::io("read", path))?,
+        };
+        let old = Document::parse(&bytes, host.syntax);
+        let repeated = old.root.as_ref().map(duplicate_key::below).unwrap_or_default();
+        if old.fault.is_some() || !repeated.is_empty() {
+            let findings = rules::check_text(&old).into_iter().chain(repeated).collect();
+            return Err(Error::invalid(
+                format!("{} is not understood, so it was left as it is", shown(path)),
+                diagnose(path, &old, findings),
+            ));
+        }
+        let changes = self.changes(host, &old, path)?;
+        if changes.is_empty() {
+            return Ok(Saved { value: String::new(), changed: false, backup: None });
+        }
+        let cannot =
+            |why: &dyn std::fmt::Display| Error::Unsuitable(format!("{} was left as it is: {why}", shown(path)));
+        let text = hosts::merge(host, &old, &changes).map_err(|error| cannot(&error))?;
+        let new = Document::parse(text.as_bytes(), host.syntax);
+        if new.fault.is_some() || !self.changes(host, &new, path)?.is_empty() {
+            return Err(cannot(&"its layout cannot take the entries; add them by hand"));
+        }
+        let mut saved = Saved { value: diff::between(&old, &new, Reveal::Launch), changed: true, backup: None };
+        if effect == Effect::Apply {
+            path.parent().map(files::create_private_folder).transpose()?;
+            if changes.values().any(|change| matches!(change, Change::Replace(_))) {
+                let holds_secret =
+                    old.root.iter().flat_map(inline_secret::in_part).chain(rules::check_text(&old)).next().is_some();
+                saved.backup = Some(Backup { path: files::back_up(path, &bytes)?, holds_secret });
+            }
+            files::replace(path, text.as_bytes(), Access::Unchanged)?;
+        }
+        Ok(saved)
+    }
+
+    fn changes(&self, host: &Host, document: &Document, path: &Path) -> Result<IndexMap<String, Change>> {
+        let map = document
+            .root
+            .as_ref()
+            .and_then(|root| host.map_path(document).iter().try_fold(root, |node, key| node.get(key)));
+        let existing: IndexMap<&str, &Node> =
+            map.map_or(&[][..], Node::members).iter().map(|member| (&*member.key, &member.node)).collect();
+        let is_ours = |name: &str, node: &Node| {
+            let args: Vec<&str> = node.items_at("args").iter().filter_map(Node::as_str).collect();
+            self.gateway.owns(name, node.str_at("command").unwrap_or_default(), &args)
+        };
+        let gone = existing.iter().filter(|(name, node)| is_ours(name, node) && !self.entries.contains_key(**name));
+        let mut changes: IndexMap<_, _> = gone.map(|(name, _)| ((*name).to_owned(), Change::Remove)).collect();
+        for (name, entry) in self.entries {
+            let is_current = |node: &Node| {
+                entry
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .all(|(key, value)| node.get(key).is_some_and(|found| found.to_json() == *value))
+            };
+            let change = match existing.get(name.as_str()) {
+                None => Change::Update(entry.clone()),
+                Some(node) if is_current(node) => continue,
+                Some(node) if is_ours(name, node) && entry.get("command").is_some() => Change::Update(entry.clone()),
+                Some(node) if is_ours(name, node) || self.foreign == Foreign::Replace => Change::Replace(entry.clone()),
+                Some(_) => {
+                    return Err(Error::Unsuitable(format!(
+                        "{} already has another entry named `{name}`; --replace replaces it, after a backup",
+                        shown(path)
+                    )));
+                }
+            };
+            changes.insert(name.clone(), change);
+        }
+        Ok(changes)
+    }
+}

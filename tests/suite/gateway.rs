@@ -1,0 +1,263 @@
+//! `serve`, as a host sees it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Run, Sandbox, with};
+use crate::servers::{SERVER_WORDS, Scripted, eventually, signal};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Era {
+    Modern,
+    Handshake,
+}
+
+pub struct Host {
+    child: Child,
+    lines: Receiver<String>,
+    era: Era,
+}
+
+impl Host {
+    pub fn connect(sandbox: &Sandbox, arguments: &str, era: Era) -> Self {
+        let mut child = sandbox.command(&format!("serve {arguments}")).stdin(Stdio::piped()).spawn().unwrap();
+        let (sender, lines) = mpsc::channel();
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+        let mut host = Self { child, lines, era };
+        let opening = match era {
+            Era::Modern => host.ask("server/discover", json!({})),
+            Era::Handshake => host.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {} })),
+        };
+        let result = &opening["result"];
+        assert_eq!((&result["capabilities"], result.get("instructions")), (&json!({ "tools": {} }), None));
+        assert!(result["protocolVersion"] == "2025-06-18" || result["supportedVersions"] == json!(["2026-07-28"]));
+        host
+    }
+
+    fn write(&mut self, line: &str) {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+
+    fn send(&mut self, id: Value, method: &str, mut params: Value) {
+        if self.era == Era::Modern {
+            params["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!("2026-07-28");
+        }
+        self.write(&json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string());
+    }
+
+    fn next(&self) -> Value {
+        let message: Value = serde_json::from_str(&self.lines.recv_timeout(Duration::from_secs(60)).unwrap()).unwrap();
+        assert_eq!(message["jsonrpc"], "2.0");
+        message
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!("asked"), method, params);
+        let answer = self.next();
+        assert_eq!(answer["id"], "asked");
+        answer
+    }
+
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({ "name": name, "arguments": arguments }))
+    }
+
+    pub fn tools(&mut self) -> Vec<String> {
+        let listed = self.ask("tools/list", json!({}));
+        listed["result"]["tools"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|tool| tool["name"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    pub fn leave(self) -> Run {
+        let run = Run::from(self.child.wait_with_output().unwrap());
+        assert_eq!(self.lines.iter().collect::<Vec<_>>(), [""; 0]);
+        run
+    }
+}
+
+fn text(answer: &Value) -> &str {
+    answer["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{answer}"))
+}
+
+fn serving(behaviours: &str, era: Era) -> (Host, Scripted, Sandbox) {
+    let sandbox = Sandbox::new();
+    let server = Scripted::new(&sandbox, "s", behaviours);
+    sandbox.approve(&server.descriptor);
+    (Host::connect(&sandbox, "s", era), server, sandbox)
+}
+
+fn relays(era: Era, behaviours: &str) {
+    let (mut host, server, _sandbox) = serving(behaviours, era);
+    let is_modern_http = behaviours == "http modern-only";
+    assert_eq!(host.tools(), ["read", "page.get"]);
+
+    let answer = host.call("read", json!({ "region": "é" }));
+    assert_eq!(text(&answer), r#"{"region":"é"}"#);
+    assert!(era == Era::Handshake || answer["result"]["resultType"] == "complete");
+    assert_eq!(server.received("tools/call")[0]["headers"]["mcp-param-region"] == "=?base64?w6k=?=", is_modern_http);
+    assert_eq!(
+        host.call("read", json!({ "then": "fail" }))["error"],
+        json!({ "code": 7, "message": "it failed", "data": [1] })
+    );
+    assert_eq!(host.call("write", json!({}))["error"]["code"], -32602);
+    assert_eq!(host.ask("resources/list", json!({}))["error"]["code"], -32601);
+    assert_eq!(server.received("tools/call").len(), 2);
+    assert_eq!(text(&host.call("read", json!({ "size": 10_000_000 }))).len(), 10_000_000);
+
+    // The first call outlasts the test, so the second can be answered only if they run side by side.
+    host.send(json!(1), "tools/call", json!({ "name": "read", "arguments": { "sleep": 100_000 } }));
+    host.send(
+        json!(2),
+        "tools/call",
+        json!({ "name": "read", "arguments": { "progress": 2 }, "_meta": { "progressToken": "p" } }),
+    );
+    for progress in 0..2 {
+        assert_eq!(host.next()["params"], json!({ "progressToken": "p", "progress": progress }));
+    }
+    assert_eq!(host.next()["id"], 2);
+
+    eventually(|| server.received("tools/call").len() == 5);
+    host.write(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}"#);
+    let calls = server.received("tools/call");
+    let slow = &calls.iter().find(|call| call["message"]["params"]["arguments"]["sleep"].is_number()).unwrap()["message"]
+        ["id"];
+    match is_modern_http {
+        true => eventually(|| server.entries("hung-up").iter().any(|entry| entry["hung-up"] == *slow)),
+        false => eventually(|| {
+            server
+                .received("notifications/cancelled")
+                .iter()
+                .any(|entry| entry["message"]["params"]["requestId"] == *slow)
+        }),
+    }
+    host.leave().passes().never_says(SERVER_WORDS);
+    assert_eq!(server.survivors(), [0; 0]);
+}
+
+macro_rules! pairings {
+    ($($test:ident: $era:ident, $server:literal,)*) => {$(
+        #[test]
+        fn $test() {
+            relays(Era::$era, $server);
+        }
+    )*};
+}
+
+pairings! {
+    modern_host_modern_stdio: Modern, "modern-only",
+    modern_host_handshake_stdio: Modern, "handshake-only",
+    modern_host_modern_http: Modern, "http modern-only",
+    modern_host_handshake_http: Modern, "http handshake-only",
+    handshake_host_modern_stdio: Handshake, "modern-only",
+    handshake_host_handshake_stdio: Handshake, "handshake-only",
+    handshake_host_modern_http: Handshake, "http modern-only",
+    handshake_host_handshake_http: Handshake, "http handshake-only",
+}
+
+#[test]
+fn a_malformed_message_from_either_side_gets_an_error() {
+    let (mut host, server, _sandbox) = serving("", Era::Handshake);
+    let long = "x".repeat(17 << 20);
+    for (line, code) in [
+        ("{", -32700),
+        ("[]", -32600),
+        (r#"{"id":1,"method":"ping"}"#, -32600),
+        (r#"{"jsonrpc":"2.0","id":1,"method":3}"#, -32600),
+        (&long, -32600),
+    ] {
+        host.write(line);
+        assert_eq!(host.next()["error"]["code"], code);
+    }
+    assert_eq!(host.ask("tools/call", json!({}))["error"]["code"], -32602);
+    assert_eq!(
+        host.ask("ping", json!({ "_meta": { "io.modelcontextprotocol/protocolVersion": "2099-01-01" } }))["error"]["code"],
+        -32022
+    );
+    for then in ["garble", "ask"] {
+        assert_eq!(host.call("read", json!({ "then": then }))["error"]["code"], -32603);
+    }
+    host.write(
+        r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"write","name":"read","Name":"write"}}"#,
+    );
+    assert_eq!(text(&host.next()), "null");
+    assert!(!server.received("tools/call").pop().unwrap().to_string().contains("write"));
+    host.leave().passes();
+}
+
+#[test]
+fn a_server_that_dies_stays_faulted_and_the_list_stays() {
+    let (mut host, server, _sandbox) = serving("", Era::Handshake);
+    for arguments in [json!({ "then": "die" }), json!({})] {
+        assert!(host.call("read", arguments)["error"]["message"].as_str().unwrap().contains("faulted"));
+    }
+    assert_eq!((host.tools().len(), server.entries("pid").len()), (2, 1));
+    host.leave().fails().says("the process ended");
+}
+
+#[test]
+fn the_handshake_does_not_wait_for_the_server() {
+    let sandbox = Sandbox::new();
+    sandbox.approve(&Scripted::new(&sandbox, "s", "silent").descriptor);
+    Host::connect(&sandbox, "s --timeout 1000", Era::Handshake).leave().passes();
+    let mut host = Host::connect(&sandbox, "s --timeout 0.5", Era::Modern);
+    assert!(host.ask("tools/list", json!({}))["error"]["message"].as_str().unwrap().contains("deadline"));
+    host.leave().fails();
+}
+
+#[test]
+fn a_switch_a_change_or_a_policy_stops_the_next_call() {
+    let (_, server, sandbox) = serving("", Era::Handshake);
+    sandbox.write("policy.json", "{}");
+    let mut host = Host::connect(&sandbox, "s --policy policy.json", Era::Handshake);
+    let mut calls = 0;
+    let mut expect = |refusal: Option<&str>| {
+        let answer = host.call("read", json!({}));
+        calls += usize::from(refusal.is_none());
+        assert_eq!(
+            answer["error"]["message"].as_str().map(|message| message.contains(refusal.unwrap_or("?"))),
+            refusal.map(|_| true),
+            "{answer}"
+        );
+        assert_eq!(server.received("tools/call").len(), calls);
+    };
+    expect(None);
+    for (line, refusal) in [
+        ("disable s", Some("is off")),
+        ("enable s --consent", None),
+        ("off", Some("master switch")),
+        ("on --consent", None),
+    ] {
+        sandbox.ok(line);
+        expect(refusal);
+    }
+    sandbox.write("policy.json", r#"{"allowedMcpServers": []}"#);
+    expect(Some("policy"));
+    sandbox.write("policy.json", "{}");
+    sandbox.approve(&with(server.descriptor.clone(), json!({ "Tools": ["read", "write"] })));
+    expect(Some("has changed"));
+    sandbox.ok("remove s");
+    expect(Some("no profile"));
+    assert_eq!(host.tools(), ["read", "page.get"]);
+    assert_eq!(sandbox.run("serve s").fails().stdout, "");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn when_the_host_leaves_or_signals_no_process_is_left() {
+    for number in [None, Some(libc::SIGTERM), Some(libc::SIGINT)] {
+        let (mut host, server, _sandbox) = serving("children ignore-eof ignore-term", Era::Handshake);
+        assert_eq!((host.tools().len(), server.survivors().len()), (2, 3));
+        let _still_open = number.map(|number| (host.child.stdin.take(), signal(host.child.id(), number)));
+        host.leave().passes();
+        assert_eq!(server.survivors(), [0; 0]);
+    }
+}

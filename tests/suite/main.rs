@@ -1,0 +1,24 @@
+//! The built command and the library, used as their users would.
+#![cfg(unix)]
+
+mod check;
+mod credential;
+mod docs;
+mod draft;
+mod emit;
+mod gateway;
+mod hosts;
+#[path = "../support/http.rs"]
+#[expect(dead_code, reason = "the scripted server uses the rest")]
+mod http;
+mod import;
+mod migrate;
+mod pin;
+mod policy;
+mod probe;
+mod properties;
+mod registry;
+mod rules;
+mod sandbox;
+mod secrets;
+mod servers;

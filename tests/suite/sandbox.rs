@@ -1,0 +1,225 @@
+//! A throwaway home, root and working folder, with no keyring.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const MCPERMIT: &str = env!("CARGO_BIN_EXE_mcpermit");
+pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+pub struct Sandbox {
+    _folder: TempDir,
+    path: PathBuf,
+}
+
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { path: folder.path().canonicalize().unwrap(), _folder: folder }
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.path.join(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn write_json(&self, relative: &str, value: &Value) -> PathBuf {
+        self.write(relative, format!("{value:#}\n"))
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn settings(&self) -> Value {
+        serde_json::from_str(&self.read("root/mcp-servers.json")).unwrap()
+    }
+
+    pub fn saved(&self, id: &str) -> Value {
+        self.settings()["Servers"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|server| server["Id"] == id)
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    /// Every file and folder under the root, with its bytes.
+    pub fn root_files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        fn visit(path: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
+            files.extend(path.exists().then(|| (path.to_owned(), fs::read(path).unwrap_or_default())));
+            fs::read_dir(path).into_iter().flatten().for_each(|entry| visit(&entry.unwrap().path(), files));
+        }
+        let mut files = BTreeMap::new();
+        visit(&self.path("root"), &mut files);
+        files
+    }
+
+    pub fn program(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .env("HOME", self.path("home"))
+            .env("MCPERMIT_ROOT", self.path("root"));
+        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("no-bus").display()));
+        command.current_dir(&self.path).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// `line` is split at spaces.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = self.program(MCPERMIT);
+        command.args(line.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        self.command(line).output().unwrap().into()
+    }
+
+    pub fn run_with_input(&self, line: &str, input: &str) -> Run {
+        let mut child = self.command(line).stdin(Stdio::piped()).spawn().unwrap();
+        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+        child.wait_with_output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> Run {
+        self.run(line).passes()
+    }
+
+    /// Writes, imports and enables a descriptor, with the master switch on.
+    #[track_caller]
+    pub fn approve(&self, descriptor: &Value) {
+        let id = descriptor["Id"].as_str().unwrap();
+        self.write_json(&format!("{id}.json"), descriptor);
+        self.ok(&format!("import {id}.json --consent"));
+        self.ok(&format!("enable {id} --consent"));
+        self.ok("on --consent");
+    }
+
+    /// The IDs in the emitted server map.
+    pub fn mapped(&self) -> Vec<String> {
+        self.run("emit").json()["sessionConfig"]["mcpServers"].as_object().unwrap().keys().cloned().collect()
+    }
+
+    /// The rules that `check` reports, in order. A warning ends in `?`.
+    pub fn findings(&self, arguments: &str) -> Vec<String> {
+        rules_of(&self.run(&format!("check --format json {arguments}")).json())
+    }
+}
+
+pub fn rules_of(report: &Value) -> Vec<String> {
+    let name = |finding: &Value| {
+        format!("{}{}", finding["rule"].as_str().unwrap(), if finding["severity"] == "warning" { "?" } else { "" })
+    };
+    report["findings"].as_array().unwrap().iter().map(name).collect()
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Run {
+    pub fn all(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON:\n{}", self.all()))
+    }
+
+    #[track_caller]
+    pub fn passes(self) -> Self {
+        assert_eq!(self.code, Some(0), "{}", self.all());
+        self
+    }
+
+    #[track_caller]
+    pub fn fails(self) -> Self {
+        assert_eq!(self.code, Some(1), "{}", self.all());
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(self.all().contains(words), "{words:?} is not in:\n{}", self.all());
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(self, words: &str) -> Self {
+        assert!(!self.all().contains(words), "{words:?} is in:\n{}", self.all());
+        self
+    }
+}
+
+/// The part of a made-up token that must never be shown.
+pub fn token_body() -> String {
+    "q7Zk2Lp9Vx4T".repeat(3)
+}
+
+pub fn classic_token() -> String {
+    format!("ghp_{}", token_body())
+}
+
+pub fn fine_grained_token() -> String {
+    format!("github_pat_{}_{}{}", &token_body()[..22], token_body(), &token_body()[..23])
+}
+
+/// A valid descriptor that is never started.
+pub fn local(id: &str) -> Value {
+    json!({ "Id": id, "Transport": "stdio", "Command": "npx", "Args": ["-y", "notes-mcp@1.4.2"], "Tools": ["search"] })
+}
+
+pub fn remote(id: &str, url: &str) -> Value {
+    json!({ "Id": id, "Transport": "http", "Url": url, "Tools": ["read", "page.get"] })
+}
+
+pub fn with(mut object: Value, changes: Value) -> Value {
+    object.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    object
+}
+
+pub fn mode(path: impl AsRef<Path>) -> u32 {
+    std::os::unix::fs::PermissionsExt::mode(&fs::metadata(path).unwrap().permissions()) & 0o777
+}
+
+pub fn set_mode(path: impl AsRef<Path>, mode: u32) {
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 64,
+        ..Default::default()
+    }
+}
