@@ -24,6 +24,9 @@ pub struct CheckArgs {
     /// Read each named file as this host's, or as this kind
     #[arg(long = "as", value_name = "HOST", value_parser = file_kind())]
     read_as: Option<FileKind>,
+    /// Pass over named files that are not MCP configuration, as a walk does
+    #[arg(long, conflicts_with = "read_as")]
+    skip_others: bool,
     /// Add your own host files, from your home folder
     #[arg(long)]
     user: bool,
@@ -44,6 +47,7 @@ pub fn check(args: CheckArgs) -> Exit {
     let check = Check {
         paths: args.paths,
         read_as: args.read_as,
+        skip_others: args.skip_others,
         user_files: args.user,
         no_ignore: args.no_ignore,
         config: if args.no_config {

@@ -2,7 +2,9 @@
 
 mod config;
 mod examine;
+mod ignores;
 mod kind;
+mod sift;
 mod walk;
 
 use std::collections::{BTreeMap, HashSet};
@@ -22,6 +24,7 @@ use crate::rules::unknown_format;
 use crate::secrets::redact_prose;
 use crate::{hosts, profile};
 use examine::Examined;
+use sift::{Sifted, is_candidate, sift};
 use walk::{Found, Walker};
 
 /// Starting threads costs more than checking a few files.
@@ -34,6 +37,8 @@ pub struct Check {
     pub paths: Vec<PathBuf>,
     /// Reads each named file as this kind.
     pub read_as: Option<FileKind>,
+    /// Passes over a named file that a walk would not pick, for a hook that is given every changed file.
+    pub skip_others: bool,
     /// Adds the user's own host files.
     pub user_files: bool,
     /// Also enters what `.gitignore` names.
@@ -67,11 +72,11 @@ impl Check {
         let config = Config::load(&self.config, paths, &mut report.findings);
         let examiner = Examiner::new(self.read_policy(&mut report.findings), self.dialect);
         let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
-        let examine = |path: &&PathBuf| examiner.examine(path, document::read_file_or_input(path), self.read_as);
+        let examine = |path: &&PathBuf| self.examine_named(&examiner, path);
         let mut files: Vec<Examined> = if named.len() < WORTH_THREADS {
-            named.iter().map(examine).collect()
+            named.iter().filter_map(examine).collect()
         } else {
-            named.par_iter().map(examine).collect()
+            named.par_iter().filter_map(examine).collect()
         };
         if self.user_files {
             files.extend(
@@ -82,8 +87,7 @@ impl Check {
         }
         for folder in &folders {
             let before = files.len();
-            for found in (Walker { examiner: &examiner, config: &config, honours_ignore: !self.no_ignore }).walk(folder)
-            {
+            for found in Walker::new(&examiner, &config, !self.no_ignore).walk(folder) {
                 match found {
                     Found::File(file) => files.push(*file),
                     Found::Ignored(path) => report.ignored.push(as_given(&path)),
@@ -105,6 +109,16 @@ impl Check {
         config.apply(files, &folders, &examiner, &mut report);
         report.put_in_order();
         report
+    }
+
+    fn examine_named(&self, examiner: &Examiner, path: &Path) -> Option<Examined> {
+        if !self.skip_others {
+            return Some(examiner.examine(path, document::read_file_or_input(path), self.read_as));
+        }
+        match Some(examiner.absolute(path)).filter(|path| is_candidate(path)).map(|path| sift(&path))? {
+            Sifted::Ours(document, kind) => Some(examiner.examine_document(path, *document, kind)),
+            Sifted::Stranger => None,
+        }
     }
 
     /// A policy's own errors are findings too, or a broken denylist would look like a clean verdict.

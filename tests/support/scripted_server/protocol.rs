@@ -79,6 +79,9 @@ fn list(cursor: Option<&str>) -> Option<Result<Value, Value>> {
     let mut tools =
         vec![read.clone(), tool("page.get"), tool("write"), json!({ "name": "broken", "inputSchema": null })];
     tools.extend(has("twice").then_some(read));
+    if has("github-tools") {
+        tools.extend(["get_file_contents", "issue_read", "pull_request_read"].map(tool));
+    }
     let page = |tools: &[Value], next: &str| json!({ "tools": tools, "nextCursor": next });
     Some(Ok(match cursor {
         _ if has("silent-on-list") => return None,

@@ -1,0 +1,16 @@
+- id: mcpermit
+  name: mcpermit check
+  description: Checks the changed descriptors, settings, policies and host files.
+  entry: mcpermit check --skip-others
+  language: rust
+  files: (?i)\.(jsonc?|toml|md|code-workspace)$
+  require_serial: true
+
+- id: mcpermit-descriptors
+  name: mcpermit check, on a folder of descriptors
+  description: Checks a whole folder, so that a changed descriptor is compared with the unchanged ones.
+  entry: mcpermit check
+  language: rust
+  args: [mcp]
+  files: (?i)\.jsonc?$
+  pass_filenames: false

@@ -1,0 +1,170 @@
+"""Measures mcpermit: `check`, `scaling`, `limits`, `probe`, `gateway`. It prints figures, and judges none."""
+
+import json
+import os
+import resource
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", "target")).resolve() / "release"
+MCPERMIT, SCRIPTED = str(RELEASE / "mcpermit"), str(RELEASE / "examples/scripted-server")
+PEERS = Path(os.environ["MCPERMIT_PEERS"])
+AGNIX = str(PEERS / "python/bin/agnix")
+
+
+def write(path: str, content: object) -> str:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+    return path
+
+
+def host_file(servers: int = 1, version: str = "1.4.2") -> dict:
+    server = {"command": "npx", "args": ["-y", f"notes-mcp@{version}"], "env": {"API_KEY": "${NOTES_KEY}"}}
+    return {"mcpServers": {f"notes{number}": server for number in range(servers)}}
+
+
+def folders(name: str, count: int, content: object) -> str:
+    for number in range(count):
+        write(f"{name}/{number}/.mcp.json", content)
+    return name
+
+
+def median_ms(*commands: list[str], runs: int) -> list[float]:
+    options = ["-N", "--ignore-failure", "--warmup", str(runs // 10 + 1), "--runs", str(runs)]
+    lines = [shlex.join(command) for command in commands]
+    subprocess.run(["hyperfine", *options, "--export-json", "times.out", *lines], check=True, capture_output=True)
+    return [result["median"] * 1000 for result in json.loads(Path("times.out").read_text())["results"]]
+
+
+def peak_mb(command: list[str]) -> float:
+    subprocess.run(["/usr/bin/time", "-q", "-f", "%M", "-o", "peak.out", *command], capture_output=True, check=False)
+    return int(Path("peak.out").read_text()) / 1000
+
+
+def check() -> None:
+    for version, verdict in [("1.4.2", "clean"), ("latest", "one finding each")]:
+        content = host_file(version=version)
+        one, many = write(f"{version}/one/.mcp.json", content), folders(f"{version}/many", 1000, content)
+        for title, path, runs in [("one file", one, 500), ("1,000 folders", many, 40)]:
+            commands = [MCPERMIT, "check", path], [AGNIX, path]
+            ours, theirs = median_ms(*commands, runs=runs)
+            memory = " against ".join(f"{peak_mb(command):.1f} MB" for command in commands)
+            print(f"{title}, {verdict}: {ours:.2f} ms against agnix's {theirs:.2f}, ratio {ours / theirs:.2f}; {memory}")
+
+
+def scaling() -> None:
+    def descriptor(number: int) -> dict:
+        return {"Id": f"p{number}", "Transport": "http", "Url": "https://a.test/", "Tools": ["a", "b"]}
+
+    def words(count: int, word: str) -> dict:
+        return {"mcpServers": {"s": {"command": "npx", "args": [word] * count}}}
+
+    cases = {
+        "files": lambda n: folders(f"files{n}", n, host_file()),
+        "descriptors in a folder": lambda n: [write(f"set{n}/{i}.json", descriptor(i)) for i in range(n)] and f"set{n}",
+        "servers in a file": lambda n: write(f"servers{n}/.mcp.json", host_file(n)),
+        "profiles in settings": lambda n: write(f"s{n}/mcp-servers.json", {"Servers": list(map(descriptor, range(n)))}),
+        "findings on one line": lambda n: write(f"line{n}/.mcp.json", json.dumps(host_file(n, "latest"))),
+        "secrets in one server": lambda n: write(f"secrets{n}/.mcp.json", json.dumps(words(n, "--token=tangerine"))),
+    }
+    for title, make in cases.items():
+        small, large = median_ms(*([MCPERMIT, "check", make(count)] for count in [1000, 10_000]), runs=15)
+        print(f"{title}: 1,000 in {small:.1f} ms, 10,000 in {large:.1f} ms, {large / small:.1f} times")
+
+
+def limits() -> None:
+    aliases = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 30))
+    cases = {
+        "50 MB": write("large/.mcp.json", "[" + "0," * 25_000_000 + "0]"),
+        "10,000 levels": write("deep/.mcp.json", "[" * 10_000 + "]" * 10_000),
+        "alias bomb": write("bomb.agent.md", f"---\na0: &a0 x\n{aliases}---\n"),
+    }
+
+    def cap() -> None:
+        resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
+
+    for title, path in cases.items():
+        started = time.perf_counter()
+        done = subprocess.run([MCPERMIT, "check", path], capture_output=True, text=True, preexec_fn=cap, check=False)
+        elapsed = (time.perf_counter() - started) * 1000
+        print(f"{title} under a 512 MB cap: exit {done.returncode} in {elapsed:.0f} ms;", done.stdout.split("\n")[0])
+
+
+class Client:
+    """The least that a client can do."""
+
+    def __init__(self, command: list[str]) -> None:
+        pipe = subprocess.PIPE
+        self.child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        about = {"name": "bare", "version": "1"}
+        self.ask("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about})
+        self.child.stdin.write(b'{"jsonrpc":"2.0","method":"notifications/initialized"}\n')
+        self.ask("tools/list", {})
+
+    def ask(self, method: str, params: dict) -> None:
+        self.child.stdin.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n")
+        self.child.stdin.flush()
+        while b'"result"' not in (line := self.child.stdout.readline()):
+            assert line and b'"error"' not in line, line
+
+    def close(self) -> None:
+        self.child.stdin.close()
+        self.child.wait()
+
+
+def approve(root: str, servers: dict[str, list[str]], tool: str) -> list[str]:
+    for name, (command, *args) in servers.items():
+        descriptor = {"Id": name, "Transport": "stdio", "Command": command, "Args": args, "Tools": [tool]}
+        write(f"{root}.set/{name}.json", descriptor)
+    for words in [["import", f"{root}.set"], ["enable", *servers], ["on"]]:
+        subprocess.run([MCPERMIT, "--root", root, *words, "--consent"], check=True, capture_output=True)
+    return [MCPERMIT, "--root", root]
+
+
+def seconds(action: object, *arguments: object) -> float:
+    started = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - started
+
+
+def probe() -> None:
+    def test(command: list[str]) -> None:
+        subprocess.run([*command, "test"], check=True, capture_output=True)
+
+    everything = [str(PEERS / "npm/node_modules/.bin/mcp-server-everything")]
+    command = approve("one", {"everything": everything}, "echo")
+    pairs = [(seconds(test, command), seconds(lambda: Client(everything).close())) for _ in range(30)]
+    ours, bare = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
+    print(f"test on server-everything: {ours:.0f} ms against a bare client's {bare:.0f}, ratio {ours / bare:.2f}")
+    command = approve("twenty", {f"s{number}": [SCRIPTED, "slow=1000"] for number in range(20)}, "read")
+    print(f"twenty servers that each wait 1 s: {statistics.median(seconds(test, command) for _ in range(5)):.2f} s")
+
+
+def gateway() -> None:
+    direct, served = Client([SCRIPTED]), Client([*approve("gateway", {"s": [SCRIPTED]}, "read"), "serve", "s"])
+    call = "tools/call", {"name": "read", "arguments": {"text": "hello"}}
+    times, resident = {direct: [], served: []}, []
+    for _ in range(10):
+        for client, taken in times.items():
+            taken += [seconds(client.ask, *call) for _ in range(10_000)]
+        status = Path(f"/proc/{served.child.pid}/status").read_text()
+        resident.append(f"{int(status.split('VmRSS:')[1].split()[0]) / 1000:.1f}")
+    bare, ours = (statistics.median(taken) * 1000 for taken in times.values())
+    print(f"median call: {ours:.3f} ms through the gateway, {bare:.3f} ms direct, {ours - bare:.3f} ms added")
+    print("resident MB after each 10,000 calls:", *resident)
+    direct.close()
+    served.close()
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    os.environ.clear()
+    os.environ |= {"HOME": scratch, "PATH": f"{PEERS}/node/bin:/usr/bin:/bin"}
+    for part in [check, scaling, limits, probe, gateway]:
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()
