@@ -57,6 +57,19 @@ mod secrets;
 mod settings;
 mod text;
 
+/// What the targets under `fuzz/` call.
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::document::{Span, Text};
+    pub use crate::launch::{Launch, Pin};
+    pub use crate::ops::check::Examiner;
+    pub use crate::policy::{Match, url_matches};
+    pub use crate::report::{Colour, diagnostics};
+    pub use crate::runtime::{Lines, Message};
+    pub use crate::text::hidden_characters;
+}
+
 pub use cli::run_command_line;
 pub use connection::{Connection, Endpoint, Process};
 pub use diagnostic::Diagnostic;

@@ -44,7 +44,7 @@ pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
-            let at = from + text[from..].find(['$', '{', '%'])?;
+            let at = from + text.as_bytes()[from..].iter().position(|byte| matches!(byte, b'$' | b'{' | b'%'))?;
             let found = match text.as_bytes()[at] {
                 b'%' => percent(text, at),
                 b'$' if !text[at..].starts_with("${") => bare(text, at),
@@ -113,7 +113,8 @@ fn braced(text: &str, at: usize) -> Option<Reference<'_>> {
     let opening = ["${{", "${", "{env:", "{file:"].into_iter().find(|opening| rest.starts_with(opening))?;
     let close = rest.find('}')?;
     let inner = &rest[opening.len()..close];
-    let (inner, default) = inner.split_once(":-").map_or((inner, None), |(name, default)| (name, Some(default)));
+    let parts = Some(inner).filter(|inner| inner.contains(':')).and_then(|inner| inner.split_once(":-"));
+    let (inner, default) = parts.map_or((inner, None), |(name, default)| (name, Some(default)));
     let (style, name) = match (opening, inner.split_once(':')) {
         ("${{", _) => (Style::Actions, inner.trim().rsplit('.').next().unwrap_or_default()),
         ("{env:" | "{file:", _) => (Style::Curly, inner),

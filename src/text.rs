@@ -50,7 +50,7 @@ fn is_in_regional_flag(text: &str, at: usize) -> bool {
 /// One line that can act neither as a terminal escape nor as a CI workflow command.
 pub fn printable(text: &str) -> String {
     let escaped = escape_hidden(text, |out, character| out.extend(character.escape_default()));
-    let escaped = escaped.replace("##[", r"##\[").replace("##vso[", r"##vso\[");
+    let escaped = defuse_hash_commands(escaped, r"\[");
     if escaped.trim_start().starts_with("::") { escaped.replacen("::", r"\::", 1) } else { escaped }
 }
 
@@ -63,7 +63,15 @@ pub fn printable_json(value: &impl serde::Serialize) -> String {
             let _ = write!(out, "\\u{unit:04x}");
         }),
     });
-    escaped.replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b") + "\n"
+    defuse_hash_commands(escaped, r"\u005b") + "\n"
+}
+
+/// CI runners take `##[` and `##vso[` for a command anywhere in a line.
+fn defuse_hash_commands(text: String, bracket: &str) -> String {
+    if !text.contains("##") {
+        return text;
+    }
+    text.replace("##[", &format!("##{bracket}")).replace("##vso[", &format!("##vso{bracket}"))
 }
 
 fn escape_hidden(text: &str, escape: impl Fn(&mut String, char)) -> String {
@@ -87,14 +95,12 @@ pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// The candidate that `word` is probably a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if word.len() > 128 {
-        return None;
-    }
-    let word = word.to_lowercase();
+    let tolerance = |candidate: &str| (candidate.len() / 4).clamp(1, 3);
     candidates
         .into_iter()
-        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, candidate)| *distance <= (candidate.len() / 4).clamp(1, 3))
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= tolerance(candidate))
+        .map(|candidate| (strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase()), candidate))
+        .filter(|(distance, candidate)| *distance <= tolerance(candidate))
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
 }
@@ -115,7 +121,8 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// Whether `list`, a space-separated table of words, holds `word`.
 pub fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == word)
+    // The search for a substring is vectorised, and settles most look-ups.
+    list.contains(word) && list.split_ascii_whitespace().any(|entry| entry == word)
 }
 
 #[cfg(test)]

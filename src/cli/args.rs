@@ -28,7 +28,9 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Deferred, because building every command's options takes longer than checking a file.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Lint descriptors, settings, policies and every host's MCP files
     #[command(

@@ -151,9 +151,9 @@ impl Parts {
 
     fn apply(&mut self, has: impl Fn(Habit) -> bool) {
         if has(Habit::Canonicalises) {
-            let canonical =
-                |name: &str| url::Host::parse(name).map_or_else(|_| name.to_owned(), |host| host.to_string());
-            self.host = canonical(&self.host);
+            if let Ok(canonical) = url::Host::parse(&self.host) {
+                self.host = canonical.to_string();
+            }
             self.port = self
                 .port
                 .get(1..)

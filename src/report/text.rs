@@ -7,9 +7,14 @@ use miette::{
     SpanContents,
 };
 
+use rayon::prelude::*;
+
 use super::Report;
 use crate::diagnostic::Diagnostic;
 use crate::text::{counted, name_of, printable};
+
+/// Fewer diagnostics than this are drawn before a thread would have started.
+const WORTH_THREADS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Colour {
@@ -21,14 +26,18 @@ pub fn diagnostics(diagnostics: &[Diagnostic], colour: Colour) -> String {
     let theme = if colour == Colour::On { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     // Wrapping could move a file's text to the start of a line, where a CI runner looks for commands.
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);
-    let mut out = String::new();
-    for diagnostic in diagnostics {
+    let render = |diagnostic: &Diagnostic| {
+        let mut out = String::with_capacity(512);
         let line =
             diagnostic.snippet.as_ref().map(|snippet| format!("{}{}{} ", snippet.before, snippet.focus, snippet.after));
         let _ = handler.render_report(&mut out, &Shown { diagnostic, line });
-        out.push('\n');
+        out + "\n"
+    };
+    if diagnostics.len() < WORTH_THREADS {
+        diagnostics.iter().map(render).collect()
+    } else {
+        diagnostics.par_iter().map(render).collect()
     }
-    out
 }
 
 pub fn summary(report: &Report) -> String {

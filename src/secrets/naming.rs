@@ -31,7 +31,7 @@ pub fn is_credential_name(name: &str) -> bool {
 }
 
 pub fn naming(name: &str) -> Option<Naming> {
-    if name.len() > 128 {
+    if !(2..=128).contains(&name.len()) {
         return None;
     }
     let lower = name.to_ascii_lowercase();

@@ -10,7 +10,9 @@ use crate::reference::references;
 pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
     let mut found = in_prose(text);
     found.extend(name.and_then(|name| named(name, text, 0..text.len())));
-    assignments(text, &mut found);
+    if text.bytes().any(|byte| matches!(byte, b'=' | b':' | b' ')) {
+        assignments(text, &mut found);
+    }
     for reference in references(text) {
         if let (Some(default), Some(name)) = (reference.default, naming(reference.name)) {
             let end = reference.range.end - 1;
@@ -23,8 +25,12 @@ pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
 /// Credentials in a description or a comment, where `token: …` is only a turn of phrase.
 pub fn in_prose(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
-    shapes::find(text, &mut found);
-    logins(text, &mut found);
+    if text.len() >= shapes::SHORTEST {
+        shapes::find(text, &mut found);
+    }
+    if text.contains("://") {
+        logins(text, &mut found);
+    }
     found.sort_by_key(|secret| secret.range.start);
     found
 }

@@ -56,6 +56,9 @@ const SHAPES: &[Shape] = &[
     ),
 ];
 
+/// No token is shorter than an AWS access key.
+pub const SHORTEST: usize = 20;
+
 /// Which two bytes can open a token, so that most words cost one look-up.
 static OPENINGS: [u128; 128] = {
     let mut openings = [0; 128];
@@ -85,7 +88,9 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
             None => at += 1,
         }
     }
-    if let Some(header) = text.find("PRIVATE KEY-----") {
+    if text.contains("-----")
+        && let Some(header) = text.find("PRIVATE KEY-----")
+    {
         let body = &text[header..];
         let has_key = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c)).any(values::looks_random);
         let verdict = if has_key { Verdict::Secret } else { Verdict::Placeholder };

@@ -35,10 +35,14 @@ def folders(name: str, count: int, content: object) -> str:
 
 
 def median_ms(*commands: list[str], runs: int) -> list[float]:
-    options = ["-N", "--ignore-failure", "--warmup", str(runs // 10 + 1), "--runs", str(runs)]
-    lines = [shlex.join(command) for command in commands]
-    subprocess.run(["hyperfine", *options, "--export-json", "times.out", *lines], check=True, capture_output=True)
-    return [result["median"] * 1000 for result in json.loads(Path("times.out").read_text())["results"]]
+    """In ten rounds, so that a machine whose speed drifts slows every command alike."""
+    options = ["-N", "--ignore-failure", "--warmup", "2", "--runs", str(runs // 10), "--export-json", "times.out"]
+    times = [[] for _ in commands]
+    for _ in range(10):
+        subprocess.run(["hyperfine", *options, *map(shlex.join, commands)], check=True, capture_output=True)
+        for taken, result in zip(times, json.loads(Path("times.out").read_text())["results"], strict=True):
+            taken += result["times"]
+    return [statistics.median(taken) * 1000 for taken in times]
 
 
 def peak_mb(command: list[str]) -> float:
@@ -54,7 +58,9 @@ def check() -> None:
             commands = [MCPERMIT, "check", path], [AGNIX, path]
             ours, theirs = median_ms(*commands, runs=runs)
             memory = " against ".join(f"{peak_mb(command):.1f} MB" for command in commands)
-            print(f"{title}, {verdict}: {ours:.2f} ms against agnix's {theirs:.2f}, ratio {ours / theirs:.2f}; {memory}")
+            print(
+                f"{title}, {verdict}: {ours:.2f} ms against agnix's {theirs:.2f}, ratio {ours / theirs:.2f}; {memory}"
+            )
 
 
 def scaling() -> None:
@@ -73,7 +79,7 @@ def scaling() -> None:
         "secrets in one server": lambda n: write(f"secrets{n}/.mcp.json", json.dumps(words(n, "--token=tangerine"))),
     }
     for title, make in cases.items():
-        small, large = median_ms(*([MCPERMIT, "check", make(count)] for count in [1000, 10_000]), runs=15)
+        small, large = median_ms(*([MCPERMIT, "check", make(count)] for count in [1000, 10_000]), runs=30)
         print(f"{title}: 1,000 in {small:.1f} ms, 10,000 in {large:.1f} ms, {large / small:.1f} times")
 
 
@@ -107,7 +113,9 @@ class Client:
         self.ask("tools/list", {})
 
     def ask(self, method: str, params: dict) -> None:
-        self.child.stdin.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n")
+        self.child.stdin.write(
+            json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n"
+        )
         self.child.stdin.flush()
         while b'"result"' not in (line := self.child.stdout.readline()):
             assert line and b'"error"' not in line, line

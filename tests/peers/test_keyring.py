@@ -70,7 +70,11 @@ def test_store_enable_replace_and_forget(user: User, keyring: subprocess.Popen) 
     outputs = [in_terminal(user, f"credential {ID}", first)]
 
     def at(url: str, line: str, status: int = 0, **options: object) -> str:
-        env = user.env | {"TEST_GITHUB_URL": url, "REVIEW_PAT": second, "MCPERMIT_ROOT": f"{user.home}/.config/mcpermit"}
+        env = user.env | {
+            "TEST_GITHUB_URL": url,
+            "REVIEW_PAT": second,
+            "MCPERMIT_ROOT": f"{user.home}/.config/mcpermit",
+        }
         done = user.run(BUILT / "examples/loopback-catalogue", *line.split(), status=status, env=env, **options)
         outputs.append(done.stdout + done.stderr)
         return outputs[-1]

@@ -9,7 +9,9 @@ GOOD = {"Id": "notes", "Transport": "http", "Url": "https://notes.example.com/mc
 
 
 def test_pre_commit_blocks_bad_files_and_passes_good_ones(user: User) -> None:
-    user.env |= {f"GIT_{role}_{part}": "test@example.com" for role in ["AUTHOR", "COMMITTER"] for part in ["NAME", "EMAIL"]}
+    user.env |= {
+        f"GIT_{role}_{part}": "test@example.com" for role in ["AUTHOR", "COMMITTER"] for part in ["NAME", "EMAIL"]
+    }
     hooks = user.home / "hooks"
     hooks.mkdir()
     shutil.copy(PROJECT / ".pre-commit-hooks.yaml", hooks)

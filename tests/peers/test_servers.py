@@ -4,10 +4,19 @@ import json
 import re
 
 import pytest
-from conftest import NPM_BIN, PEERS, User
+from conftest import NPM_BIN, PEERS, PROJECT, User
 
 HANDSHAKE, MODERN = "2025-11-25", "2026-07-28"
 TIME_TOOLS = ["get_current_time", "convert_time"]
+
+
+def test_the_readme(user: User) -> None:
+    """Its `cargo` lines are what `.ci/run` and `tests/package` run."""
+    user.write("fixtures/team-notes.json", (PROJECT / "fixtures/team-notes.json").read_text())
+    script = "".join(re.findall(r"```sh\n(.*?)```", (PROJECT / "README.md").read_text(), re.DOTALL))
+    output = user.run("sh", "-ec", re.sub(r"(?m)^cargo .*", "mcpermit check --strict", script)).stdout
+    assert "1 of 1 server passed" in output
+    assert "mcp:team-notes-read_graph" in output
 
 
 def test_real_servers_pass_and_a_tool_that_is_not_there_fails(user: User) -> None:

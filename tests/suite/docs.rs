@@ -1,9 +1,12 @@
-//! Generated files are current, and the code keeps the shape that the docs describe.
+//! Generated files are current, the manual's examples work, and the code keeps the shape that the docs describe.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::{PROJECT, Sandbox};
+use serde_json::{Value, json};
+
+use crate::sandbox::{MCPERMIT, PROJECT, Run, Sandbox, local, with};
 
 fn read(relative: impl AsRef<Path>) -> String {
     fs::read_to_string(Path::new(PROJECT).join(relative)).unwrap()
@@ -68,5 +71,56 @@ fn imports_point_down_the_table_of_layers() {
             let upward = names.split(',').find(|name| layers[..place].contains(&name.trim()));
             assert_eq!(upward, None, "{} imports upwards", file.display());
         }
+    }
+}
+
+/// The fenced blocks of one language.
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    read(page)
+        .split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn the_readmes_diagnostic_is_real() {
+    let sandbox = Sandbox::new();
+    sandbox.write("descriptor.json", read("fixtures/rules/unpinned-package/fail/descriptor.json"));
+    sandbox.run("check").fails().says(blocks("README.md", "console")[0].strip_prefix("$ mcpermit check\n").unwrap());
+}
+
+/// The peer tests run the pages that start a real server: the README and the gateway's.
+#[test]
+fn the_manuals_examples_work() {
+    let sandbox = Sandbox::new();
+    sandbox.write("team-notes.json", &blocks("docs/descriptors.md", "json")[0]);
+    sandbox.write("root/mcp-servers.json", &blocks("docs/settings.md", "json")[0]);
+    sandbox.write("mcpermit.toml", &blocks("docs/check.md", "toml")[0]);
+    sandbox.write(".vscode/mcp.json", r#"{"servers": {"notes": {"command": "docker", "args": ["run", "notes"]}}}"#);
+    sandbox.ok("check --strict").says("3 files").says("1 waived");
+    let path = format!("{}:/usr/bin:/bin", Path::new(MCPERMIT).parent().unwrap().display());
+    for script in ["docs/settings.md", "docs/setup.md", "docs/sdk.md", "docs/policy.md"]
+        .into_iter()
+        .flat_map(|page| blocks(page, "sh"))
+    {
+        Run::from(sandbox.program("/bin/sh").env("PATH", &path).args(["-ec", &script]).output().unwrap()).passes();
+    }
+    sandbox.ok("check --strict");
+}
+
+#[test]
+fn the_manuals_reports_have_the_real_keys() {
+    let sandbox = Sandbox::new();
+    sandbox.write_json("a.json", &with(local("a"), json!({ "Command": "no-such-program" })));
+    sandbox.write_json("b.json", &with(local("b"), json!({ "Tools": ["*"] })));
+    for (page, line, list) in
+        [("docs/check.md", "check b.json", "findings"), ("docs/probe.md", "test --from a.json --consent", "servers")]
+    {
+        let keys = |report: Value| report[list][0].as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>();
+        assert_eq!(
+            keys(serde_json::from_str(&blocks(page, "json")[0]).unwrap()),
+            keys(sandbox.run(&format!("{line} --format json")).json())
+        );
     }
 }

@@ -115,7 +115,7 @@ impl Check {
         if !self.skip_others {
             return Some(examiner.examine(path, document::read_file_or_input(path), self.read_as));
         }
-        match Some(examiner.absolute(path)).filter(|path| is_candidate(path)).map(|path| sift(&path))? {
+        match Some(examiner.absolute(path)).filter(|path| is_candidate(path)).map(|path| sift(&path, None))? {
             Sifted::Ours(document, kind) => Some(examiner.examine_document(path, *document, kind)),
             Sifted::Stranger => None,
         }

@@ -1,5 +1,6 @@
 //! Picking MCP files out of a crowd: host files by name, and descriptors by content.
 
+use std::fs::FileType;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -22,11 +23,11 @@ pub fn is_candidate(path: &Path) -> bool {
 }
 
 /// `path` is absolute, and a candidate.
-pub fn sift(path: &Path) -> Sifted {
+pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
     // Opening a pipe or a device could wait for ever.
-    let bytes = path.metadata().and_then(|found| {
-        if found.is_file() { document::read_file(path) } else { Err(io::Error::other("it is not a regular file")) }
-    });
+    let is_special =
+        !listed_as.is_some_and(|kind| kind.is_file()) && path.metadata().is_ok_and(|found| !found.is_file());
+    let bytes = if is_special { Err(io::Error::other("it is not a regular file")) } else { document::read_file(path) };
     if FileKind::by_path(path).is_some() {
         let (document, kind) = recognise(path, bytes, None);
         return Sifted::Ours(Box::new(document), kind);

@@ -34,7 +34,7 @@ struct Place {
 
 enum Visited {
     Found(Vec<Found>),
-    Ours(Examined),
+    Ours(Box<Examined>),
     Stranger(Place),
 }
 
@@ -73,7 +73,7 @@ impl<'a> Walker<'a> {
         for entry in visited {
             match entry {
                 Visited::Found(below) => found.extend(below),
-                Visited::Ours(file) => found.push(Found::File(Box::new(file))),
+                Visited::Ours(file) => found.push(Found::File(file)),
                 // Among descriptors, a file too broken to show what it is may be one of them.
                 Visited::Stranger(place) if has_descriptor && place.real.is_file() => {
                     let document = Document::read(&place.real, Syntax::Json);
@@ -101,8 +101,8 @@ impl<'a> Walker<'a> {
             Visited::Found(place.ignored_host_files())
         } else if is_folder {
             Visited::Found(self.enter(&place, ignores))
-        } else if let Sifted::Ours(document, kind) = sift(&place.real) {
-            Visited::Ours(self.examiner.examine_document(&place.shown, *document, kind))
+        } else if let Sifted::Ours(document, kind) = sift(&place.real, entry.file_type().ok()) {
+            Visited::Ours(Box::new(self.examiner.examine_document(&place.shown, *document, kind)))
         } else {
             Visited::Stranger(place)
         })
