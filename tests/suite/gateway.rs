@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Run, Sandbox, with};
-use crate::servers::{SERVER_WORDS, Scripted, eventually, signal};
+use crate::servers::{SERVER_WORDS, Scripted, eventually};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Era {
@@ -256,7 +256,8 @@ fn when_the_host_leaves_or_signals_no_process_is_left() {
     for number in [None, Some(libc::SIGTERM), Some(libc::SIGINT)] {
         let (mut host, server, _sandbox) = serving("children ignore-eof ignore-term", Era::Handshake);
         assert_eq!((host.tools().len(), server.survivors().len()), (2, 3));
-        let _still_open = number.map(|number| (host.child.stdin.take(), signal(host.child.id(), number)));
+        let _still_open =
+            number.map(|number| (host.child.stdin.take(), crate::servers::signal(host.child.id(), number)));
         host.leave().passes();
         assert_eq!(server.survivors(), [0; 0]);
     }

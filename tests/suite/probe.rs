@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Run, Sandbox, local, mode, remote, with};
-use crate::servers::{SERVER_WORDS, Scripted, eventually, signal};
+use crate::servers::{SERVER_WORDS, Scripted};
+#[cfg(target_os = "linux")]
+use crate::servers::{eventually, signal};
 
 /// Four seconds of closing, and room for a busy machine. It tells a hang, not a slow run.
 const CLOSING: Duration = Duration::from_secs(4 + 4);
