@@ -95,6 +95,12 @@ pub fn is_header_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
 }
 
+/// Whether every parser finds the same host in `url`. Some mend missing slashes, backslashes and spaces.
+pub fn is_plainly_spelt(url: &str) -> bool {
+    url.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//")).is_some_and(|rest| !rest.starts_with('/'))
+        && !url.contains(|c: char| c.is_control() || c == ' ' || c == '\\')
+}
+
 pub fn is_loopback(url: &url::Url) -> bool {
     match url.host() {
         Some(url::Host::Domain(name)) => name.trim_end_matches('.') == "localhost",

@@ -36,7 +36,8 @@ pub struct Reference<'a> {
 }
 
 const EDITOR_VARIABLES: &str = "workspaceFolder workspaceFolderBasename workspaceRoot userHome pathSeparator / \
-    cwd file fileDirname fileBasename fileWorkspaceFolder relativeFile execPath";
+    cwd file fileDirname fileBasename fileWorkspaceFolder relativeFile relativeFileDirname fileExtname \
+    fileBasenameNoExtension fileDirnameBasename lineNumber columnNumber selectedText execPath defaultBuildTask";
 
 pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
     // Without this bound, many openings that never close would each be searched to the end.
@@ -121,7 +122,7 @@ fn braced(text: &str, at: usize) -> Option<Reference<'_>> {
         (_, Some(("env" | "localEnv" | "containerEnv", name))) => (Style::Env, name),
         (_, Some(("input", name))) => (Style::Input, name),
         (_, Some(("file", name))) => (Style::File, name),
-        (_, Some(("command" | "config" | "workspaceFolder", _))) => (Style::Editor, inner),
+        (_, Some(("command" | "config" | "workspaceFolder" | "extensionInstallFolder", _))) => (Style::Editor, inner),
         _ if listed(EDITOR_VARIABLES, inner) || inner.ends_with("WorkspaceFolder") => (Style::Editor, inner),
         _ => (Style::Braced, inner),
     };

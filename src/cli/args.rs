@@ -81,7 +81,7 @@ pub enum Command {
     },
     /// Store the GitHub token in the system's keyring
     #[command(
-        after_help = "Examples:\n  mcpermit credential github-review-context\n  mcpermit credential github-review-context --env REVIEW_PAT"
+        after_help = "Examples:\n  mcpermit credential github-review-context\n  mcpermit credential github-review-context --env REVIEW_PAT\n\nUse a fine-grained token for chosen repositories, that can only read Contents, Issues, Pull requests and Metadata."
     )]
     Credential(credential::CredentialArgs),
     /// Delete the GitHub token from the keyring

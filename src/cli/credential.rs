@@ -21,6 +21,9 @@ pub struct CredentialArgs {
 }
 
 pub fn store(store: &Store, args: &CredentialArgs) -> Result<Exit> {
+    output::note(
+        "Limit the token to chosen repositories, and to reading Contents, Issues, Pull requests and Metadata.",
+    );
     let saved = match &args.env {
         Some(name) => {
             let token = from_variable(name)?;
@@ -52,9 +55,6 @@ fn from_variable(name: &str) -> Result<Token> {
 }
 
 fn from_prompt() -> Result<Token> {
-    output::note(
-        "Make a fine-grained token for chosen repositories only, that can read Contents, Issues, Pull requests and Metadata.",
-    );
     let typed = rpassword::prompt_password("Token (hidden): ")
         .map_err(|error| Error::Unsuitable(format!("cannot read from the terminal: {error}")))?;
     Token::new(&SecretString::from(typed))

@@ -33,6 +33,9 @@ pub struct ImportArgs {
 pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
     let descriptors = Descriptors::read(&args.paths)?;
     output::diagnostics(descriptors.warnings());
+    descriptors.passed_over().for_each(|path| {
+        output::note(&format!("Passed over {}, which is not a descriptor.", crate::secrets::shown(path)))
+    });
     let is_dry_run = args.dry_run.effect() == Effect::DryRun;
     let consent = args.consent.given().filter(|_| !is_dry_run);
     let saved = store.import(&descriptors, if args.prune { Others::Prune } else { Others::Keep }, consent)?;

@@ -48,8 +48,11 @@ pub fn guess(text: &str) -> Option<Node> {
         false => line.to_owned(),
     };
     let text: String = text.split_inclusive('\n').map(blank_remark).collect();
-    let parsed = parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default()).ok()?;
-    convert(parsed.value?, &text, 0).ok()
+    let read = |text: &str| {
+        convert(parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()).ok()?.value?, text, 0).ok()
+    };
+    // One closing brace too few, or too many.
+    read(&text).or_else(|| read(&format!("{text}\n}}"))).or_else(|| read(text.trim_end().strip_suffix('}')?))
 }
 
 /// A tree that keeps comments and layout when it is changed.

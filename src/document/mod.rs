@@ -110,9 +110,11 @@ impl Document {
         match parsed {
             Ok(root) => document.root = root,
             Err(fault) => {
-                if syntax == Syntax::Json && fault.kind == FaultKind::Syntax {
-                    document.root = json::guess(&document.text);
-                }
+                document.root = match (syntax, fault.kind) {
+                    (Syntax::Json, FaultKind::Syntax) => json::guess(&document.text),
+                    (Syntax::FrontMatter, FaultKind::Syntax) => yaml::guess(&document.text),
+                    _ => None,
+                };
                 document.fault = Some(fault);
             }
         }

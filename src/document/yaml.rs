@@ -14,7 +14,16 @@ pub fn parse_front_matter(text: &str) -> Result<Option<Node>, Fault> {
     let body = text.trim_start();
     let mut lines = body.split_inclusive('\n');
     let Some(opening) = lines.next().filter(|line| is_fence(line)) else {
-        return Ok(None);
+        let is_late = body.lines().take(6).any(is_fence) && body.contains("\nmcp-servers:");
+        return if is_late {
+            Err(Fault::new(
+                FaultKind::Syntax,
+                0,
+                "the front matter does not start on the first line, so it is not read",
+            ))
+        } else {
+            Ok(None)
+        };
     };
     let start = text.len() - body.len() + opening.len();
     let end = start + lines.take_while(|line| !is_fence(line)).map(str::len).sum::<usize>();
@@ -28,6 +37,15 @@ pub fn parse_front_matter(text: &str) -> Result<Option<Node>, Fault> {
             false => Err(fault),
         }
     })
+}
+
+/// The `mcp-servers` block alone, where the front matter around it is broken.
+pub fn guess(text: &str) -> Option<Node> {
+    let start = text.find("\nmcp-servers:")? + 1;
+    let mut lines = text[start..].split_inclusive('\n');
+    let length = lines.next()?.len()
+        + lines.take_while(|line| line.starts_with([' ', '#', '\r', '\n'])).map(str::len).sum::<usize>();
+    Source::as_written(&text[start..start + length], start).read(text).ok()?
 }
 
 /// Text for the parser, and the offset in the file of each of its characters.

@@ -90,7 +90,7 @@ fn require_fields(member: &Member, entry: &mut Entry<'_>, findings: &mut Vec<Fin
 /// The agent's own `tools` filter a server's again, and may narrow its wildcard to exact names.
 fn apply_agent_tools(root: &Node, reading: &mut Reading<'_>) {
     let description = root.str_at("description").unwrap_or_default();
-    if description.is_empty() && !reading.entries.is_empty() {
+    if description.is_empty() && !reading.entries.is_empty() && !reading.is_guess {
         reading.findings.push(RULE.error(
             Span::at(root.span.start),
             "an agent profile needs a `description`",

@@ -11,7 +11,7 @@ use crate::secrets::quote;
 use crate::text::{listed, nearest};
 
 pub fn looks_like_server(node: &Node) -> bool {
-    ["command", "url", "serverUrl", "httpUrl"]
+    ["command", "url", "serverUrl", "httpUrl", "Command", "Url"]
         .into_iter()
         .any(|key| node.get(key).is_some_and(|value| !looks_like_server(value)))
 }
@@ -57,7 +57,8 @@ struct Search<'a, 'b> {
 #[derive(Clone, Copy, PartialEq)]
 enum Depth {
     Top,
-    Inner,
+    UnderMcp,
+    Elsewhere,
 }
 
 impl<'a> Search<'a, '_> {
@@ -82,14 +83,20 @@ impl<'a> Search<'a, '_> {
     fn stray(&mut self, member: &'a Member, visited: &HashSet<crate::document::Span>, depth: Depth) {
         let Member { key, node } = member;
         let is_dedicated = self.host.purpose == Purpose::Servers && depth == Depth::Top;
-        let is_named = is_map_key(key);
+        // Deep among other settings, `servers` can be any kind of server.
+        let is_named = is_map_key(key) && (depth != Depth::Elsewhere || key.value != "servers");
         if is_named && node.items().iter().any(Node::is_object) {
             if !visited.contains(&node.span) {
                 self.misplaced(member);
             }
             let (servers, others): (Vec<_>, Vec<_>) = node.items().iter().partition(|item| looks_like_server(item));
             self.servers.extend(servers.into_iter().map(|item| Found::Item(member, item)));
-            self.findings.extend(others.into_iter().flat_map(inline_secret::in_part));
+            for other in others {
+                match looks_like_map(other) {
+                    true => self.servers.extend(other.members().iter().map(Found::Member)),
+                    false => self.findings.extend(inline_secret::in_part(other)),
+                }
+            }
         } else if visited.contains(&node.span) {
         } else if looks_like_map(node) && (is_named || is_dedicated) {
             self.misplaced(member);
@@ -97,10 +104,11 @@ impl<'a> Search<'a, '_> {
         } else if looks_like_server(node) && is_dedicated {
             self.misplaced(member);
             self.servers.push(Found::Member(member));
-        } else if is_named && depth == Depth::Top {
-            node.members().iter().for_each(|inner| self.stray(inner, visited, Depth::Inner));
         } else if is_dedicated && listed("command url", key) {
             self.misplaced(member);
+        } else {
+            let depth = if is_named { Depth::UnderMcp } else { Depth::Elsewhere };
+            node.members().iter().for_each(|inner| self.stray(inner, visited, depth));
         }
     }
 
@@ -120,6 +128,7 @@ impl<'a> Search<'a, '_> {
 }
 
 fn is_map_key(key: &str) -> bool {
-    listed("mcp mcp.servers servers", key)
+    listed("mcp servers", key)
+        || key.ends_with("mcp.servers")
         || (key.len() > 8 && nearest(key, ["mcpServers", "context_servers"]).is_some())
 }

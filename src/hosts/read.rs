@@ -12,13 +12,20 @@ use crate::secrets::quote;
 /// A file's servers, and what its host would refuse. The rules have not run on the entries yet.
 pub struct Reading<'a> {
     pub host: &'static Host,
+    /// Whether the tree is only what could be made of a broken file.
+    pub(super) is_guess: bool,
     pub entries: Vec<Entry<'a>>,
     pub findings: Vec<Finding>,
 }
 
 pub fn read<'a>(host: &'static Host, document: &'a Document) -> Reading<'a> {
     let host = document.root.as_ref().and_then(host.variant).unwrap_or(host);
-    let mut reading = Reading { host, entries: Vec::new(), findings: check_spelling(host, document) };
+    let mut reading = Reading {
+        host,
+        is_guess: document.fault.is_some(),
+        entries: Vec::new(),
+        findings: check_spelling(host, document),
+    };
     let Some(root) = &document.root else { return reading };
     if !root.is_object() {
         let message = format!("the file holds {}, and {} needs an object", root.kind(), host.conventions.title);

@@ -57,6 +57,7 @@ pub static DEV_CONTAINER: Host = Host {
     maps: &[
         &["customizations", "vscode", "mcp", "servers"],
         &["customizations", "vscode", "settings", "mcp", "servers"],
+        &["customizations", "vscode", "settings", "mcp.servers"],
     ],
     ..VS_CODE
 };

@@ -63,7 +63,7 @@ fn engine(launch: &mut Launch, args: &[Text], run_flags: &Flags) {
                 }
             }
         }
-        [other, rest @ ..] if listed("exec compose mcp start attach", other) => {
+        [other, rest @ ..] if listed("exec compose mcp start attach", other) || other.contains(' ') => {
             launch.obstruct(Obstacle::NoImage, other);
             launch.pass_on(rest);
         }
@@ -107,7 +107,7 @@ fn mount_risk(source: &str) -> Option<Risk> {
 fn image(launch: &mut Launch, spec: &Text) {
     // A variable for the registry hides neither the tag nor the digest.
     let last = spec.rfind('/').map_or(0, |slash| slash + 1);
-    if has_reference(&spec[last..]) || spec[last..].contains('}') {
+    if (has_reference(&spec[last..]) || spec[last..].contains('}')) && !super::is_latest(spec) {
         return launch.obstruct(Obstacle::Variable, spec);
     }
     let (named, digest) = spec[last..].split_once('@').unwrap_or((&spec[last..], ""));

@@ -66,6 +66,10 @@ impl Flags {
             if word.value == "--" {
                 break;
             }
+            // A flag and its value in one word is no flag that a launcher knows.
+            if word.split('=').next().is_some_and(|name| name.contains(' ')) {
+                return Err(word);
+            }
             let (name, attached) = self.split(word, &mut parsed.flags);
             let next_is_flag = after.first().is_none_or(|next| next.starts_with('-'));
             let takes_next = attached.is_none()

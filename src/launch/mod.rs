@@ -13,7 +13,7 @@ mod tests;
 mod wrappers;
 
 use crate::document::{Span, Text};
-use crate::reference::{has_reference, references};
+use crate::reference::{has_reference, references, substitute};
 use crate::text::listed;
 
 pub use shell::split_command_line;
@@ -101,7 +101,7 @@ fn grammar(program: &str) -> Option<Grammar> {
         "uv" => python::uv,
         "uvx" => python::uvx,
         "pipx" => python::pipx,
-        "docker" | "nerdctl" => container::docker,
+        "docker" | "nerdctl" | "finch" => container::docker,
         "podman" => container::podman,
         "dnx" => dotnet::dnx,
         "dotnet" => dotnet::dotnet,
@@ -111,6 +111,7 @@ fn grammar(program: &str) -> Option<Grammar> {
         "powershell" | "pwsh" => wrappers::powershell,
         "env" | "cross-env" => wrappers::env,
         "wsl" => wrappers::wsl,
+        "ssh" => wrappers::ssh,
         "mcp-remote" => wrappers::mcp_remote,
         _ => return None,
     })
@@ -137,7 +138,7 @@ impl Launch {
             self.wrapped.push(words.iter().map(|word| word.value.clone()).collect());
         }
         self.depth += 1;
-        match grammar(&program_name(command)) {
+        match grammar(&program_name(&substitute(command, |reference| reference.default.map(str::to_owned)))) {
             Some(read) => read(self, args),
             None => self.pass_on(args),
         }
@@ -176,7 +177,7 @@ impl Launch {
         // A token in a Git address hides neither the repository nor the commit.
         let login_end = spec.find("://").and_then(|_| spec.find('@')).unwrap_or(0);
         let hidden = has_reference(&spec[login_end..]) || spec.starts_with('$');
-        if hidden && !spec.ends_with("@latest") {
+        if hidden && !is_latest(spec) {
             self.obstruct(Obstacle::Variable, spec);
             return false;
         }
@@ -230,6 +231,11 @@ fn is_local(spec: &str) -> bool {
         || spec.starts_with(['.', '~'])
         || spec.starts_with("file:")
         || references(spec).next().is_some_and(|first| first.range.start == 0 && listed(folders, first.name))
+}
+
+/// Whatever its variables hold, or unless one is set.
+fn is_latest(spec: &str) -> bool {
+    ["@latest", ":latest", ":-latest"].iter().any(|tag| spec.trim_end_matches('}').ends_with(tag))
 }
 
 fn is_hex(text: &str, length: usize) -> bool {

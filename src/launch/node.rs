@@ -165,7 +165,11 @@ fn package(launch: &mut Launch, spec: &Text) {
         version = spec;
     }
     let is_archive = |text: &str| [".tgz", ".tar.gz", ".tar"].iter().any(|ending| text.ends_with(ending));
-    if super::is_local(version) && !version.starts_with('~') || (!spec.contains(':') && is_archive(spec)) {
+    // GitHub's shorthand has one slash, so more make a path.
+    let is_file = !spec.contains(':')
+        && (is_archive(spec)
+            || (is_address && spec.split('#').next().is_some_and(|path| path.matches('/').count() > 1)));
+    if is_file || (super::is_local(version) && !version.starts_with('~')) {
         return;
     }
     if !version.contains(['/', ':']) {

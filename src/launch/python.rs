@@ -79,7 +79,7 @@ fn uv_flags<'a>(launch: &mut Launch, args: &'a [Text]) -> Option<Parsed<'a>> {
 
 /// Further packages, and where all of them come from.
 fn note_extras(launch: &mut Launch, parsed: &Parsed<'_>) {
-    for list in parsed.values("-w --with --with-editable") {
+    for list in parsed.values("-w --with") {
         requirement_list(list).for_each(|spec| requirement(launch, &list.with(spec.trim())));
     }
     for file in parsed.values("--with-requirements").filter(|file| file.contains("://")) {

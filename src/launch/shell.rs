@@ -59,7 +59,8 @@ pub fn script(launch: &mut Launch, script: &Text, dialect: Dialect) {
         // `cmd /c "npx tool"` drops the outer quotes.
         line = Some(&line[1..line.len() - 1]).filter(|inner| split_command_line(inner).is_some()).unwrap_or(line);
     }
-    let commands = commands(line, dialect);
+    let flat = if dialect == Dialect::Cmd { line.to_owned() } else { with_substitutions_apart(line) };
+    let commands = commands(&flat, dialect);
     let split: Vec<_> = commands.iter().filter_map(|command| split_words(command, dialect)).collect();
     if commands.len() > 1 || split.is_empty() {
         launch.obstruct(Obstacle::ShellLogic, script);
@@ -90,6 +91,24 @@ fn simple_command(launch: &mut Launch, mut words: &[Text]) {
         _ => {}
     }
     launch.run(words);
+}
+
+/// Moves each `$(…)` to a line of its own, so that the command around it stays whole.
+fn with_substitutions_apart(script: &str) -> String {
+    let (mut outer, mut bodies, mut rest) = (String::new(), String::new(), script);
+    while let Some((before, after)) = rest.split_once("$(") {
+        let mut depth = 1;
+        let Some(end) = after.find(|character| {
+            depth += i32::from(character == '(') - i32::from(character == ')');
+            depth == 0
+        }) else {
+            break;
+        };
+        outer.extend([before, "${OUTPUT}"]);
+        bodies.extend(["\n", &after[..end]]);
+        rest = &after[end + 1..];
+    }
+    outer + rest + &bodies
 }
 
 /// Cuts a script at each operator and substitution.

@@ -112,6 +112,11 @@ fn tags_ranges_and_branches_float_through_any_wrapper() {
         wsl bash -c "npx p"
         wsl -- env sh -c "uvx p"
         sudo -E npx p
+        ssh host "A=b npx p"
+        cmd -c npx p
+        bash -c npx -y p
+        ${NPX:-npx} p@${VERSION:-latest}
+        docker run ${IMAGE:-a/b:latest}
         op run -- /usr/local/bin/npx p
         gateway --stdio "npx -y p""#,
     );
@@ -140,6 +145,8 @@ fn local_programs_fetch_nothing() {
         r#"node server.js
         npx ./server
         npx file:../server
+        npx packages/a/dist/index.js
+        uv run --with-editable src server
         npx --no-install server
         npx ${workspaceFolder}/server
         npm run start --prefix x
@@ -165,6 +172,8 @@ fn what_hides_a_fetch_is_an_obstacle() {
         ("npx --unheard-of p@1.2.3", Obstacle::UnknownFlag),
         ("uvx --unheard-of a p==1", Obstacle::UnknownFlag),
         ("npx ${PACKAGE}", Obstacle::Variable),
+        ("npx '-y p'", Obstacle::UnknownFlag),
+        ("docker 'run -i i'", Obstacle::NoImage),
         ("npx p@%VERSION%", Obstacle::Variable),
         ("docker run i:${TAG}", Obstacle::Variable),
         ("sh -c '$0 p' npx", Obstacle::Variable),
@@ -184,8 +193,16 @@ fn what_hides_a_fetch_is_an_obstacle() {
 
 #[test]
 fn commands_inside_shell_logic_are_still_judged() {
-    let launch = launch("bash -c 'source .env && npx -y p'");
-    assert_eq!((launch.obstacles.len(), launch.fetches[0].pin), (1, Pin::Floating));
+    for script in [
+        "source .env && npx -y p",
+        r#"A="$(gh auth token)" npx p "$(pwd)""#,
+        "docker run -u $(id -u):$(id -g) i",
+        "server $(npx p)",
+    ] {
+        let launch = launch(&format!("bash -c '{script}'"));
+        let pins: Vec<Pin> = launch.fetches.iter().map(|fetch| fetch.pin).collect();
+        assert_eq!((launch.obstacles.len(), pins), (1, vec![Pin::Floating]), "{script}");
+    }
 }
 
 #[test]

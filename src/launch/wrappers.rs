@@ -10,7 +10,7 @@ pub fn cmd(launch: &mut Launch, args: &[Text]) {
     let runs = |word: &Text| {
         word.starts_with('/') && ["/c", "/k", "/r"].iter().any(|switch| word.to_ascii_lowercase().contains(switch))
     };
-    let Some(at) = args.iter().position(runs) else { return };
+    let Some(at) = args.iter().position(runs) else { return launch.pass_on(args) };
     // The command may share the switch's word: `/c npx …`.
     let attached = args[at].split_once([' ', '"']).map(|(_, line)| args[at].with(line.trim_end_matches('"')));
     let words: Vec<Text> = attached.into_iter().chain(args[at + 1..].iter().cloned()).collect();
@@ -31,7 +31,7 @@ pub fn posix_shell(launch: &mut Launch, args: &[Text]) {
     match words {
         [script, rest @ ..] if runs_script => {
             shell::script(launch, script, Dialect::Posix);
-            launch.pass_on(rest);
+            launch.pass_on(if script.contains(' ') { rest } else { words });
         }
         _ => launch.pass_on(words),
     }
@@ -118,6 +118,16 @@ fn wsl_line(launch: &mut Launch, words: &[Text]) {
     }
 }
 
+/// A word with a space is a script for the shell at the other end.
+pub fn ssh(launch: &mut Launch, args: &[Text]) {
+    match args.last().filter(|line| line.contains(' ') && args.len() > 1) {
+        Some(line) if !args.iter().any(|word| super::grammar(word).is_some()) => {
+            shell::script(launch, line, Dialect::Posix)
+        }
+        _ => launch.pass_on(args),
+    }
+}
+
 pub fn mcp_remote(launch: &mut Launch, args: &[Text]) {
     let mut words = args.iter();
     let mut address = None;
@@ -126,7 +136,7 @@ pub fn mcp_remote(launch: &mut Launch, args: &[Text]) {
             launch.self_expanding.extend(words.next().map(|header| header.span));
         } else if listed("--resource --host --transport", word) {
             words.next();
-        } else if word.contains("://") && !word.starts_with(['-', '{']) {
+        } else if (word.contains("://") || word.starts_with("http")) && !word.starts_with(['-', '{']) {
             address = address.or(Some(word));
         }
     }

@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, diagnose};
 use crate::document::{Document, Node, Span, Syntax};
 use crate::error::{Error, Result};
 use crate::finding::Finding;
+use crate::names::ProfileId;
 use crate::policy::Enforcement;
 use crate::profile::{self, Identity, Profile};
 use crate::rules::{self, unknown_format};
@@ -18,6 +19,8 @@ use crate::settings::{Consent, Selection};
 /// Descriptor files that passed every rule, alone and together.
 pub struct Descriptors {
     pub(crate) files: Vec<DescriptorFile>,
+    /// The JSON files of a folder that are not descriptors.
+    passed_over: Vec<(PathBuf, Document)>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -31,12 +34,18 @@ pub(crate) struct DescriptorFile {
 impl Descriptors {
     /// Reads files, and the descriptors in and below folders. The error holds every problem.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
-        let mut documents = Vec::new();
+        let (mut documents, mut passed_over, mut folders) = (Vec::new(), Vec::new(), HashSet::new());
         for path in paths {
             if path.is_dir() {
-                let before = documents.len();
-                gather(path, &mut documents)?;
-                if documents.len() == before {
+                folders.clear();
+                let is_descriptor =
+                    |(_, document): &(PathBuf, Document)| document.sound_root().is_none_or(profile::is_descriptor);
+                let (ours, others): (Vec<_>, Vec<_>) =
+                    json_files(path, &mut folders)?.into_iter().partition(is_descriptor);
+                let is_empty = ours.is_empty();
+                documents.extend(ours);
+                passed_over.extend(others);
+                if is_empty {
                     return Err(Error::Unsuitable(format!("the folder {} holds no descriptor", shown(path))));
                 }
             } else {
@@ -45,7 +54,23 @@ impl Descriptors {
         }
         let mut seen = HashSet::new();
         documents.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-        Self::check(documents, |_| {})
+        Ok(Self { passed_over, ..Self::check(documents, |_| {})? })
+    }
+
+    /// A file with so many mistakes that it was not recognised must not cost its profile in a prune.
+    pub(crate) fn refuse_if_mentioned(&self, id: &ProfileId) -> Result<()> {
+        let quoted = format!("\"{id}\"").to_ascii_lowercase();
+        match self.passed_over.iter().find(|(_, document)| document.text.to_ascii_lowercase().contains(&quoted)) {
+            Some((path, _)) => Err(Error::Unsuitable(format!(
+                "{} names `{id}` but is not a descriptor, so nothing was pruned; correct it or move it",
+                shown(path)
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn passed_over(&self) -> impl Iterator<Item = &Path> {
+        self.passed_over.iter().map(|(path, _)| path.as_path())
     }
 
     /// `adjust` changes each normalised tree before the rules see it.
@@ -63,7 +88,7 @@ impl Descriptors {
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Error::invalid("a descriptor breaks the rules, so none was used", diagnostics));
         }
-        Ok(Self { files, warnings: diagnostics })
+        Ok(Self { files, passed_over: Vec::new(), warnings: diagnostics })
     }
 
     /// The profiles, in the order of their files.
@@ -104,8 +129,12 @@ fn judge(document: &Document, adjust: impl Fn(&mut Node)) -> (Identity, Option<P
     (Identity::of_inspected(&inspected), inspected.profile, findings)
 }
 
-/// A JSON file is passed over only when it is surely something else, or `--prune` would delete a profile over a typo.
-fn gather(folder: &Path, documents: &mut Vec<(PathBuf, Document)>) -> Result<()> {
+/// `entered` keeps a link from leading round in a circle.
+fn json_files(folder: &Path, entered: &mut HashSet<PathBuf>) -> Result<Vec<(PathBuf, Document)>> {
+    let mut documents = Vec::new();
+    if !entered.insert(folder.canonicalize().map_err(Error::io("find", folder))?) {
+        return Ok(documents);
+    }
     let listing = folder
         .read_dir()
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
@@ -115,14 +144,12 @@ fn gather(folder: &Path, documents: &mut Vec<(PathBuf, Document)>) -> Result<()>
     });
     paths.sort();
     for path in paths {
-        if path.is_dir() && !path.is_symlink() {
-            gather(&path, documents)?;
+        if path.is_dir() {
+            documents.extend(json_files(&path, entered)?);
         } else if super::check::is_json(&path) && (path.is_file() || !path.exists()) {
             let document = Document::read(&path, Syntax::Json);
-            if document.sound_root().is_none_or(profile::is_descriptor) {
-                documents.push((path, document));
-            }
+            documents.push((path, document));
         }
     }
-    Ok(())
+    Ok(documents)
 }

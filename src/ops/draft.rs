@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::check::{Examiner, FileKind, recognise};
 use crate::diagnostic::{Diagnostic, diagnose};
-use crate::document::{Span, Text};
+use crate::document::{self, Node, Span, Text};
 use crate::entry::{Entry, Pair, Transport};
 use crate::error::{Error, Result};
 use crate::launch::{is_absolute, split_command_line};
@@ -77,6 +77,12 @@ impl Request<'_> {
             Ok(descriptor.clone().into()),
             Some(FileKind::DESCRIPTOR),
         );
+        if examined.diagnostics.iter().any(|finding| finding.rule == rules::inline_secret::RULE.id) {
+            return Err(Error::invalid(
+                "the draft would still hold a credential; remove it from the entry first",
+                examined.diagnostics,
+            ));
+        }
         Ok(Draft { descriptor, findings: examined.diagnostics, to_do: drafter.to_do, warnings: drafter.warnings })
     }
 
@@ -132,13 +138,8 @@ impl Drafter<'_, '_> {
         };
         if let Some(command) = &entry.command {
             let split = split_command_line(command).unwrap_or_else(|| vec![command.value.clone()]);
-            let mut words = self.words(
-                split
-                    .into_iter()
-                    .map(|word| Text::new(word, Span::default()))
-                    .chain(entry.args.iter().cloned())
-                    .collect(),
-            );
+            let mut words =
+                self.words(split.into_iter().chain(entry.args.iter().map(|word| word.value.clone())).collect());
             set("Transport", json!("stdio"));
             set("Command", json!((!words.is_empty()).then(|| words.remove(0))));
             set("Args", json!(words));
@@ -172,17 +173,26 @@ impl Drafter<'_, '_> {
         self.to_do.push(format!("{what} was dropped: it is authentication, and a custom profile cannot hold a secret"));
     }
 
-    fn words(&mut self, words: Vec<Text>) -> Vec<String> {
+    fn words(&mut self, words: Vec<String>) -> Vec<String> {
+        // Scanned as the list that they will be, because several may have been one string.
+        let items = words
+            .iter()
+            .enumerate()
+            .map(|(place, word)| Node { value: document::Value::String(word.clone()), span: Span::at(place) });
+        let list = Node { value: document::Value::Array(items.collect()), span: Span::default() };
+        let secret_places: HashSet<usize> = secrets::in_node(&list).iter().map(|holder| holder.span.start).collect();
         let mut kept: Vec<String> = Vec::new();
-        for word in words {
+        for (place, word) in words.into_iter().enumerate() {
             let flag =
-                kept.last().filter(|flag| flag.starts_with('-') && !flag.contains('=') && !word.starts_with('-'));
+                kept.last().filter(|flag| flag.starts_with('-') && !flag.contains('=') && !word.starts_with("--"));
             let own_name = word
                 .split(['=', ':'])
                 .next()
                 .filter(|name| name.len() < word.len() && secrets::is_credential_name(name));
             let is_flags_value = flag.is_some_and(|flag| secrets::is_credential_name(flag));
-            if self.holds_secret(&word) || is_flags_value || own_name.is_some() {
+            if secret_places.contains(&place)
+                || ((is_flags_value || own_name.is_some()) && has_reference(&with_home(&word)))
+            {
                 let takes_it = is_flags_value || flag.is_some_and(|flag| listed("-e --env --header -H", flag));
                 let flag = takes_it.then(|| kept.pop()).flatten();
                 let name = own_name.map(str::to_owned).or(flag);
@@ -227,7 +237,7 @@ impl Drafter<'_, '_> {
         });
         let base = without_login.unwrap_or_else(|| base.to_owned());
         let address = redact(&if parameters.is_empty() { base } else { format!("{base}?{}", parameters.join("&")) });
-        if address != url.value.trim_end_matches('?') {
+        if address.replace(['?', '&'], "") != url.replace(['?', '&'], "") {
             self.dropped_credential("a part of the address");
         }
         address
@@ -269,11 +279,15 @@ impl Drafter<'_, '_> {
 }
 
 fn with_home(text: &str) -> String {
-    let text = text.strip_prefix("~/").map_or(text.to_owned(), |rest| format!("{{home}}/{rest}"));
+    let text = match text.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{{home}}{rest}"),
+        _ => text.replace("=~/", "={home}/"),
+    };
     substitute(&text, |reference| listed("userHome HOME USERPROFILE", reference.name).then(|| "{home}".to_owned()))
 }
 
 fn is_relative_path(word: &str) -> bool {
+    let word = word.strip_prefix('-').and_then(|flag| flag.split_once('=')).map_or(word, |(_, value)| value);
     let is_script = [".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".jar", ".dll", ".csproj"]
         .iter()
         .any(|ending| word.ends_with(ending));

@@ -101,7 +101,7 @@ fn direct(server: &Server, target: Target) -> Result<Connection, Refusal> {
     match &mut connection {
         _ if server.token.is_some() => return Err(unfit(server, "has a credential, which only the gateway binds")),
         _ if server.lacks_start_folder() => {
-            return Err(unfit(server, "has no folder to start in until mcpermit saves the settings once"));
+            return Err(unfit(server, sdk::NO_START_FOLDER));
         }
         // Copilot CLI is the SDK's runtime, and its children may inherit as much.
         Connection::Stdio(process) if target == Target::CopilotCli => {

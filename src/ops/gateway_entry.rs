@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::connection::Process;
 use crate::error::{Error, Result};
-use crate::launch::program_name;
+use crate::launch::{program_name, split_command_line};
 use crate::policy::Dialect;
-use crate::secrets::shown;
+use crate::secrets::{redact, shown};
 use crate::settings::Store;
 
 pub struct GatewayEntry {
@@ -20,6 +20,9 @@ impl GatewayEntry {
     /// Without `command`, the entry names this executable.
     pub fn new(store: &Store, command: Option<&str>) -> Result<Self> {
         let command = match command {
+            Some(text) if text.is_empty() || split_command_line(text).is_some() || redact(text) != text => {
+                return Err(Error::Unsuitable("--gateway-command takes one program: a bare name or a path".into()));
+            }
             Some(name) if !name.contains(['/', '\\']) || crate::launch::is_absolute(name) => name.to_owned(),
             Some(path) => absolute(Path::new(path))?,
             None => absolute(&std::env::current_exe().map_err(Error::io("find", Path::new("this executable")))?)?,
@@ -48,7 +51,7 @@ impl GatewayEntry {
     /// Whether a host's entry of that name starts a gateway on this root, even one that has since moved.
     pub fn owns(&self, name: &str, command: &str, args: &[&str]) -> bool {
         let root = args.windows(2).find(|pair| pair[0] == "--root").map(|pair| pair[1]);
-        (command == self.command || program_name(command) == "mcpermit")
+        (command == self.command || program_name(command).starts_with("mcpermit"))
             && matches!(args, ["serve", id, ..] if id.eq_ignore_ascii_case(name))
             && root == self.root.as_deref()
     }
@@ -56,6 +59,9 @@ impl GatewayEntry {
 
 fn absolute(path: &Path) -> Result<String> {
     let absolute: PathBuf = std::path::absolute(path).map_err(Error::io("find", path))?.components().collect();
+    // With `..` in it, the path would depend on the folder that it was given in.
+    let absolute =
+        if absolute.iter().any(|part| part == "..") { absolute.canonicalize().unwrap_or(absolute) } else { absolute };
     let text = absolute.to_str().filter(|text| !crate::reference::expands_in_copilot(text));
     text.map(str::to_owned).ok_or_else(|| {
         Error::Unsuitable(format!("a host would misread the path {}: it has a $ or is not Unicode", shown(path)))

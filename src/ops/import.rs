@@ -48,7 +48,9 @@ impl Store {
         consent: Option<Consent>,
     ) -> Result<Saved<Vec<(ProfileId, Imported)>>> {
         let given: HashSet<String> = descriptors.profiles().map(key).collect();
-        self.update(consent.map_or(Effect::DryRun, |_| Effect::Apply), |settings| {
+        self.rewrite(consent.map_or(Effect::DryRun, |_| Effect::Apply), |snapshot| {
+            given.iter().for_each(|id| snapshot.back_up_twins_of(id));
+            let settings = &mut snapshot.settings;
             let staying = settings
                 .profiles()
                 .map(|(profile, _)| profile)
@@ -59,7 +61,10 @@ impl Store {
                     refuse_clashes(descriptors, staying.map(Identity::of_profile).collect()).map(|()| Vec::new())?
                 }
             };
-            pruned.iter().for_each(|id| settings.delete(id.as_str()));
+            for id in &pruned {
+                descriptors.refuse_if_mentioned(id)?;
+                settings.delete(id.as_str());
+            }
             let mut changes: Vec<_> =
                 descriptors.profiles().map(|profile| (profile.id().clone(), save(settings, profile))).collect();
             changes.extend(pruned.into_iter().map(|id| (id, Imported::Pruned)));

@@ -1,6 +1,6 @@
 //! `inspect` and `pin`: the two tasks that look at what a server says about its tools.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -105,16 +105,22 @@ fn with_pins(text: &str, key: &str, pins: &Value) -> Option<String> {
 }
 
 fn check_result(path: &Path, text: &str, pins: &Value) -> Result<Descriptors> {
-    let unwritten = PathBuf::from(format!("{} (not written)", path.display()));
-    let outcome = "the server's definitions would not make a valid descriptor, so nothing was written";
-    match Descriptors::check(vec![(unwritten, Document::json(text))], |_| {}) {
+    // No finding is shown, because its snippet would be the server's words.
+    let refuse = |broken: &str| {
+        Error::Unsuitable(format!(
+            "the server's definitions break the rule {broken}, so nothing was written; `mcpermit inspect` shows their descriptions"
+        ))
+    };
+    match Descriptors::check(vec![(path.to_owned(), Document::json(text))], |_| {}) {
         Ok(pinned)
             if serde_json::from_value::<Vec<PinnedTool>>(pins.clone())
                 .is_ok_and(|pins| pins == pinned.files[0].profile.descriptor().pinned_tools) =>
         {
             Ok(pinned)
         }
-        Err(Error::Invalid { diagnostics, .. }) => Err(Error::invalid(outcome, diagnostics)),
-        _ => Err(Error::invalid(outcome, Vec::new())),
+        Err(Error::Invalid { diagnostics, .. }) => {
+            Err(refuse(diagnostics.iter().find(|found| found.is_error()).map_or("schema", |found| found.rule)))
+        }
+        _ => Err(refuse("schema")),
     }
 }

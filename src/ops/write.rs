@@ -6,6 +6,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::check::FileKind;
 use super::gateway_entry::GatewayEntry;
 use crate::diagnostic::diagnose;
 use crate::diff;
@@ -16,6 +17,10 @@ use crate::hosts::{self, Change, Host, Target};
 use crate::rules::{self, duplicate_key, inline_secret};
 use crate::secrets::{Reveal, shown};
 use crate::settings::{Backup, Saved};
+use crate::text::listed;
+
+const LAUNCH_KEYS: &str = "command args env envFile cwd url httpUrl serverUrl headers http_headers";
+const GATEWAY_KEYS: &str = "type command args tools includeTools enabled_tools env_vars timeout startup_timeout_sec";
 
 /// What happens to someone else's entry of the same name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,6 +58,7 @@ impl Merge<'_> {
                 diagnose(path, &old, findings),
             ));
         }
+        refuse_other_kinds(host, &old, path)?;
         let changes = self.changes(host, &old, path)?;
         if changes.is_empty() {
             return Ok(Saved { value: String::new(), changed: false, backup: None });
@@ -67,7 +73,7 @@ impl Merge<'_> {
         let mut saved = Saved { value: diff::between(&old, &new, Reveal::Launch), changed: true, backup: None };
         if effect == Effect::Apply {
             path.parent().map(files::create_private_folder).transpose()?;
-            if changes.values().any(|change| matches!(change, Change::Replace(_))) {
+            if loses_the_users_text(host, &old, &new, &changes) {
                 let holds_secret =
                     old.root.iter().flat_map(inline_secret::in_part).chain(rules::check_text(&old)).next().is_some();
                 saved.backup = Some(Backup { path: files::back_up(path, &bytes)?, holds_secret });
@@ -78,12 +84,8 @@ impl Merge<'_> {
     }
 
     fn changes(&self, host: &Host, document: &Document, path: &Path) -> Result<IndexMap<String, Change>> {
-        let map = document
-            .root
-            .as_ref()
-            .and_then(|root| host.map_path(document).iter().try_fold(root, |node, key| node.get(key)));
         let existing: IndexMap<&str, &Node> =
-            map.map_or(&[][..], Node::members).iter().map(|member| (&*member.key, &member.node)).collect();
+            host.written_entries(document).iter().map(|member| (&*member.key, &member.node)).collect();
         let is_ours = |name: &str, node: &Node| {
             let args: Vec<&str> = node.items_at("args").iter().filter_map(Node::as_str).collect();
             self.gateway.owns(name, node.str_at("command").unwrap_or_default(), &args)
@@ -98,9 +100,14 @@ impl Merge<'_> {
                     .flatten()
                     .all(|(key, value)| node.get(key).is_some_and(|found| found.to_json() == *value))
             };
+            let adds_to_launch = |node: &Node| {
+                node.members()
+                    .iter()
+                    .any(|member| listed(LAUNCH_KEYS, &member.key) && entry.get(&*member.key).is_none())
+            };
             let change = match existing.get(name.as_str()) {
                 None => Change::Update(entry.clone()),
-                Some(node) if is_current(node) => continue,
+                Some(node) if is_current(node) && (is_ours(name, node) || !adds_to_launch(node)) => continue,
                 Some(node) if is_ours(name, node) && entry.get("command").is_some() => Change::Update(entry.clone()),
                 Some(node) if is_ours(name, node) || self.foreign == Foreign::Replace => Change::Replace(entry.clone()),
                 Some(_) => {
@@ -114,4 +121,38 @@ impl Merge<'_> {
         }
         Ok(changes)
     }
+}
+
+/// mcpermit's own files, and those of a host that keeps its servers under another key.
+fn refuse_other_kinds(host: &Host, old: &Document, path: &Path) -> Result<()> {
+    let by_content = old
+        .root
+        .as_ref()
+        .and_then(|root| FileKind::by_content(root, host.syntax))
+        .filter(|kind| kind.as_host().is_none());
+    let by_path = std::path::absolute(path).ok().and_then(|path| FileKind::by_path(&path));
+    let is_other = |kind: &FileKind| {
+        kind.as_host().is_some_and(|other| other.id != "generic" && other.map_path(old) != host.map_path(old))
+    };
+    match by_content.or(by_path.filter(is_other)) {
+        Some(kind) => Err(Error::Unsuitable(format!(
+            "{} was left as it is: it is a {} file, not {}'s",
+            shown(path),
+            kind.name(),
+            host.conventions.title
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Whether an entry, a key or a comment that a person wrote goes.
+fn loses_the_users_text(host: &Host, old: &Document, new: &Document, changes: &IndexMap<String, Change>) -> bool {
+    let remarks = |document: &Document| ["//", "/*", "#"].map(|opening| document.text.matches(opening).count());
+    let loses = |name: &str, entry: &Node| match changes.get(name) {
+        Some(Change::Replace(_)) => true,
+        Some(Change::Remove) => entry.members().iter().any(|member| !listed(GATEWAY_KEYS, &member.key)),
+        _ => false,
+    };
+    host.written_entries(old).iter().any(|member| loses(&member.key, &member.node))
+        || remarks(old).into_iter().zip(remarks(new)).any(|(before, after)| after < before)
 }

@@ -107,13 +107,7 @@ impl Policies {
 impl Policy {
     /// A mistake that could make the policy admit more than its author meant.
     fn flaw(&self) -> Option<Decision> {
-        let place = self.files.iter().find_map(|file| {
-            let denylist = file
-                .denied
-                .as_ref()
-                .and_then(|list| if list.is_array { list.invalid_entry.as_ref() } else { Some(&list.place) });
-            file.unreadable.as_ref().or(file.lost_list.as_ref()).or(denylist)
-        })?;
+        let place = self.files.iter().find_map(|file| file.first_error.as_ref())?;
         Some(decision(
             "the policy is malformed or cannot be read, so it admits nothing; run `mcpermit check` on it",
             place,

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Dialect;
 use super::pattern::why_it_never_matches;
 use crate::diagnostic::Locator;
-use crate::document::{Document, Node, Span};
+use crate::document::{Document, Node, Span, Value};
 use crate::finding::{Finding, Location, Severity};
 use crate::names::is_id_character;
 use crate::rules::policy_format::RULE;
@@ -15,6 +15,8 @@ use crate::text::nearest;
 
 const ALLOWED: &str = "allowedMcpServers";
 const DENIED: &str = "deniedMcpServers";
+
+const LOCK: &str = "allowManagedMcpServersOnly";
 
 pub enum Matcher {
     Name(String),
@@ -37,8 +39,8 @@ pub struct PolicyFile {
     pub(super) excludes_other_allowlists: bool,
     /// Where the file as a whole was not understood.
     pub(super) unreadable: Option<Location>,
-    /// A list under a misspelt or repeated key, which a host passes over.
-    pub(super) lost_list: Option<Location>,
+    /// The first mistake that could make the file admit more than its author meant.
+    pub(super) first_error: Option<Location>,
 }
 
 pub fn is_policy(root: &Node) -> bool {
@@ -77,13 +79,17 @@ impl PolicyFile {
                 "write strict JSON",
             ));
         }
-        let file = Self {
+        root.inspect(|root| reader.check_keys(root));
+        let mut file = Self {
             allowed: root.and_then(|root| reader.list(root, ALLOWED)),
             denied: root.and_then(|root| reader.list(root, DENIED)),
-            excludes_other_allowlists: root.is_some_and(|root| root.is_true_at("allowManagedMcpServersOnly")),
+            excludes_other_allowlists: root.is_some_and(|root| root.is_true_at(LOCK)),
             unreadable: root.is_none().then(|| reader.locator.locate(trouble)),
-            lost_list: root.and_then(|root| reader.lost_list(root)),
+            first_error: None,
         };
+        let is_mistake = |finding: &&Finding| finding.is_error() && finding.rule.id != inline_secret::RULE.id;
+        let mistake = reader.findings.iter().find(is_mistake).map(|finding| finding.span);
+        file.first_error = mistake.map(|span| Locator::new(path, &document.text, [span].into_iter()).locate(span));
         (file, reader.findings)
     }
 }
@@ -95,23 +101,27 @@ struct Reader {
 }
 
 impl Reader {
-    fn lost_list(&mut self, root: &Node) -> Option<Location> {
-        let mut lost = None;
+    fn check_keys(&mut self, root: &Node) {
+        if let Some(lock) = root.get(LOCK).filter(|lock| !matches!(lock.value, Value::Bool(_))) {
+            self.findings.push(RULE.error(
+                lock.span,
+                format!("`{LOCK}` is {}, so it locks nothing", lock.kind()),
+                "write true or false",
+            ));
+        }
         for key in root.members().iter().map(|member| &member.key) {
             let Some(meant) = list_key(key) else { continue };
             if root.member(meant).is_none_or(|used| used.key.span != key.span) {
                 let help = format!("keep all its entries in one list, named `{meant}`");
                 self.findings.push(RULE.error(key.span, format!("hosts ignore this {}", quote(key)), help));
-                lost.get_or_insert_with(|| self.locator.locate(key.span));
             }
         }
-        lost
     }
 
     fn list(&mut self, root: &Node, key: &'static str) -> Option<List> {
         let member = root.member(key)?;
         let node = member.node.get("overridable").filter(|_| self.dialect == Dialect::Copilot).unwrap_or(&member.node);
-        self.findings.extend(duplicate_key::below(node).into_iter().chain(inline_secret::in_part(node)));
+        self.findings.extend(duplicate_key::below(&member.node).into_iter().chain(inline_secret::in_part(node)));
         if !node.is_array() {
             let effect = match (self.dialect, key) {
                 (Dialect::ClaudeCode, DENIED) => "Claude Code ignores it and denies nothing",
@@ -188,7 +198,9 @@ impl Reader {
     }
 
     fn lint(&mut self, matcher: &Matcher, span: Span, list: &str) {
-        let never = |why: &str| (Severity::Error, format!("this entry can never match: {why}"));
+        // In an allowlist, such an entry only admits less.
+        let weight = if list == DENIED { Severity::Error } else { Severity::Warning };
+        let never = |why: &str| (weight, format!("this entry can never match: {why}"));
         let ((severity, message), help) = match matcher {
             Matcher::Name(name) if name.contains('*') => {
                 (never("a name has no wildcards"), "write a serverUrl pattern, or each exact command")

@@ -7,6 +7,8 @@ use percent_encoding::percent_decode_str;
 
 use super::Dialect;
 
+use crate::names::is_plainly_spelt;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Match {
     No,
@@ -48,7 +50,7 @@ pub fn url_matches(dialect: Dialect, pattern: &str, url: &str) -> Match {
         };
     };
     let parsed = url::Url::parse(url).ok().and_then(|parsed| Parts::split(parsed.as_str()));
-    let is_plain = !url.contains(|c: char| c.is_control() || c == ' ') && !url.contains(":///");
+    let is_plain = parsed.is_none() || is_plainly_spelt(url);
     let Some(address) = Parts::split(url).filter(|_| is_plain).or_else(|| parsed.clone()) else {
         return Match::No;
     };

@@ -107,6 +107,7 @@ verdicts! {
     managed_only: [json!({ "allowManagedMcpServersOnly": true, "allowedMcpServers": [name("x")] }), allow(&[name("y")])], "y= s" => block, block;
     unset_variable: [one_host()], "https://a.test/${MCPERMIT_TEST_UNSET}" => block, allow;
     bridged_denied_url: [deny(&[url("https://a.test/*")])], "npx mcp-remote https://a.test/mcp" => allow, allow;
+    slashes_left_out: [deny(&[url("https://a.test/*")])], "https:a.test/mcp#://b.test/" => block, block;
     query: [allow(&[url("https://a.test/mcp")])], "https://a.test/mcp?x=1" => undetermined, undetermined;
     dot_segments: [allow(&[url("https://a.test/open/*")])], "https://a.test/open/../admin" => undetermined, undetermined;
     host_in_the_user_info: [one_host()], "https://a.test@b.test/" => block, block;

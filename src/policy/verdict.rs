@@ -167,11 +167,20 @@ impl Policy {
             };
             let names_count = !entries().any(|(matcher, _)| is_own_kind(matcher));
             // Claude Code ignores an allowed pattern whose scope a variable could change.
-            let is_steady = |matcher: &Matcher| !matches!(matcher, Matcher::Url(pattern) if pattern.split('/').take(3).any(|part| part.contains("${")));
+            let is_steady = |matcher: &Matcher| match matcher {
+                Matcher::Url(pattern) => !self.could_change_scope(pattern),
+                _ => true,
+            };
             let usable = entries().filter(|(matcher, _)| (names_count || is_own_kind(matcher)) && is_steady(matcher));
             steps.extend(self.admission(subject, &first.place, usable));
         }
         steps
+    }
+
+    fn could_change_scope(&self, pattern: &str) -> bool {
+        let reaches_further = |value: String| value.contains(['*', '/', '?', '#']) || value.contains("..");
+        pattern.split('/').take(3).any(|part| part.contains("${"))
+            || references(pattern).any(|found| reaches_further(self.expand(&pattern[found.range])))
     }
 
     fn denied_entries(&self) -> impl Iterator<Item = &(Matcher, Location)> {
@@ -235,11 +244,17 @@ impl Policy {
         let Target::Command(outer) = &subject.target else { return None };
         let words: Vec<Text> = outer.iter().map(|word| Text::new(word, Span::default())).collect();
         let launch = Launch::of(words.first()?, &words[1..]);
+        // Any program that is given a denied address may be a bridge to it.
+        let arguments = outer.iter().chain(launch.wrapped.iter().flatten());
+        let values = arguments.map(|word| {
+            word.strip_prefix('-').and_then(|flag| flag.split_once('=')).map_or(word.as_str(), |(_, value)| value)
+        });
+        let addresses: Vec<&str> =
+            values.filter(|value| url::Url::parse(value).is_ok_and(|url| url.is_special())).collect();
         let is_carried = |matcher: &Matcher| match matcher {
-            Matcher::Url(pattern) => launch
-                .remotes
-                .iter()
-                .any(|url| url_matches(self.dialect, &self.expand_entry(pattern), url) != Match::No),
+            Matcher::Url(pattern) => {
+                addresses.iter().any(|url| url_matches(self.dialect, &self.expand_entry(pattern), url) != Match::No)
+            }
             Matcher::Command(denied) => {
                 let denied: Vec<String> = denied.iter().map(|word| self.expand_entry(word)).collect();
                 // A program that is not known as a wrapper may still run the words at its end.

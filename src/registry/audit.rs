@@ -57,11 +57,9 @@ impl Registry {
                 {
                     let (path, title) = (version_path(name, version), format!("GET {LIST}/{{name}}/versions/{shown}"));
                     let outcome = self.fetch(Method::GET, &path).await.and_then(|answer| {
-                        let record = &answer.json()?["server"];
-                        let is_asked_for =
-                            record["name"] == name && (route == "latest" || record["version"] == version);
+                        let confirmed = answer.confirm_record(name, version);
                         answered.push((route, path, answer.headers));
-                        is_asked_for.then_some(()).ok_or(RegistryError::Shape)
+                        confirmed
                     });
                     step(
                         route,
@@ -128,7 +126,11 @@ impl Registry {
                 .flat_map(|value| value.split(','))
                 .map(str::trim)
                 .collect();
-            wanted.split(", ").all(|item| given.iter().any(|word| *word == "*" || word.eq_ignore_ascii_case(item)))
+            // A browser takes one origin only, and no wildcard for `Authorization`.
+            let covers =
+                |word: &str, item: &str| word.eq_ignore_ascii_case(item) || (word == "*" && item != "Authorization");
+            (wanted != "*" || given.len() == 1)
+                && wanted.split(", ").all(|item| given.iter().any(|word| covers(word, item)))
         };
         let origin = "`Access-Control-Allow-Origin: *`";
         let mut missing = vec![

@@ -42,6 +42,8 @@ pub enum RegistryError {
     Html,
     #[error("its answer is not the JSON that the v0.1 API describes")]
     Shape,
+    #[error("it answered with another server or version than was asked for")]
+    OtherRecord,
 }
 
 pub struct Registry {
@@ -70,7 +72,7 @@ impl Registry {
     /// The record of one version, or of `latest`, as the registry sent it.
     pub async fn record(&self, name: &str, version: &str) -> Result<Vec<u8>, RegistryError> {
         let answer = self.fetch(Method::GET, &version_path(name, version)).await?;
-        answer.json()?["server"]["name"].as_str().filter(|answered| *answered == name).ok_or(RegistryError::Shape)?;
+        answer.confirm_record(name, version)?;
         Ok(answer.body)
     }
 
@@ -119,6 +121,14 @@ impl Registry {
 }
 
 impl Answer {
+    fn confirm_record(&self, name: &str, version: &str) -> Result<(), RegistryError> {
+        let record = &self.json()?["server"];
+        match record["name"].as_str() {
+            Some(answered) if answered == name && (version == "latest" || record["version"] == version) => Ok(()),
+            Some(_) => Err(RegistryError::OtherRecord),
+            None => Err(RegistryError::Shape),
+        }
+    }
     fn json(&self) -> Result<Value, RegistryError> {
         serde_json::from_slice(&self.body).map_err(|_| {
             if self.body.trim_ascii_start().starts_with(b"<") { RegistryError::Html } else { RegistryError::Shape }

@@ -36,7 +36,7 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
 
 fn advice(host: &Conventions, reference: &Reference<'_>) -> String {
     let is_variable = !matches!(reference.style, Style::Input | Style::Editor | Style::File) && reference.name != "env";
-    let name = if is_variable { crate::secrets::redact(reference.name) } else { "NAME".to_owned() };
+    let name = if is_variable { crate::secrets::veil(reference.name) } else { "NAME".to_owned() };
     match host.references.first() {
         _ if reference.style == Style::Editor => "write the path itself".to_owned(),
         Some(Style::Env) => format!("write `${{env:{name}}}`"),

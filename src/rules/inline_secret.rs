@@ -39,7 +39,7 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
                 .is_some_and(mentions_loopback),
             false => *is_local_entry.get_or_insert_with(|| entry.launch_values().any(|value| mentions_loopback(value))),
         };
-        let place = if holder.name.is_empty() { "this text".to_owned() } else { quote(holder.name) };
+        let place = if !(1..=128).contains(&holder.name.len()) { "this text".to_owned() } else { quote(holder.name) };
         findings.push(match secret.verdict {
             Verdict::Stock if is_local && !entry.is_profile() => RULE.warning(
                 holder.span,

@@ -1,10 +1,10 @@
 use crate::document::{Span, Text};
-use crate::entry::{Entry, Transport};
+use crate::entry::{Entry, Pair, Transport};
 use crate::finding::{Check, Finding, Rule};
 use crate::launch::{is_absolute, split_command_line};
-use crate::names::is_header_name;
+use crate::names::{is_header_name, is_host_token_variable, is_plainly_spelt};
 use crate::reference::has_reference;
-use crate::secrets::{quote, redact};
+use crate::secrets::{quote, veil};
 use crate::text::listed;
 
 pub static RULE: Rule = Rule {
@@ -22,6 +22,9 @@ const TRANSPORT_HEADERS: &str =
     "host content-length transfer-encoding connection mcp-session-id mcp-protocol-version mcp-method mcp-name";
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
+    if entry.is_profile() {
+        warn_of_blanked_variables(entry, findings);
+    }
     let mut fail = |span: Span, message: String, help: &str| findings.push(RULE.error(span, message, help));
     if entry.is_profile() {
         profile_fields(entry, &mut fail);
@@ -63,6 +66,18 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
                 "use letters, digits and _, starting with a letter",
             );
         }
+    }
+}
+
+fn warn_of_blanked_variables(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
+    for Pair { name, .. } in
+        entry.env.iter().filter(|pair| is_host_token_variable(&pair.name) && !pair.value.is_empty())
+    {
+        findings.push(RULE.warning(
+            name.span,
+            format!("{} never reaches a profile's server", quote(name)),
+            "remove it",
+        ));
     }
 }
 
@@ -128,7 +143,7 @@ fn host_fields(entry: &Entry<'_>, fail: &mut impl FnMut(Span, String, &str)) {
 
 fn command_field(entry: &Entry<'_>, command: &Text, fail: &mut impl FnMut(Span, String, &str)) {
     if split_command_line(command).is_some() {
-        let shown = redact(command);
+        let shown = veil(command);
         let help = match split_command_line(&shown).as_deref() {
             Some([program, args @ ..]) => {
                 format!("make the command \"{program}\", and start the arguments with {}", serde_json::json!(args))
@@ -158,8 +173,8 @@ fn url_problem(entry: &Entry<'_>, url: &str) -> Option<String> {
         Ok(parsed) if !listed(schemes, parsed.scheme()) => {
             Some("it does not start with https:// or http://".to_owned())
         }
-        // Parsers disagree about these, so a reviewer could be shown another host than the one called.
-        Ok(_) if !url.contains("://") || url.contains(":///") && entry.is_profile() || url.contains(['\\', ' ']) => {
+        // A reviewer could be shown another host than the one that is called.
+        Ok(parsed) if parsed.is_special() && !is_plainly_spelt(url) => {
             Some("it holds a space or a backslash, or lacks the two slashes".to_owned())
         }
         Ok(_) => None,

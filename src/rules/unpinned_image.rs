@@ -1,7 +1,7 @@
 use crate::entry::Entry;
 use crate::finding::{Check, Finding, Rule, Severity};
 use crate::launch::{Pin, Source};
-use crate::secrets::{quote, redact};
+use crate::secrets::{quote, veil};
 
 pub static RULE: Rule = Rule {
     id: "unpinned-image",
@@ -19,10 +19,10 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
             Pin::Floating => (Severity::Error, "is not pinned to a digest"),
         };
         let help = match image.name.contains('/') {
-            true => format!("write `{}@sha256:DIGEST`; `docker images --digests` shows it", redact(&image.name)),
+            true => format!("write `{}@sha256:DIGEST`; `docker images --digests` shows it", veil(&image.name)),
             false => format!(
                 "write `{}@sha256:DIGEST`, or the `sha256:` ID of an image that you build yourself",
-                redact(&image.name)
+                veil(&image.name)
             ),
         };
         findings.push(RULE.at(severity, image.spec.span, format!("the image {} {problem}", quote(&image.spec)), help));

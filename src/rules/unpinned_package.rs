@@ -1,7 +1,7 @@
 use crate::entry::Entry;
 use crate::finding::{Check, Finding, Rule};
 use crate::launch::{Pin, Source};
-use crate::secrets::{quote, redact};
+use crate::secrets::{quote, veil};
 
 pub static RULE: Rule = Rule {
     id: "unpinned-package",
@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     for fetch in entry.launch.fetches.iter().filter(|fetch| fetch.pin != Pin::Fixed) {
-        let name = redact(&fetch.name);
+        let name = veil(&fetch.name);
         let (lacks, help) = match fetch.source {
             Source::Image => continue,
             Source::Npm | Source::NuGet => {

@@ -185,6 +185,13 @@ impl<'a> Client<'a> {
             match incoming.recv().await.ok_or(Fault::Exited)? {
                 Event::Closed(fault) => return Err(fault),
                 Event::Failed(id, fault) => return Ok(Incoming::Answer(Some(id), Err(Denial::Fault(fault)))),
+                // Some servers answer a notification that they do not know, and that is about no request.
+                Event::Message(Message::Response { id: None, outcome: Err(error) })
+                    if RpcError::of(&error).is_some_and(|error| error.code == METHOD_NOT_FOUND) => {}
+                // Its answer would have to be held for as long as the server does not read it.
+                Event::Message(Message::Request { id: Id::Text(id), .. }) if id.len() > 1024 => {
+                    return Err(Fault::Malformed);
+                }
                 Event::Message(Message::Response { id, outcome }) => {
                     return Ok(Incoming::Answer(id, outcome.map_err(Denial::Error)));
                 }

@@ -8,6 +8,8 @@ pub type Raw = Box<RawValue>;
 /// An object whose values are not looked into.
 pub type Fields = IndexMap<String, Raw>;
 
+const MAX_BATCH: usize = 1024;
+
 pub const PARSE_ERROR: i64 = -32700;
 pub const INVALID_REQUEST: i64 = -32600;
 pub const METHOD_NOT_FOUND: i64 = -32601;
@@ -50,7 +52,7 @@ pub enum Malformed {
 struct Wire<'a> {
     jsonrpc: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<Option<&'a Id>>,
+    id: Option<&'a Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
     method: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,9 +75,9 @@ impl Message {
         };
         let (has_id, id) = (fields.contains_key("id"), field::<Id>(&fields, "id"));
         if !fields.contains_key("jsonrpc") {
-            return Err(Malformed::Foreign(
-                id.filter(|_| ["method", "result", "error"].iter().any(|key| fields.contains_key(*key))),
-            ));
+            let is_answer = id.is_some()
+                && ["result", "error"].iter().any(|key| fields.get(*key).is_some_and(|raw| raw.get().starts_with('{')));
+            return Err(if is_answer { Malformed::Invalid(id) } else { Malformed::Foreign(id) });
         }
         let method = fields.contains_key("method").then(|| field::<String>(&fields, "method"));
         let is_version_2 = field::<&str>(&fields, "jsonrpc") == Some("2.0");
@@ -100,7 +102,7 @@ impl Message {
     /// One message, or each of a batch, which only the 2025-03-26 protocol has.
     pub fn parse_all(bytes: &[u8]) -> Vec<Result<Self, Malformed>> {
         match bytes.trim_ascii_start().starts_with(b"[").then(|| serde_json::from_slice::<Vec<&RawValue>>(bytes)) {
-            Some(Ok(batch)) if !batch.is_empty() => {
+            Some(Ok(batch)) if (1..=MAX_BATCH).contains(&batch.len()) => {
                 batch.iter().map(|item| Self::parse(item.get().as_bytes())).collect()
             }
             _ => vec![Self::parse(bytes)],
@@ -120,11 +122,11 @@ impl Message {
         let wire = Wire { jsonrpc: "2.0", ..Wire::default() };
         let wire = match self {
             Self::Request { id, method, params } => {
-                Wire { id: Some(Some(id)), method: Some(method), params: params.as_deref(), ..wire }
+                Wire { id: Some(id), method: Some(method), params: params.as_deref(), ..wire }
             }
             Self::Notification { method, params } => Wire { method: Some(method), params: params.as_deref(), ..wire },
-            Self::Response { id, outcome: Ok(result) } => Wire { id: Some(id.as_ref()), result: Some(result), ..wire },
-            Self::Response { id, outcome: Err(error) } => Wire { id: Some(id.as_ref()), error: Some(error), ..wire },
+            Self::Response { id, outcome: Ok(result) } => Wire { id: id.as_ref(), result: Some(result), ..wire },
+            Self::Response { id, outcome: Err(error) } => Wire { id: id.as_ref(), error: Some(error), ..wire },
         };
         let mut line = serde_json::to_vec(&wire).expect("every map has string keys");
         // A raw value may hold line breaks between its tokens, and a peer that ends lines at a
@@ -183,8 +185,8 @@ mod tests {
         let one = || Some(Id::Number(1.into()));
         for (line, expected) in [
             ("up", Malformed::NotJson),
-            (r#"{"level":"info","id":1}"#, Malformed::Foreign(None)),
-            (r#"{"id":1,"result":{}}"#, Malformed::Foreign(one())),
+            (r#"{"level":"info","id":1,"method":"tools/list"}"#, Malformed::Foreign(one())),
+            (r#"{"id":1,"result":{}}"#, Malformed::Invalid(one())),
             (r#"{"jsonrpc":"2.0","id":1}"#, Malformed::Invalid(one())),
             (r#"{"jsonrpc":"2.0","id":1,"result":3}"#, Malformed::Invalid(one())),
             (r#"{"jsonrpc":"2.0","id":1,"error":[1,2]}"#, Malformed::Invalid(one())),

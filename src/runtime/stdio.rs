@@ -119,7 +119,7 @@ async fn read_messages(stdout: ChildStdout, strays: Arc<AtomicUsize>, events: Ev
         for parsed in Message::parse_all(&line) {
             let event = match parsed {
                 Ok(message) => Event::Message(message),
-                Err(Malformed::Invalid(Some(id)) | Malformed::Foreign(Some(id))) => Event::Failed(id, Fault::Malformed),
+                Err(Malformed::Invalid(Some(id))) => Event::Failed(id, Fault::Malformed),
                 // A broken message may have been the answer that someone waits for.
                 Err(Malformed::Invalid(None)) => Event::Closed(Fault::Malformed),
                 Err(Malformed::NotJson)

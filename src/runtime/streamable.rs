@@ -22,7 +22,7 @@ use crate::secrets::MASK;
 use crate::settings::Token;
 
 const SESSION: &str = "Mcp-Session-Id";
-/// Notifications and answers in flight. A server that floods pings gets no more than this.
+/// Answers in flight. A server that floods pings gets no more than this.
 const MAX_SIDE_POSTS: usize = 64;
 
 pub struct HttpLink {
@@ -87,7 +87,9 @@ impl HttpLink {
                 }
             });
             self.requests.insert(key, task);
-        } else if self.tasks.len() < self.requests.len() + MAX_SIDE_POSTS {
+        } else if matches!(message, Message::Notification { .. })
+            || self.tasks.len() < self.requests.len() + MAX_SIDE_POSTS
+        {
             self.tasks.spawn(async move { drop(shared.post(&message, &headers).await) });
         }
     }
@@ -216,7 +218,7 @@ impl Shared {
                 last_event = event.id.or(last_event);
                 pause =
                     event.retry.map_or(pause, |milliseconds| Duration::from_millis(milliseconds.clamp(100, 30_000)));
-                let is_message = event.event.is_none_or(|name| name == "message");
+                let is_message = event.event.is_none_or(|name| name == "message" || name.is_empty());
                 if let Some(data) = event.data.filter(|data| is_message && !data.trim().is_empty())
                     && self.relay(id, data.as_bytes()).await? == Progress::Answered
                 {
@@ -226,7 +228,7 @@ impl Shared {
             if is_too_large() {
                 return Err(Fault::TooLarge);
             }
-            let resume_after = last_event.take().ok_or(Fault::Malformed)?;
+            let resume_after = last_event.clone().ok_or(Fault::Malformed)?;
             tokio::time::sleep(pause).await;
             let session = self.session.lock().await.clone();
             response = send(self.request(Method::GET, session.as_ref(), headers).header("Last-Event-ID", resume_after))

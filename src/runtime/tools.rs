@@ -18,6 +18,18 @@ use crate::profile::PinnedTool;
 pub const MAX_PAGES: usize = 1_000;
 pub const MAX_TOOLS: usize = 10_000;
 
+type TypeTest = fn(&Value) -> bool;
+
+const OPTIONAL_MEMBERS: [(&str, TypeTest); 7] = [
+    ("title", Value::is_string),
+    ("description", Value::is_string),
+    ("annotations", Value::is_object),
+    ("execution", Value::is_object),
+    ("_meta", Value::is_object),
+    ("icons", Value::is_array),
+    ("outputSchema", |schema| schema.is_object() && is_schema(schema)),
+];
+
 /// What became of one allowlisted tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -107,9 +119,15 @@ impl Client<'_> {
     }
 
     fn judge(&self, definition: Raw) -> Tool {
-        let Ok(parsed) = serde_json::from_str::<PinnedTool>(definition.get()) else {
+        let Ok(mut parsed) = serde_json::from_str::<PinnedTool>(definition.get()) else {
             return Tool { state: ToolState::Unusable, definition, param_headers: ParamHeaders::default() };
         };
+        // Some servers write `null` for what they leave out, and some clients drop the whole list over it.
+        parsed
+            .definition
+            .retain(|key, value| !value.is_null() || !OPTIONAL_MEMBERS.iter().any(|(name, _)| name == key));
+        let is_well_typed =
+            OPTIONAL_MEMBERS.iter().all(|(name, is_right)| parsed.definition.get(*name).is_none_or(is_right));
         let member = |key| parsed.definition.get(key).unwrap_or(&Value::Null);
         let mirrors_arguments = self.is_http() && self.era == Some(Era::Modern);
         let param_headers =
@@ -117,7 +135,7 @@ impl Client<'_> {
         let pins = self.server.pins();
         let state = if !is_object_schema(member("inputSchema")) {
             ToolState::InvalidSchema
-        } else if param_headers.is_none() || !(member("description").is_string() || member("description").is_null()) {
+        } else if param_headers.is_none() || !is_well_typed {
             ToolState::Unusable
         } else if !pins.is_empty() && !pins.contains(&parsed) {
             ToolState::Changed
@@ -129,8 +147,12 @@ impl Client<'_> {
     }
 }
 
-/// Checks the schema against its dialect's built-in meta-schema, so no `$ref` is ever followed.
 fn is_object_schema(schema: &Value) -> bool {
+    schema["type"] == "object" && is_schema(schema)
+}
+
+/// Checks the schema against its dialect's built-in meta-schema, so no `$ref` is ever followed.
+fn is_schema(schema: &Value) -> bool {
     let dialect =
         schema.get("$schema").map(|uri| uri.as_str().unwrap_or_default().trim_end_matches('#').split("://").last());
     let is_valid = match dialect {
@@ -141,7 +163,7 @@ fn is_object_schema(schema: &Value) -> bool {
         Some(Some("json-schema.org/draft-04/schema")) => jsonschema::draft4::meta::is_valid,
         _ => return false,
     };
-    schema["type"] == "object" && is_valid(schema)
+    is_valid(schema)
 }
 
 #[test]

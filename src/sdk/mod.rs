@@ -4,7 +4,7 @@ mod permission;
 mod session;
 
 pub use permission::{Permission, PermissionRequest};
-pub use session::{DEFAULT_SYSTEM_MESSAGE, options_update, session_config};
+pub use session::{DEFAULT_SYSTEM_MESSAGE, NO_START_FOLDER, options_update, session_config};
 
 use std::fmt;
 

@@ -3,7 +3,7 @@
 //! The mask lists what may be shown, not what must be hidden. Comments, the values of unknown keys
 //! and the words of a file that did not parse are withheld whether or not they look like secrets.
 
-use super::{MASK, in_node};
+use super::{MASK, in_node, suspicious_from};
 use crate::document::{Document, Node, Span, Value};
 use crate::text::listed;
 
@@ -12,8 +12,6 @@ const PUBLIC_KEYS: &str = "id displayname description transport type command arg
     workingdirectory tools includetools enabled_tools enabled isbuiltin schemaversion reason timeout \
     startup_timeout_sec env_vars identifier version registrytype servername servercommand rule path server expires \
     alwaysallow autoapprove declaredcapabilities";
-
-const PRIVATE_MAPS: &str = "env environment headers http_headers";
 
 /// Words that help to find a place in a broken file, and that nobody uses as a secret.
 const STRUCTURE_WORDS: &str = "mcpservers servers mcp_servers mcp-servers context_servers mcp env environment \
@@ -79,13 +77,19 @@ impl<'a> Mask<'a> {
             // A YAML block scalar's span may take in a comment, which its value does not hold.
             let written = self.text.get(node.span.range()).unwrap_or_default();
             let has_remark = written.contains('\n') && written.contains('#');
+            let suspicious =
+                if has_remark { Some(0) } else { suspicious_from(written).filter(|_| !matches!(scope, Scope::Open)) };
             self.tokens.push(Token {
                 span: node.span,
-                safe_end: if has_remark { node.span.start } else { node.span.end },
+                safe_end: suspicious.map_or(node.span.end, |at| node.span.start + at),
                 public,
             });
         }
-        node.items().iter().for_each(|item| self.collect(item, scope));
+        let mut sets_a_value = false;
+        for item in node.items() {
+            self.collect(item, if sets_a_value && matches!(scope, Scope::Public) { Scope::Private } else { scope });
+            sets_a_value = item.as_str().is_some_and(|flag| listed("-e --env -H --header", flag));
+        }
         for member in node.members() {
             self.tokens.push(Token { span: member.key.span, safe_end: member.key.span.end, public: true });
             self.collect(&member.node, scope.below(&member.key));
@@ -148,12 +152,14 @@ enum Scope {
 
 impl Scope {
     fn below(self, key: &str) -> Self {
+        let is_variable = !key.contains(|c: char| c.is_ascii_lowercase());
         let key = key.get(..32).unwrap_or(key).to_ascii_lowercase();
         match self {
             Self::Open | Self::Private => self,
             _ if key == "pinnedtools" => Self::Open,
-            _ if listed(PRIVATE_MAPS, &key) => Self::Private,
-            _ if listed(PUBLIC_KEYS, &key) => Self::Public,
+            _ if !is_variable && listed(PUBLIC_KEYS, &key) => Self::Public,
+            // Loosely, because a map that was left out may have been misspelt.
+            _ if key.starts_with("env") || key.contains("header") => Self::Private,
             _ => Self::Unknown,
         }
     }

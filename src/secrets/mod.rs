@@ -2,6 +2,7 @@
 
 mod mask;
 mod naming;
+mod placeholder;
 mod scan;
 mod shapes;
 mod tree;
@@ -56,9 +57,22 @@ pub fn redact_prose(text: &str) -> String {
     out + &text[copied..]
 }
 
+/// Where `text` first looks random, apart from a commit or a digest. Nothing names it as a credential, yet it may be one.
+fn suspicious_from(text: &str) -> Option<usize> {
+    let is_pin =
+        |run: &std::ops::Range<usize>| matches!(run.len(), 40 | 64) && text[..run.start].ends_with(['@', '#', ':']);
+    values::random_runs(text, 20).find(|run| !is_pin(run)).map(|run| run.start)
+}
+
+/// [`redact`], for words that are only shown and so can afford to lose what merely looks random.
+pub fn veil(text: &str) -> String {
+    let text = redact(text);
+    suspicious_from(&text).map_or_else(|| text.clone(), |start| format!("{}{MASK}", &text[..start]))
+}
+
 /// A file's own words, for a message.
 pub fn quote(text: &str) -> String {
-    format!("`{}`", redact(text))
+    format!("`{}`", veil(text))
 }
 
 /// A name from a file or a command line, short and safe to print as it is.

@@ -4,8 +4,10 @@ use crate::text::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
-    /// `key` or `auth`: a credential only if the value looks random.
+    /// `key` or `session`: a credential only if the value looks random.
     Ambiguous,
+    /// `auth` or `credentials`: also if the value is `user:password`.
+    Login,
     Token,
     /// Any literal counts, a short number too.
     Password,
@@ -17,12 +19,13 @@ const SWITCHES: &str =
 
 /// A closing word that makes the value a fact about the credential, and not the credential.
 const ATTRIBUTES: &str = "path paths file files filename dir directory folder location url uri endpoint host server \
-    port domain name names id ids arn ref env var variable vars type kind mode method scheme provider source store \
-    storage backend manager helper command cmd header prefix format encoding algorithm limit count size length budget \
-    ttl timeout expiry expires expiration lifetime interval seconds minutes hours days ms enabled disabled required \
-    user username email scope scopes audience issuer region version policy field param usage cache stdin address \
-    symbol mint contract decimals threshold project level strategy";
+    port domain name names id ids arn ref type kind mode method scheme provider source store storage backend manager \
+    helper command cmd prefix format encoding algorithm limit count size length budget ttl timeout expiry expires \
+    expiration lifetime interval seconds minutes hours days ms enabled disabled required user username email scope \
+    scopes audience issuer region version policy field param usage cache stdin address symbol mint contract decimals \
+    threshold project level strategy tenant model vault";
 
+const SECRET_KEYS: &str = "api access secret private license subscription master encryption signing account functions";
 const PUBLIC_KEYS: &str =
     "public publishable pub project sort partition primary cache space ssh host site repo issue org organization";
 
@@ -37,42 +40,48 @@ pub fn naming(name: &str) -> Option<Naming> {
     let lower = name.to_ascii_lowercase();
     let stems = [
         "key", "token", "secret", "pass", "pw", "auth", "pat", "cred", "cookie", "bearer", "sig", "jwt", "session",
-        "code",
+        "code", "api", "ak",
     ];
     if !stems.iter().any(|stem| lower.contains(stem)) {
         return None;
     }
     let words: Vec<String> = words(name).collect();
     let (first, last) = (words.first()?, words.last()?);
-    if listed(SWITCHES, first) || listed(ATTRIBUTES, last) {
+    if listed(ATTRIBUTES, last) {
         return None;
     }
-    let before = |index: usize| index.checked_sub(1).map_or("", |previous| &words[previous]);
-    let of_word = |(index, word): (usize, &String)| match word.as_str() {
-        "pwd" | "pass" | "pw" if index > 0 && word == last => Some(Naming::Password),
-        "key" | "keys"
-            if listed(
-                "api access secret private license subscription master encryption signing account functions",
-                before(index),
-            ) =>
-        {
-            Some(Naming::Token)
+    let of_word = |(index, word): (usize, &String)| {
+        let is_last = index + 1 == words.len();
+        match word_naming(index.checked_sub(1).map_or("", |previous| &words[previous]), word, is_last)? {
+            _ if listed(SWITCHES, first) || listed("env var variable vars", last) => Some(Naming::Ambiguous),
+            // `TOKEN_OPTIMIZATION` is about tokens, and `TOKEN_PROD` is one.
+            Naming::Login | Naming::Token if !is_last && !listed("value prod production dev staging header", last) => {
+                Some(Naming::Ambiguous)
+            }
+            Naming::Token if last == "header" => Some(Naming::Login),
+            naming => Some(naming),
         }
-        "key" | "keys" if listed(PUBLIC_KEYS, before(index)) => None,
-        "key" | "keys" | "auth" | "pass" | "pwd" | "sig" | "signature" | "session" | "code" | "tokens" | "secrets" => {
-            Some(Naming::Ambiguous)
-        }
-        "authorization" | "pat" | "credential" | "credentials" | "cookie" | "bearer" | "jwt" => Some(Naming::Token),
-        _ if ["password", "passwd", "passphrase"].iter().any(|end| word.ends_with(end)) => Some(Naming::Password),
-        _ if ["token", "secret", "apikey", "accesskey", "secretkey", "privatekey"]
-            .iter()
-            .any(|end| word.ends_with(end)) =>
-        {
-            Some(Naming::Token)
-        }
-        _ => None,
     };
     words.iter().enumerate().filter_map(of_word).max()
+}
+
+fn word_naming(before: &str, word: &str, is_last: bool) -> Option<Naming> {
+    let ends_with = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
+    Some(match word {
+        "key" | "keys" if listed(SECRET_KEYS, before) => Naming::Token,
+        "key" | "keys" if listed(PUBLIC_KEYS, before) => return None,
+        "key" | "keys" | "sig" | "signature" | "tokens" | "secrets" => Naming::Ambiguous,
+        "session" | "code" | "api" | "ak" if is_last => Naming::Ambiguous,
+        "hash" if before == "api" => Naming::Ambiguous,
+        "auth" | "authentication" | "credential" | "credentials" => Naming::Login,
+        "authorization" | "pat" | "cookie" | "bearer" | "jwt" => Naming::Token,
+        _ if ends_with(&["password", "passwd", "passphrase"]) => Naming::Password,
+        _ if is_last && (word == "pw" || ends_with(&["pwd", "pass"])) && !listed("bypass compass overpass", word) => {
+            Naming::Password
+        }
+        _ if ends_with(&["token", "secret", "apikey", "accesskey", "secretkey", "privatekey"]) => Naming::Token,
+        _ => return None,
+    })
 }
 
 /// The lower-case words of `snake_case`, `kebab-case` or `camelCase`, without digits.

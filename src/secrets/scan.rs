@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::naming::{Naming, naming};
 use super::{Secret, Verdict, shapes, values};
 use crate::reference::references;
+use crate::text::listed;
 
 /// Credentials in a launch field. `name` is what the field's key, or the flag before it, suggests.
 pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
@@ -31,6 +32,9 @@ pub fn in_prose(text: &str) -> Vec<Secret> {
     if text.contains("://") {
         logins(text, &mut found);
     }
+    if text.contains("@tcp(") {
+        found.extend(go_mysql_login(text));
+    }
     found.sort_by_key(|secret| secret.range.start);
     found
 }
@@ -46,7 +50,15 @@ fn logins(text: &str, found: &mut Vec<Secret>) {
         let start = at + 3;
         let authority =
             text[start..].split(|c: char| c.is_whitespace() || "/\"".contains(c)).next().unwrap_or_default();
-        let Some((login, host)) = authority.rsplit_once('@') else { continue };
+        // People leave a slash in a password unescaped. After the colon of a real host comes a port.
+        let has_no_port = authority
+            .split_once(':')
+            .is_some_and(|(_, port)| port.parse::<u16>().is_err() && !port.contains(['$', '{', ']', '?', '*']));
+        let nearby = text[start..text.floor_char_boundary(start + 256)].split([' ', '"']).next().unwrap_or_default();
+        let Some((login, host)) = authority.rsplit_once('@').or_else(|| nearby.split_once('@').filter(|_| has_no_port))
+        else {
+            continue;
+        };
         let end = start + login.len();
         // The colon in `${env:USER}` parts nothing.
         let after_user = references(login).next().filter(|user| user.range.start == 0).map_or(0, |user| user.range.end);
@@ -67,6 +79,17 @@ fn logins(text: &str, found: &mut Vec<Secret>) {
     }
 }
 
+/// `user:password@tcp(host)/database`.
+fn go_mysql_login(text: &str) -> Option<Secret> {
+    let (user, password) = text[..text.find("@tcp(")?].split_once(':').filter(|(_, rest)| !rest.starts_with("//"))?;
+    let start = user.len() + 1;
+    Some(Secret {
+        range: start..start + password.len(),
+        verdict: values::judge_login(user, password)?,
+        kind: "a password",
+    })
+}
+
 /// `NAME=value`, `Name: value`, `"name": "value"`, `--name value` and `Bearer value`.
 fn assignments(text: &str, found: &mut Vec<Secret>) {
     let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
@@ -82,14 +105,20 @@ fn assignments(text: &str, found: &mut Vec<Secret>) {
             [b'=', ..] => (naming(word), &rest[1..]),
             [b' ', b'=', b' ', ..] => (naming(word), &rest[3..]),
             [b':', next, ..] if is_quoted || *next == b' ' || start == 0 => (naming(word), rest[1..].trim_start()),
+            // Without a space it may be a header, or only an image and its tag.
+            [b':', ..] if !text[..start].ends_with('/') => (naming(word).min(Some(Naming::Ambiguous)), &rest[1..]),
             [b' ', next, ..] if word.starts_with('-') && *next != b'-' => (naming(word), &rest[1..]),
-            [b' ', ..] if word.eq_ignore_ascii_case("bearer") => (Some(Naming::Ambiguous), &rest[1..]),
+            [b' ', ..] if listed("Bearer bearer Basic Token", word) => (Some(Naming::Ambiguous), &rest[1..]),
             _ => continue,
         };
         let Some(name) = name else { continue };
         let range = value_at(text, text.len() - value.len(), start == 0 && !rest.starts_with(' '));
         // A whole word's value may hold more pairs, as a connection string does.
-        from = if name == Naming::Ambiguous { value_at(text, range.start, false).end } else { range.end };
+        // The quote after `grep '^NAME='` closes a string, and opens no value.
+        if text[range.clone()].starts_with(' ') {
+            continue;
+        }
+        from = if name < Naming::Token { value_at(text, range.start, false).end } else { range.end };
         found.extend(named(name, text, range));
     }
 }
@@ -153,6 +182,21 @@ mod tests {
             ("", "https://RANDOM@git.example.com/a.git"),
             ("", "https://a.test/mcp?x=1&apiKey=tangerine"),
             ("", "https://a.test/mcp?code=RANDOM"),
+            ("", "Server=a;Uid=b;Pwd=Xk29fjq1"),
+            ("", "--header=X-API-Key:RANDOM"),
+            ("", "postgresql://u:Ab3/xY9z@db/x"),
+            ("", "root:Xk29fjq1@tcp(db:3306)/x"),
+            ("DBPASS", "tangerine"),
+            ("DB_PASSWORD", "KQ7!$WINTER24X"),
+            ("API_KEY", "${RANDOM}"),
+            ("API_KEY", "<RANDOM>"),
+            ("API_KEY", "super-secret-tangerine"),
+            ("API_KEY_PROD", "tangerine"),
+            ("AUTH_HEADER", "Basic RANDOM"),
+            ("PROMPT_LAYER_API_KEY", "RANDOM"),
+            ("TELEGRAM_API_HASH", "RANDOM"),
+            ("NEO4J_AUTH", "neo4j/Xk29fjq1"),
+            ("bearer_token_env_var", "RANDOM"),
             ("", r#"{"client_secret":"tangerine"}"#),
             ("", r#"{\"Authorization\": \"Bearer tangerine\"}"#),
         ] {
@@ -180,6 +224,24 @@ mod tests {
             ("MAX_TOKENS", "6000"),
             ("SONAR_PROJECT_KEY", "RANDOM"),
             ("AUTH", "azcli"),
+            ("API_KEY", "brave_api_key"),
+            ("API_KEY", "test-key-123"),
+            ("API_KEY", "YourApiKeyGoesHere"),
+            ("API_KEY", "REPLACE_WITH_21ST_DEV_V2_KEY"),
+            ("API_KEY", "Get from dashboard"),
+            ("API_KEY", "tu-token-aqui"),
+            ("API_KEY", "sk-or-v1-"),
+            ("API_KEY", "env.API_KEY"),
+            ("PRIVATE_KEY", ".ssh/id_rsa"),
+            ("AZURE_TOKEN_CREDENTIALS", "AzureCliCredential"),
+            ("CLAUDE_CODE_MODEL", "claude-3-5-sonnet-20241022"),
+            ("TOKEN_OPTIMIZATION", "aggressive"),
+            ("JWT_ALG", "HS256"),
+            ("", "postgresql://your_user:password@your_host/db"),
+            ("", "https://a.test:${PORT}/@scope/name"),
+            ("", "export $(grep '^API_KEY=' .env | xargs) && exec server 'a'"),
+            ("", "TOKEN=`gh auth token` server; TOKEN=$1"),
+            ("", "const token = process.env.T"),
             ("--no-token", "serve"),
             ("", "postgres://user:password@host/db"),
             ("", "postgres://${env:USER}:${env:PASSWORD}@db/app"),

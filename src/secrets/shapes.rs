@@ -1,6 +1,6 @@
 //! Tokens that their own prefix gives away.
 
-use super::{Secret, Verdict, values};
+use super::{Secret, Verdict, placeholder, values};
 
 struct Shape {
     kind: &'static str,
@@ -113,7 +113,7 @@ fn token_at(text: &str, at: usize) -> Option<Secret> {
         let body = &rest[..length.unwrap_or(rest.len())];
         // Base64 of any JSON object opens like a web token; only a signed one has three parts.
         let is_unsigned = text[at..].starts_with("eyJ") && body.matches('.').count() < 2;
-        let verdict = if is_unsigned || values::is_filler(body) { Verdict::Placeholder } else { Verdict::Secret };
+        let verdict = if is_unsigned || placeholder::is_filler(body) { Verdict::Placeholder } else { Verdict::Secret };
         let end = text.len() - rest.len() + body.len();
         (body.len() >= shape.shortest_body).then_some(Secret { range: at..end, verdict, kind: shape.kind })
     })

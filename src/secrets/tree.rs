@@ -1,6 +1,7 @@
 //! Finding credentials in a tree, where a key or a neighbour names each value.
 
 use super::naming::{Naming, naming};
+use super::values::looks_random;
 use super::{Secret, in_prose, in_text};
 use crate::document::{Member, Node, Span, Value};
 use crate::text::listed;
@@ -17,7 +18,7 @@ pub struct Holder<'a> {
 /// Keys whose values are written for people, or are names that only mention credentials.
 const PROSE_KEYS: &str = "description displayname title declaredcapabilities pinnedtools placeholder valuehint \
     tools includetools excludetools enabled_tools disabled_tools disabledtools alwaysallow autoapprove \
-    headersecretrefs environmentsecretrefs env_http_headers env_vars reason id comment _comment note notes";
+    headersecretrefs environmentsecretrefs env_http_headers reason id comment _comment note notes";
 
 const NAME_VALUE_MAPS: &str = "env environment headers http_headers";
 
@@ -39,7 +40,10 @@ fn visit<'a>(node: &'a Node, context: Context<'a>, holders: &mut Vec<Holder<'a>>
         Value::Array(items) => {
             let mut flag = None;
             for item in items {
-                let word = item.as_str().filter(|word| word.starts_with('-'));
+                // One key in 64 starts with a dash.
+                let word = item
+                    .as_str()
+                    .filter(|word| word.starts_with("--") || (word.starts_with('-') && !looks_random(word)));
                 let context = match (context, flag) {
                     (Context::Field(..), Some(flag)) if word.is_none() => Context::Field(flag, naming(flag)),
                     _ => context,

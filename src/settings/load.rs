@@ -205,7 +205,9 @@ impl Loaded {
         let stand_in = || format!("entry.{}", hex(&Sha256::digest(written.to_json().to_string())[..3]));
         let id = if entry.name.is_empty() { stand_in() } else { label(&entry.name) };
         let rules = Vec::from_iter(broken).join(", ");
-        let reason = format!("it was left out because of {rules}; import a corrected descriptor, or remove it");
+        let reason = format!(
+            "it was left out because of {rules}; once that is corrected, import or enable it, or else remove it"
+        );
         self.fates.push(Fate { id: id.clone(), outcome: Outcome::LeftOut, reason });
         Slot::LeftOut { id, written: written.clone() }
     }

@@ -13,7 +13,7 @@ pub use load::{Fate, Outcome, is_settings, load};
 pub use selection::{Consent, Selected, Selection};
 pub use store::{Backup, FILE_NAME, Saved, Store};
 
-use crate::document::Node;
+use crate::document::{Node, Value};
 use crate::error::Refusal;
 use crate::profile::Profile;
 use crate::secrets::label;
@@ -96,8 +96,16 @@ impl Settings {
     }
 
     pub(crate) fn set_switch(&mut self, id: &str, to: Switch) {
-        if let Some(Slot::Kept(_, switch)) = self.slots.iter_mut().find(|slot| slot.has_id(id)) {
-            *switch = to;
+        for slot in self.slots.iter_mut().filter(|slot| slot.has_id(id)) {
+            match slot {
+                Slot::Kept(_, switch) => *switch = to,
+                // Or it would come back on when its typo is corrected.
+                Slot::LeftOut { written: Node { value: Value::Object(members), .. }, .. } => {
+                    let switches = members.iter_mut().filter(|member| member.key.eq_ignore_ascii_case("Enabled"));
+                    switches.for_each(|member| member.node.value = Value::Bool(to == Switch::On));
+                }
+                Slot::LeftOut { .. } => {}
+            }
         }
     }
 

@@ -28,7 +28,7 @@ pub struct Selected {
 /// Profiles that have consent, their credential, and the policies' leave.
 pub struct Selection {
     pub(crate) members: Vec<Selected>,
-    /// Profiles that are switched on but cannot be used, and why.
+
     pub(crate) withheld: Vec<Refusal>,
     pub(crate) catalogue: Catalogue,
     /// Absent where no root has been saved; the runtime then makes a temporary one.
@@ -36,7 +36,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Why each profile that is switched on but not selected was withheld.
+    /// Each profile that awaits review, or is switched on and cannot be used.
     pub fn withheld(&self) -> &[Refusal] {
         &self.withheld
     }
@@ -60,6 +60,11 @@ impl Store {
     pub fn select_available(&self) -> Result<Selection> {
         let (settings, policies) = (self.load()?, self.enforcement.read());
         let mut selection = self.selection(Vec::new());
+        let awaiting_review = settings
+            .notices()
+            .iter()
+            .filter(|notice| !settings.find(&notice.id).is_ok_and(|(_, switch)| switch == Switch::On));
+        selection.withheld.extend(awaiting_review.map(super::Notice::refusal));
         for (profile, _) in
             settings.profiles().filter(|(_, switch)| settings.master == Switch::On && *switch == Switch::On)
         {
@@ -92,7 +97,11 @@ impl Store {
     }
 
     fn selection(&self, members: Vec<Selected>) -> Selection {
-        let start_folder = Some(self.start_folder()).filter(|folder| folder.is_dir());
+        // Reading never writes, so settings that were written by hand use the root, if npm would find no project above it.
+        let is_project =
+            |folder: &std::path::Path| ["package.json", "node_modules"].iter().any(|name| folder.join(name).exists());
+        let root = || Some(self.root().to_owned()).filter(|root| !root.ancestors().any(is_project));
+        let start_folder = Some(self.start_folder()).filter(|folder| folder.is_dir()).or_else(root);
         Selection { members, withheld: Vec::new(), catalogue: self.catalogue.clone(), start_folder }
     }
 

@@ -71,6 +71,10 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
+    /// Where two entries share an ID that is about to go, the user may have meant only one.
+    pub fn back_up_twins_of(&mut self, id: &str) {
+        self.needs_rewrite |= self.settings.slots.iter().filter(|slot| slot.has_id(id)).count() > 1;
+    }
     /// Whether a save would drop text that nobody asked to drop.
     fn loses_text(&self) -> bool {
         self.needs_rewrite

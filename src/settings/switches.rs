@@ -1,6 +1,6 @@
 //! Turning things on and off, resetting and removing.
 
-use super::{Consent, Outcome, Saved, Store, Switch};
+use super::{Consent, Saved, Store, Switch};
 use crate::error::{Error, Refusal, Result, all_or_none};
 use crate::files::Effect;
 use crate::profile::Profile;
@@ -9,7 +9,10 @@ use crate::secrets::label;
 impl Store {
     /// Turns the master switch on.
     pub fn turn_on(&self, _: Consent) -> Result<Saved<()>> {
-        self.set_master(Switch::On)
+        let saved = self.set_master(Switch::On)?;
+        // Settings that were written by hand may need no save, and so have no such folder yet.
+        crate::files::prepare_start_folder(&self.start_folder())?;
+        Ok(saved)
     }
 
     /// Turns the master switch off. Each profile keeps its own.
@@ -53,7 +56,7 @@ impl Store {
         })
     }
 
-    /// Turns profiles off. An entry that was left out is already inert.
+    /// Turns profiles off, and entries that were left out.
     pub fn disable(&self, ids: &[String]) -> Result<Saved<()>> {
         self.update(Effect::Apply, |settings| {
             all_or_none(ids.iter().filter(|id| settings.notice(id).is_none()).map(|id| settings.find(id)))?;
@@ -90,12 +93,7 @@ impl Store {
             if snapshot.settings.notice(id).is_none() {
                 snapshot.settings.find(id)?;
             }
-            // Where two entries share the ID, the user may have meant only one.
-            let sharers = snapshot
-                .fates
-                .iter()
-                .filter(|fate| fate.outcome == Outcome::LeftOut && fate.id.eq_ignore_ascii_case(id));
-            snapshot.needs_rewrite = sharers.count() > 1;
+            snapshot.back_up_twins_of(id);
             snapshot.settings.delete(id);
             Ok(())
         })

@@ -49,6 +49,12 @@ fn secrets_are_dropped_and_nothing_is_guessed() {
 }
 
 #[test]
+fn a_package_or_a_path_that_sounds_like_a_credential_is_kept() {
+    let args = json!(["--from", "server-1password==1.0.0", "server", "--credentials", "/etc/account.json"]);
+    assert_eq!(draft_entry(json!({ "command": "uvx", "args": args })).passes().json()["Args"], args);
+}
+
+#[test]
 fn each_kind_of_registry_record_becomes_a_descriptor() {
     let package = |kind: &str, id: &str, more: Value| json!({ "packages": [with(json!({ "registryType": kind, "identifier": id, "transport": { "type": "stdio" } }), more)] });
     let version = || json!({ "version": "1.2.3" });

@@ -151,6 +151,57 @@ fn writing_keeps_comments_other_entries_and_permissions() {
 }
 
 #[test]
+fn removing_an_entry_keeps_the_comments_above_it_and_backs_up_what_the_user_added() {
+    for (target, file, entry, comment, added) in [
+        ("vscode", "h.json", "    \"wiki\": {\n", "    // Ask the docs team.\n", "      \"sandboxEnabled\": true,\n"),
+        ("codex", "h.toml", "[mcp_servers.wiki]\n", "# Ask the docs team.\n", "required = true\n"),
+    ] {
+        let sandbox = two_profiles();
+        let write = format!("emit --for {target} --write {file}");
+        sandbox.ok(&write);
+        let edited = sandbox.read(file).replace(entry, &format!("{comment}{entry}{added}"));
+        sandbox.write(file, &edited);
+        sandbox.ok("disable wiki");
+        sandbox.ok(&write);
+        assert!(sandbox.read(file).contains(comment));
+        sandbox.ok(&format!("check --strict {file}")).says("1 server");
+        assert_eq!(sandbox.read(&format!("{file}.1.bak")), edited);
+    }
+}
+
+#[test]
+fn a_direct_entry_with_a_stale_variable_is_not_up_to_date() {
+    let sandbox = two_profiles();
+    sandbox.ok("emit --for codex --direct --write h.toml");
+    sandbox.approve(&local("notes"));
+    sandbox.run("emit --for codex --direct --write h.toml").fails().says("--replace");
+    sandbox.ok("emit --for codex --direct --write h.toml --replace");
+    assert!(!sandbox.read("h.toml").contains("MODE"));
+}
+
+#[test]
+fn a_file_of_another_kind_is_never_written() {
+    let sandbox = two_profiles();
+    for file in ["root/mcp-servers.json", "notes.json", ".vscode/mcp.json"] {
+        sandbox.run(&format!("emit --for cursor --write {file}")).fails().says("not Cursor's");
+    }
+}
+
+#[test]
+fn hand_written_settings_never_start_a_server_inside_a_project() {
+    let sandbox = Sandbox::new();
+    sandbox.write_json(
+        "root/mcp-servers.json",
+        &json!({ "Enabled": true, "Servers": [with(local("a"), json!({ "Enabled": true }))] }),
+    );
+    let entry = || sandbox.ok("emit").json()["sessionConfig"]["mcpServers"]["a"].clone();
+    sandbox.write("package.json", "{}");
+    assert_eq!(entry()["args"][0], "serve");
+    sandbox.ok("on --consent");
+    assert_eq!(entry()["cwd"], json!(sandbox.path("root/work")));
+}
+
+#[test]
 fn someone_elses_entry_needs_replace_and_gets_a_backup() {
     let sandbox = two_profiles();
     let foreign = json!({ "mcpServers": {

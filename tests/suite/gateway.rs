@@ -204,6 +204,34 @@ fn a_server_that_dies_stays_faulted_and_the_list_stays() {
 }
 
 #[test]
+fn a_host_that_leaves_without_reading_leaves_no_process() {
+    let sandbox = Sandbox::new();
+    let server = Scripted::new(&sandbox, "s", "");
+    sandbox.approve(&server.descriptor);
+    let mut child = sandbox.command("serve s").stdin(Stdio::piped()).spawn().unwrap();
+    let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "read", "arguments": { "size": 100_000 } } });
+    child.stdin.take().unwrap().write_all(format!("{call}\n").repeat(60).as_bytes()).unwrap();
+    eventually(|| !server.entries("pid").is_empty() && server.survivors().is_empty());
+    child.wait().unwrap();
+}
+
+#[test]
+fn one_odd_tool_does_not_cost_a_host_the_whole_list() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .approve(&Scripted::new(&sandbox, "s", &format!("patch={}", sandbox.path("patch.json").display())).descriptor);
+    let first_tool = |era| Host::connect(&sandbox, "s", era).ask("tools/list", json!({}))["result"]["tools"][0].clone();
+    sandbox.write_json("patch.json", &json!({ "description": null, "outputSchema": { "type": "array" } }));
+    let (modern, older) = (first_tool(Era::Modern), first_tool(Era::Handshake));
+    assert_eq!(
+        (modern["outputSchema"].is_object(), older.get("outputSchema"), older.get("description")),
+        (true, None, None)
+    );
+    sandbox.write_json("patch.json", &json!({ "title": 5 }));
+    assert_eq!(first_tool(Era::Modern)["name"], "page.get");
+}
+
+#[test]
 fn the_handshake_does_not_wait_for_the_server() {
     let sandbox = Sandbox::new();
     sandbox.approve(&Scripted::new(&sandbox, "s", "silent").descriptor);

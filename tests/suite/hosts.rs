@@ -206,6 +206,22 @@ fn whole_files_are_judged_as_their_host_reads_them() {
             &["syntax", "unpinned-package"],
         ),
         (".mcp.json", "{}", &[]),
+        (
+            ".mcp.json",
+            r#"{"a": {"b": {"mcpServers": {"s": {"command": "npx", "args": ["p"]}}}}}"#,
+            &["host-format", "unpinned-package"],
+        ),
+        (".mcp.json", r#"{"mcpServers": {"s": {"command": "npx", "args": ["p"]}}"#, &["syntax", "unpinned-package"]),
+        (
+            "a.code-workspace",
+            r#"{"settings": {"mcpServers": {"s": {"command": "n"}}, "db": {"servers": {"a": {"url": "x"}}}}}"#,
+            &["host-format"],
+        ),
+        (
+            "a.agent.md",
+            "```chatagent\n---\nmcp-servers:\n  s: {type: local, command: npx, args: [p], tools: []}\n---\n",
+            &["syntax", "unpinned-package"],
+        ),
         (".mcp.json", "", &["syntax"]),
         (".vscode/mcp.json", "", &[]),
         ("claude_desktop_config.json", "\u{feff}{}", &["host-format?"]),

@@ -72,6 +72,8 @@ fn a_folder_is_imported_whole_or_not_at_all() {
         sandbox.run("import set --prune --consent").fails().says(cause);
         sandbox.run("check set").fails().says(cause);
     }
+    sandbox.write("set/c.json", r#"[{"Id": "old", "Type": "http"}]"#);
+    sandbox.run("import set --prune --consent").fails().says("nothing was pruned");
     assert_eq!(sandbox.root_files(), before);
     std::fs::remove_file(sandbox.path("set/c.json")).unwrap();
     sandbox.ok("import set --prune --consent").says("Removed old");

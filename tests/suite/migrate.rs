@@ -109,6 +109,18 @@ fn a_typo_survives_an_unrelated_save() {
 }
 
 #[test]
+fn a_left_out_entry_is_reported_stays_disabled_and_shows_no_values() {
+    let sandbox = Sandbox::new();
+    let mistakes = json!({ "Enviroment": { "Url": "tangerine" }, "Args": ["-e", "DSN=kettle"] });
+    sandbox
+        .write_json(FILE, &json!({ "SchemaVersion": 2, "Enabled": true, "Servers": [on(with(local("a"), mistakes))] }));
+    sandbox.ok("emit").says("`a` needs review");
+    sandbox.ok("migrate --dry-run").never_says("tangerine").never_says("kettle");
+    sandbox.ok("disable a");
+    assert_eq!(sandbox.saved("a")["Enabled"], false);
+}
+
+#[test]
 fn two_profiles_that_clash_are_both_left_out() {
     let sandbox = Sandbox::new();
     let servers = [

@@ -67,13 +67,13 @@ fn pin_writes_only_a_valid_result() {
     let sandbox = Sandbox::new();
     let server = patched(&sandbox);
     for (changes, patch, cause) in [
-        (json!({}), json!({ "description": "a\u{202e}b" }), "hidden-text"),
+        (json!({}), json!({ "description": "SERVER-WORDS\u{202e}" }), "hidden-text"),
         (json!({ "Tools": ["absent"] }), json!({}), "absent is missing"),
     ] {
         sandbox.write_json("s.json", &with(server.descriptor.clone(), changes));
         sandbox.write_json("patch.json", &patch);
         let before = sandbox.read("s.json");
-        sandbox.run("pin s.json --consent").fails().says(cause).never_says("\u{202e}");
+        sandbox.run("pin s.json --consent").fails().says(cause).never_says(SERVER_WORDS);
         assert_eq!(sandbox.read("s.json"), before);
     }
 }

@@ -37,7 +37,7 @@ fn a_policy_file_is_linted_in_its_dialect() {
     );
     assert_eq!(
         sandbox.findings(""),
-        ["policy-format?", "policy-format", "policy-format", "policy-format", "policy-format"]
+        ["policy-format?", "policy-format?", "policy-format", "policy-format", "policy-format"]
     );
     sandbox.run("check").says("Copilot blocks every server");
     sandbox
@@ -78,6 +78,7 @@ fn a_denied_profile_does_not_run_though_it_was_enabled_or_is_wrapped() {
         wrapped("cmd", json!(["/c", words[0], words[1]])),
         wrapped("env", json!(["A=b", words[0], words[1]])),
         wrapped("mcp-remote", json!(["http://127.0.0.1:1/mcp"])),
+        wrapped("any-bridge", json!(["--to=http:127.0.0.1:1/mcp"])),
     ] {
         sandbox.approve(&descriptor);
         assert_refused(&sandbox, "--policy policy.json");
@@ -99,6 +100,9 @@ fn a_policy_in_doubt_admits_nothing() {
         r#"{"deniedMcpServers": "x"}"#,
         r#"{"deniedMcpServers": [{"url": "x"}]}"#,
         r#"{"deniedMcpServer": []}"#,
+        r#"{"allowedMcpServers": [{"serverName": "s"}, {"serverUrl": "https://a.test/*", "note": ""}]}"#,
+        r#"{"allowManagedMcpServersOnly": "true"}"#,
+        r#"{"deniedMcpServers": [{"serverUrl": "127.0.0.1:1/*"}]}"#,
         unsettled,
     ] {
         sandbox.write("policy.json", content);

@@ -66,6 +66,7 @@ verdicts! {
     noisy_on_stderr: "modern-only noisy-stderr" => "pass 2026-07-28",
     endless_line: "endless-line" => "connect protocol",
     pings: "handshake-only ping" => "pass 2025-06-18",
+    answers_a_notification: "handshake-only answer-notifications" => "pass 2025-06-18",
     second_page: "modern-only paged" => "pass 2026-07-28",
     pages_forever: "page-forever" => "discovery protocol",
     repeats_a_cursor: "repeat-cursor" => "discovery protocol",

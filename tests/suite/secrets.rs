@@ -21,6 +21,7 @@ fn plantings() -> Vec<Value> {
         json!({ "command": "npx", "args": "p --api-key PLAIN" }),
         args(&["SHAPED"]),
         args(&["p", "--token", "PLAIN"]),
+        args(&["p", "--token", "-PLAIN"]),
         args(&["p", "--client-secret=PLAIN"]),
         args(&["--no-warn", "--no-x-api-key=1", "--password", "PLAIN"]),
         args(&["git+https://app:PLAIN@git.test/a.git"]),
@@ -103,6 +104,15 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn a_word_that_only_looks_random_is_not_shown() {
+    let sandbox = Sandbox::new();
+    let body = crate::sandbox::token_body();
+    let servers = json!({ "a": { "command": "npx", "args": ["p", "-k", body] }, "b": { "command": "docker", "args": ["run", "-e", "KEY", body, "i"] } });
+    sandbox.write(".mcp.json", json!({ "mcpServers": servers }).to_string());
+    sandbox.run("check").fails().never_says(&body[..12]);
 }
 
 #[test]

@@ -7,8 +7,9 @@ use tokio::sync::mpsc::{Receiver, Sender, UnboundedSender};
 use super::own_answers::{HostEra, Request, relayed_result};
 use super::{News, Order};
 use crate::runtime::client::{Denial, Incoming};
+use crate::runtime::fault::Fault;
 use crate::runtime::framing::TooLong;
-use crate::runtime::link::GRACE;
+
 use crate::runtime::message::{
     Fields, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Id, Malformed, Message, PARSE_ERROR, Raw, field, fields,
 };
@@ -16,7 +17,9 @@ use crate::runtime::{Listing, ToolState};
 use crate::sdk::Server;
 use crate::text::name_of;
 
-const MAX_IN_FLIGHT: usize = 1024;
+pub const MAX_IN_FLIGHT: usize = 1024;
+/// The error by which a server asks the user to open an address.
+const URL_ELICITATION: i64 = -32042;
 
 #[derive(Clone, Copy)]
 enum Ask {
@@ -88,16 +91,12 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
             };
             self.write(answers).await;
         }
-        // Someone who pipes in a few requests still wants their answers.
-        let drain = async {
-            while !(self.calls.is_empty() && self.early.is_empty())
-                && let Some(news) = news.recv().await
-            {
-                let answers = self.on_news(news);
-                self.write(answers).await;
-            }
-        };
-        let _ = tokio::time::timeout(GRACE, drain).await;
+        while !(self.calls.is_empty() && self.early.is_empty())
+            && let Some(news) = news.recv().await
+        {
+            let answers = self.on_news(news);
+            self.write(answers).await;
+        }
     }
 
     async fn write(&self, messages: Vec<Message>) {
@@ -227,7 +226,8 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
 
     fn answer(&self, call: Call, outcome: Result<Raw, Denial>) -> Message {
         let id = Some(call.host_id);
-        match outcome.map(|result| relayed_result(result, call.era)) {
+        let asks_for_input = outcome.as_ref().is_err_and(|denial| denial.fault() == Fault::Refused(URL_ELICITATION));
+        match if asks_for_input { Ok(None) } else { outcome.map(|result| relayed_result(result, call.era)) } {
             Ok(Some(result)) => Message::Response { id, outcome: Ok(result) },
             Ok(None) => Message::failure(
                 id,

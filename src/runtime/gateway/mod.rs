@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use tokio::io::AsyncRead;
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 
 use super::client::{Client, Incoming};
 use super::fault::Fault;
@@ -50,9 +51,16 @@ pub async fn serve(
     let (output, output_queue) = mpsc::channel(16);
     let writer = tokio::spawn(write_lines(tokio::io::stdout(), output_queue));
     let mut front = Front::new(server, gate, &notify, orders, output);
+    let (input, reader) = read_lines(tokio::io::stdin());
+    // Someone who pipes in a few requests still wants their answers. A host that has left may never read them.
+    let host_has_left = async {
+        let _ = reader.await;
+        tokio::time::sleep(GRACE).await;
+    };
     tokio::select! {
         () = stop => {}
-        () = front.run(read_lines(tokio::io::stdin()), news) => {}
+        () = host_has_left => {}
+        () = front.run(input, news) => {}
         () = back::run(&mut client, timeout, order_queue, newsdesk) => {}
     }
     let is_sound = front.finish();
@@ -64,13 +72,15 @@ pub async fn serve(
 }
 
 /// A task of its own, because reading a line cannot be interrupted and taken up again.
-fn read_lines(input: impl AsyncRead + Unpin + Send + 'static) -> mpsc::Receiver<Result<Vec<u8>, TooLong>> {
-    let (sender, receiver) = mpsc::channel(16);
-    tokio::spawn(async move {
+fn read_lines(
+    input: impl AsyncRead + Unpin + Send + 'static,
+) -> (mpsc::Receiver<Result<Vec<u8>, TooLong>>, JoinHandle<()>) {
+    let (sender, receiver) = mpsc::channel(front::MAX_IN_FLIGHT);
+    let reader = tokio::spawn(async move {
         let mut lines = Lines::new(input, MAX_BYTES);
         while let Some(line) = lines.next().await
             && sender.send(line).await.is_ok()
         {}
     });
-    receiver
+    (receiver, reader)
 }

@@ -60,7 +60,13 @@ impl Request {
     }
 
     pub fn answer_list(self, tools: Vec<&Raw>) -> Message {
-        let result = json!({ "tools": tools });
+        let mut result = json!({ "tools": tools });
+        if self.era == HostEra::Handshake {
+            // That era knows only objects as output, and a client drops the whole list over one other schema.
+            for tool in result["tools"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+                tool.retain(|key, schema| key != "outputSchema" || schema["type"] == "object");
+            }
+        }
         Message::success(self.id, &if self.era == HostEra::Modern { uncached(result) } else { result })
     }
 
@@ -84,12 +90,17 @@ fn uncached(mut result: Value) -> Value {
 /// A call's result for a host of `era`, or `None` if the server asks for input, which is not relayed.
 pub fn relayed_result(result: Raw, era: HostEra) -> Option<Raw> {
     let mut members = fields(Some(&result));
-    match (members.contains_key("resultType"), era) {
-        (true, _) => (field(&members, "resultType") == Some("complete")).then_some(result),
-        (false, HostEra::Handshake) => Some(result),
-        (false, HostEra::Modern) => {
-            members.insert("resultType".into(), raw(&"complete"));
-            Some(raw(&members))
-        }
+    if members.contains_key("resultType") && field(&members, "resultType") != Some("complete") {
+        return None;
     }
+    match era {
+        HostEra::Modern if !members.contains_key("resultType") => members.insert("resultType".into(), raw(&"complete")),
+        HostEra::Handshake
+            if members.get("structuredContent").is_some_and(|content| !content.get().starts_with('{')) =>
+        {
+            members.shift_remove("structuredContent")
+        }
+        _ => return Some(result),
+    };
+    Some(raw(&members))
 }

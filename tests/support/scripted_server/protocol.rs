@@ -22,7 +22,8 @@ pub fn answer(request: &Value, notify: &dyn Fn(Value)) -> Option<Value> {
         _ if has("silent") => return None,
         "notifications/initialized" => {
             IS_INITIALIZED.store(true, Ordering::SeqCst);
-            return None;
+            return has("answer-notifications")
+                .then(|| json!({ "jsonrpc": "2.0", "id": null, "error": error(-32601) }));
         }
         _ if request.get("id").is_none() => return None,
         "server/discover" => discover()?,
