@@ -83,10 +83,15 @@ pub fn diagnose(path: &Path, document: &Document, mut findings: Vec<Finding>) ->
         return Vec::new();
     }
     fn key(finding: &Finding) -> impl Ord {
-        (finding.span.start, finding.rule.id, &finding.server, &finding.message)
+        (finding.span.start, finding.rule.id, finding.server.is_none(), &finding.server, &finding.message)
     }
     findings.sort_by(|left, right| key(left).cmp(&key(right)));
-    findings.dedup_by(|later, kept| key(later) == key(kept));
+    // A rule that looks at the whole file may repeat what it already said of a server.
+    findings.dedup_by(|later, kept| {
+        let is_repeated =
+            later.server.is_none() && kept.server.is_some() && (later.span, later.rule.id) == (kept.span, kept.rule.id);
+        is_repeated || key(later) == key(kept)
+    });
     let locator = Locator::new(path, &document.text, findings.iter().map(|finding| finding.span));
     let mask = Mask::new(document, Reveal::Launch);
     let diagnose = |finding: Finding| {

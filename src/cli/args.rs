@@ -33,35 +33,44 @@ pub struct Cli {
 #[command(defer = true)]
 pub enum Command {
     /// Lint descriptors, settings, policies and every host's MCP files
-    #[command(
-        after_help = "Examples:\n  mcpermit check\n  mcpermit check --strict --format sarif > mcpermit.sarif\n  mcpermit check --as copilot-cloud - < pasted.json\n  mcpermit check --policy managed-settings.json .mcp.json"
-    )]
+    #[command(after_help = "\
+Examples:
+  mcpermit check
+  mcpermit check --strict --format sarif > mcpermit.sarif
+  mcpermit check --as copilot-cloud - < pasted.json
+  mcpermit check --policy managed-settings.json .mcp.json")]
     Check(check::CheckArgs),
     /// Validate descriptors and save them, off
-    #[command(
-        after_help = "Examples:\n  mcpermit import notes.json --consent\n  mcpermit import approved/ --prune --dry-run"
-    )]
+    #[command(after_help = "\
+Examples:
+  mcpermit import notes.json --consent
+  mcpermit import approved/ --prune --dry-run")]
     Import(import::ImportArgs),
     /// Bring settings to schema 2, and say what becomes of each profile
-    #[command(
-        after_help = "Examples:\n  mcpermit migrate --dry-run\n  mcpermit migrate old/mcp-servers.json --strict --format json"
-    )]
+    #[command(after_help = "\
+Examples:
+  mcpermit migrate --dry-run
+  mcpermit migrate old/mcp-servers.json --strict --format json")]
     Migrate(import::MigrateArgs),
     /// List the profiles, with their switches and local readiness
     List(state::StateArgs),
     /// Show the master switch, what is on, and what needs review
     Status(state::StateArgs),
     /// Disclose one profile's destination, tools and scope
-    #[command(after_help = "Examples:\n  mcpermit show azure\n  mcpermit show notes --descriptor > notes.json")]
+    #[command(after_help = "\
+Examples:
+  mcpermit show azure
+  mcpermit show notes --descriptor > notes.json")]
     Show(state::ShowArgs),
     /// Turn the master switch on
     On(ConsentFlag),
     /// Turn the master switch off; running gateways refuse their next call
     Off,
     /// Turn profiles on
-    #[command(
-        after_help = "Examples:\n  mcpermit enable notes              show what you would agree to\n  mcpermit enable notes --consent"
-    )]
+    #[command(after_help = "\
+Examples:
+  mcpermit enable notes              show what you would agree to
+  mcpermit enable notes --consent")]
     Enable(switches::EnableArgs),
     /// Turn profiles off
     Disable {
@@ -80,9 +89,12 @@ pub enum Command {
         id: String,
     },
     /// Store the GitHub token in the system's keyring
-    #[command(
-        after_help = "Examples:\n  mcpermit credential github-review-context\n  mcpermit credential github-review-context --env REVIEW_PAT\n\nUse a fine-grained token for chosen repositories, that can only read Contents, Issues, Pull requests and Metadata."
-    )]
+    #[command(after_help = "\
+Examples:
+  mcpermit credential github-review-context
+  mcpermit credential github-review-context --env REVIEW_PAT
+
+Use a fine-grained token for chosen repositories, that can only read Contents, Issues, Pull requests and Metadata.")]
     Credential(credential::CredentialArgs),
     /// Delete the GitHub token from the keyring
     ForgetCredential {
@@ -90,19 +102,24 @@ pub enum Command {
         id: String,
     },
     /// Print the Copilot SDK's configuration, or a host's
-    #[command(
-        after_help = "Examples:\n  mcpermit emit > session.json\n  mcpermit emit --for claude-code --write .mcp.json\n  mcpermit emit --for codex --direct"
-    )]
+    #[command(after_help = "\
+Examples:
+  mcpermit emit > session.json
+  mcpermit emit --for claude-code --write .mcp.json
+  mcpermit emit --for codex --direct")]
     Emit(emit::EmitArgs),
     /// Start servers, check their allowlisted tools, and close them
-    #[command(
-        after_help = "Examples:\n  mcpermit test\n  mcpermit test notes --server-log logs\n  mcpermit test --from approved/ --consent --format json"
-    )]
+    #[command(after_help = "\
+Examples:
+  mcpermit test
+  mcpermit test notes --server-log logs
+  mcpermit test --from approved/ --consent --format json")]
     Test(run::TestArgs),
     /// Make a descriptor from a host's entry or a registry's record
-    #[command(
-        after_help = "Examples:\n  mcpermit draft .vscode/mcp.json --server files --tools read_text_file > files.json\n  mcpermit draft --registry https://registry.example.com com.example/notes@1.4.2"
-    )]
+    #[command(after_help = "\
+Examples:
+  mcpermit draft .vscode/mcp.json --server files --tools read_text_file > files.json
+  mcpermit draft --registry https://registry.example.com com.example/notes@1.4.2")]
     Draft(remote::DraftArgs),
     /// List every tool that a descriptor's server offers
     #[command(after_help = "Example:\n  mcpermit inspect notes.json --consent")]

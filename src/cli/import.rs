@@ -96,9 +96,9 @@ pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
     let migration = &saved.value;
     if args.format == Output::Json {
         let written = saved.changed && effect == Effect::Apply;
-        output::json(
-            &json!({ "outcome": migration.outcome, "written": written, "backup": saved.backup, "profiles": migration.profiles, "diff": migration.diff }),
-        );
+        let mut result = json!(migration);
+        (result["written"], result["backup"]) = (json!(written), json!(saved.backup));
+        output::json(&result);
     } else {
         output::print(&migration.diff);
         output::table(

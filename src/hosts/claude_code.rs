@@ -41,6 +41,7 @@ pub static HOST: Host = Host {
 pub static USER: Host = Host {
     files: &[".claude.json"],
     user_files: &["~/.claude.json"],
+    purpose: Purpose::OwnState,
     maps: &[&["mcpServers"], &["projects", "*", "mcpServers"]],
     ..CLAUDE_CODE
 };

@@ -102,6 +102,8 @@ enum Purpose {
     GeneralSettings,
     /// A plugin's manifest, which may give paths in the place of a server map.
     Manifest,
+    /// What the host keeps for itself, its own sign-in included.
+    OwnState,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

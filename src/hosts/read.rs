@@ -1,12 +1,14 @@
 //! Turning a host's file into entries.
 
+use std::collections::HashSet;
+
 use super::locate::{self, Found};
 use super::{Host, NeedsType, Purpose, fields};
 use crate::document::{Document, Encoding, Member, Node, Span, Syntax, Text};
 use crate::entry::{self, Entry, Origin, Transport};
 use crate::finding::{Finding, attribute};
 use crate::rules::host_format::RULE;
-use crate::rules::{inline_secret, syntax};
+use crate::rules::{duplicate_key, inline_secret, syntax};
 use crate::secrets::quote;
 
 /// A file's servers, and what its host would refuse. The rules have not run on the entries yet.
@@ -44,34 +46,22 @@ pub fn read<'a>(host: &'static Host, document: &'a Document) -> Reading<'a> {
         reading.entries.extend(entry);
     }
     (host.file_quirks)(root, &mut reading);
+    reading.findings.extend(other_secrets(&reading, root).into_iter().chain(duplicate_key::below(root)));
     reading
 }
 
-impl Reading<'_> {
-    /// Credentials elsewhere in the file. Among a host's general settings, only a known shape is one of ours to report.
-    pub fn secrets_beside_servers(&self, root: &Node, known: &[Finding]) -> Vec<Finding> {
-        let known: std::collections::HashSet<Span> = known
-            .iter()
-            .filter(|finding| finding.rule.id == inline_secret::RULE.id)
-            .map(|finding| finding.span)
-            .collect();
-        let servers: std::collections::HashSet<Span> = self.entries.iter().map(|entry| entry.node.span).collect();
-        let is_map = |node: &Node| {
-            node.children().next().is_some() && node.children().all(|child| servers.contains(&child.span))
-        };
-        let parts = root.children().filter(|part| !is_map(part) && !servers.contains(&part.span));
-        let found: Vec<Finding> = match self.host.purpose {
-            Purpose::Servers => root
-                .members()
-                .iter()
-                .filter(|member| !is_map(&member.node))
-                .flat_map(inline_secret::in_member)
-                .collect(),
-            // The host's own sign-in lives in this file.
-            _ if self.host.files == [".claude.json"] => Vec::new(),
-            _ => parts.flat_map(inline_secret::shapes_in).collect(),
-        };
-        found.into_iter().filter(|finding| !known.contains(&finding.span)).collect()
+/// Credentials beside the servers. Among a host's general settings, only a known shape counts.
+fn other_secrets(reading: &Reading<'_>, root: &Node) -> Vec<Finding> {
+    let servers: HashSet<Span> = reading.entries.iter().map(|entry| entry.node.span).collect();
+    let is_map =
+        |node: &Node| node.children().next().is_some() && node.children().all(|child| servers.contains(&child.span));
+    let others = root.members().iter().filter(|member| !is_map(&member.node));
+    match reading.host.purpose {
+        Purpose::Servers => others.flat_map(inline_secret::in_member).collect(),
+        Purpose::GeneralSettings | Purpose::Manifest => {
+            others.flat_map(|member| inline_secret::shapes_in(&member.node)).collect()
+        }
+        Purpose::OwnState => Vec::new(),
     }
 }
 

@@ -6,7 +6,8 @@ use crate::document::Text;
 use crate::text::listed;
 
 const NPM_VALUES: &str = "--package -c --call --registry --cache --userconfig --globalconfig --prefix -C --loglevel \
-    --node-options --shell --script-shell --before -w --workspace --proxy --https-proxy --cafile --omit --include --tag";
+    --node-options --shell --script-shell --before -w --workspace --proxy --https-proxy --cafile --omit --include \
+    --tag";
 const NPM_SWITCHES: &str = "-y --yes --no --no-* -q --quiet -s --silent --verbose -d -dd -ddd -f --force -g --global \
     --offline --prefer-offline --prefer-online --ignore-scripts --legacy-peer-deps --workspaces --ws -p --parseable \
     --include-workspace-root --audit --fund --progress --json --strict-ssl --update-notifier --engine-strict \

@@ -35,8 +35,8 @@ pub struct Request<'a> {
 }
 
 /// Keys by which hosts sign in, or read further variables.
-const SIGN_IN_KEYS: &str = "oauth auth oauthClientId oauth_resource oidc headersHelper http_headers_helper bearer_token \
-    bearer_token_env_var env_http_headers env_vars envFile authProviderType";
+const SIGN_IN_KEYS: &str = "oauth auth oauthClientId oauth_resource oidc headersHelper http_headers_helper \
+    bearer_token bearer_token_env_var env_http_headers env_vars envFile authProviderType";
 
 impl Request<'_> {
     pub fn draft(&self, bytes: std::io::Result<Vec<u8>>) -> Result<Draft> {

@@ -15,9 +15,9 @@ pub static RULE: Rule = Rule {
     check: Check::Hosts(check),
 };
 
-const TOOLSETS: &str = "default all context repos issues pull_requests users copilot actions code_quality code_security \
-    copilot_issue_intents dependabot discussions gists git labels notifications orgs projects secret_protection \
-    security_advisories stargazers";
+const TOOLSETS: &str = "default all context repos issues pull_requests users copilot actions code_quality \
+    code_security copilot_issue_intents dependabot discussions gists git labels notifications orgs projects \
+    secret_protection security_advisories stargazers";
 const REMOTE_TOOLSETS: &str = "copilot_spaces github_support_docs_search web_search";
 const LIST_HEADERS: [&str; 4] = ["X-MCP-Toolsets", "X-MCP-Tools", "X-MCP-Exclude-Tools", "X-MCP-Features"];
 const SWITCH_HEADERS: [&str; 3] = ["X-MCP-Readonly", "X-MCP-Lockdown", "X-MCP-Insiders"];

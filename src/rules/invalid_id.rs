@@ -6,7 +6,8 @@ use crate::secrets::{quote, redact};
 pub static RULE: Rule = Rule {
     id: "invalid-id",
     summary: "An `Id` is not 1 to 48 letters, digits, `_` or `-`, starting with a letter or digit.",
-    why: "The ID becomes a key in every host's file and a part of each tool's name, so it keeps to what all of them accept.",
+    why: "The ID becomes a key in every host's file and a part of each tool's name, so it keeps to what all of them \
+        accept.",
     example: example!("invalid-id", "descriptor.json"),
     check: Check::Profiles(check),
 };

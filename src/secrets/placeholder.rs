@@ -4,13 +4,13 @@ use super::naming::{naming, words};
 use super::values::looks_random;
 use crate::text::listed;
 
-const MARKERS: &str = "placeholder example sample dummy fake changeme replace replaceme todo tbd insert paste enter fill \
-    here redacted removed optional required encoded xxx aqui hier ici tu sua seu votre dein deine";
+const MARKERS: &str = "placeholder example sample dummy fake changeme replace replaceme todo tbd insert paste enter \
+    fill here redacted removed optional required encoded xxx aqui hier ici tu sua seu votre dein deine";
 
 /// A value made only of these describes a credential and is not one.
-const GENERIC_WORDS: &str = "my the a an some api key apikey token secret password pass pwd access personal auth bearer \
-    client app bot user db database value test testing demo dev local mock change me set this not used needed real id \
-    in env goes github gitlab openai slack notion ghp sk pat xoxb mypassword mysecret mytoken";
+const GENERIC_WORDS: &str = "my the a an some api key apikey token secret password pass pwd access personal auth \
+    bearer client app bot user db database value test testing demo dev local mock change me set this not used needed \
+    real id in env goes github gitlab openai slack notion ghp sk pat xoxb mypassword mysecret mytoken";
 
 pub fn is_placeholder(value: &str) -> bool {
     let words: Vec<String> = words(value).collect();

@@ -14,7 +14,7 @@ use crate::hosts::{self, Host};
 use crate::policy::{self, Dialect, Policy, PolicyFile};
 use crate::profile::{self, Catalogue, Identity};
 use crate::report::{CheckedFile, CheckedServer};
-use crate::rules::{self, duplicate_key, inline_secret, unknown_format};
+use crate::rules::{self, inline_secret, unknown_format};
 use crate::secrets::label;
 use crate::{names, settings};
 
@@ -124,20 +124,9 @@ impl Examiner {
             self.note(entry, harvest);
             harvest.findings.extend(rules::check_entry(entry));
         }
-        if let Some(root) = &document.root {
-            let within_servers: std::collections::HashSet<Span> = harvest
-                .findings
-                .iter()
-                .filter(|finding| finding.rule.id == duplicate_key::RULE.id)
-                .map(|finding| finding.span)
-                .collect();
-            harvest.findings.extend(
-                duplicate_key::below(root).into_iter().filter(|finding| !within_servers.contains(&finding.span)),
-            );
-            if host.id == "claude-code" && policy::is_policy(root) {
-                harvest.findings.extend(PolicyFile::read(path, document, Dialect::ClaudeCode).1);
-            }
-            harvest.findings.extend(reading.secrets_beside_servers(root, &harvest.findings));
+        // Claude Code's own settings may carry the policy lists too.
+        if host.id == "claude-code" && document.root.as_ref().is_some_and(policy::is_policy) {
+            harvest.findings.extend(PolicyFile::read(path, document, Dialect::ClaudeCode).1);
         }
         reading.host
     }

@@ -85,23 +85,17 @@ impl Check {
                 }),
             );
         }
+        let walker = Walker::new(&examiner, &config, !self.no_ignore);
         for folder in &folders {
-            let before = files.len();
-            for found in Walker::new(&examiner, &config, !self.no_ignore).walk(folder) {
-                match found {
-                    Found::File(file) => files.push(*file),
-                    Found::Ignored(path) => report.ignored.push(as_given(&path)),
-                    Found::Excluded(path) => report.excluded.push(as_given(&path)),
-                }
-            }
-            if files.len() == before && !(self.paths.is_empty() && before > 0) {
-                let finding = unknown_format::RULE.warning(
-                    Span::default(),
-                    "no MCP configuration was found here",
-                    "name a file to have it read by its content",
-                );
+            let found = walk_into(&mut report, &walker, folder);
+            // With `--user` alone, the current folder is only checked in passing.
+            if found.is_empty() && (files.is_empty() || !self.paths.is_empty()) {
+                let help = "name a file to have it read by its content";
+                let finding =
+                    unknown_format::RULE.warning(Span::default(), "no MCP configuration was found here", help);
                 report.findings.extend(diagnose(folder, &Document::default(), vec![finding]));
             }
+            files.extend(found);
         }
         let mut seen = HashSet::new();
         files.retain(|file| seen.insert(examiner.absolute(&file.path)));
@@ -132,6 +126,19 @@ impl Check {
         };
         (!self.policies.is_empty()).then(|| Policy::of(self.dialect, self.policies.iter().map(read).collect()))
     }
+}
+
+/// The files of `folder`. What was skipped goes straight into `report`.
+fn walk_into(report: &mut Report, walker: &Walker<'_>, folder: &Path) -> Vec<Examined> {
+    let mut files = Vec::new();
+    for found in walker.walk(folder) {
+        match found {
+            Found::File(file) => files.push(*file),
+            Found::Ignored(path) => report.ignored.push(as_given(&path)),
+            Found::Excluded(path) => report.excluded.push(as_given(&path)),
+        }
+    }
+    files
 }
 
 /// The descriptors of one folder are imported together, so they must not collide.

@@ -50,7 +50,8 @@ impl Request {
                 )
             }
             "server/discover" => {
-                let result = json!({ "supportedVersions": [MODERN], "capabilities": capabilities, "_meta": { format!("{META_PREFIX}serverInfo"): implementation() } });
+                let meta = json!({ format!("{META_PREFIX}serverInfo"): implementation() });
+                let result = json!({ "supportedVersions": [MODERN], "capabilities": capabilities, "_meta": meta });
                 Message::success(self.id, &uncached(result))
             }
             "ping" if self.era == HostEra::Modern => Message::success(self.id, &json!({ "resultType": "complete" })),
