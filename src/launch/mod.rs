@@ -230,7 +230,9 @@ fn is_local(spec: &str) -> bool {
     is_absolute(spec)
         || spec.starts_with(['.', '~'])
         || spec.starts_with("file:")
-        || references(spec).next().is_some_and(|first| first.range.start == 0 && listed(folders, first.name))
+        || references(spec).next().is_some_and(|first| {
+            first.range.start == 0 && first.name.split(':').next().is_some_and(|name| listed(folders, name))
+        })
 }
 
 /// Whatever its variables hold, or unless one is set.

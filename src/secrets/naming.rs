@@ -40,7 +40,7 @@ pub fn naming(name: &str) -> Option<Naming> {
     let lower = name.to_ascii_lowercase();
     let stems = [
         "key", "token", "secret", "pass", "pw", "auth", "pat", "cred", "cookie", "bearer", "sig", "jwt", "session",
-        "code", "api", "ak",
+        "code", "api", "ak", "sk", "mnemonic",
     ];
     if !stems.iter().any(|stem| lower.contains(stem)) {
         return None;
@@ -71,11 +71,11 @@ fn word_naming(before: &str, word: &str, is_last: bool) -> Option<Naming> {
         "key" | "keys" if listed(SECRET_KEYS, before) => Naming::Token,
         "key" | "keys" if listed(PUBLIC_KEYS, before) => return None,
         "key" | "keys" | "sig" | "signature" | "tokens" | "secrets" => Naming::Ambiguous,
-        "session" | "code" | "api" | "ak" if is_last => Naming::Ambiguous,
-        "hash" if before == "api" => Naming::Ambiguous,
+        "session" | "code" | "api" | "ak" | "sk" if is_last => Naming::Ambiguous,
+        "hash" | "string" if listed("api session", before) => Naming::Ambiguous,
         "auth" | "authentication" | "credential" | "credentials" => Naming::Login,
         "authorization" | "pat" | "cookie" | "bearer" | "jwt" => Naming::Token,
-        _ if ends_with(&["password", "passwd", "passphrase"]) => Naming::Password,
+        _ if ends_with(&["password", "passwd", "passphrase", "mnemonic"]) => Naming::Password,
         _ if is_last && (word == "pw" || ends_with(&["pwd", "pass"])) && !listed("bypass compass overpass", word) => {
             Naming::Password
         }

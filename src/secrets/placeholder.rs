@@ -10,7 +10,7 @@ const MARKERS: &str = "placeholder example sample dummy fake changeme replace re
 /// A value made only of these describes a credential and is not one.
 const GENERIC_WORDS: &str = "my the a an some api key apikey token secret password pass pwd access personal auth \
     bearer client app bot user db database value test testing demo dev local mock change me set this not used needed \
-    real id in env goes github gitlab openai slack notion ghp sk pat xoxb mypassword mysecret mytoken";
+    real id in from env goes hidden masked production senha github gitlab openai slack notion ghp sk pat xoxb mypassword mysecret mytoken";
 
 pub fn is_placeholder(value: &str) -> bool {
     let words: Vec<String> = words(value).collect();
@@ -30,11 +30,13 @@ pub fn is_placeholder(value: &str) -> bool {
     let without_counter = value.trim_end_matches("-123").trim_end_matches("_123");
     let names_itself = matches!(&words[..], [.., kind, noun] if listed("api access", kind) && listed("key token", noun))
         || value.ends_with("-KEY");
-    let is_wording = without_counter.chars().all(|c| c.is_ascii_alphabetic() || "-_ .".contains(c))
+    let is_wording = without_counter.chars().all(|c| c.is_ascii_alphabetic() || "-_ .$@#{}".contains(c))
         && (names_itself || words.iter().all(is_known));
     enclosed('[', ']')
         || enclosed('{', '}')
-        || (value.contains('<') && value.ends_with('>'))
+        || value
+            .split_once('<')
+            .is_some_and(|(before, rest)| rest.ends_with('>') || (before.is_empty() && rest.contains('>')))
         || is_instruction
         || is_bare_prefix
         || is_wording

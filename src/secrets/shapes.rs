@@ -27,7 +27,7 @@ const SHAPES: &[Shape] = &[
     shape("an Anthropic key", &["sk-ant-"], "_-", 32),
     shape("an API key", &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-v1-", "tvly-", "ctx7sk-"], "_-", 28),
     shape("an API key", &["sk-", "gsk_", "pplx-", "xai-", "fc-", "r8_", "lin_api_", "napi_"], "", 32),
-    shape("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxr-", "xoxs-", "xapp-"], "-", 20),
+    shape("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxd-", "xoxr-", "xoxs-", "xapp-"], "-", 20),
     shape("an AWS access key", &["AKIA", "ASIA"], "", 16),
     shape("a Google credential", &["AIza", "GOCSPX-", "ya29."], "_-", 28),
     shape("a Stripe key", &["sk_live_", "rk_live_", "sk_test_", "rk_test_", "whsec_"], "", 20),

@@ -31,7 +31,8 @@ pub fn judge(name: Naming, value: &str) -> Option<Verdict> {
 }
 
 fn judge_literal(name: Naming, value: &str) -> Option<Verdict> {
-    let is_address = value.starts_with("http://") || value.starts_with("https://");
+    // An endpoint, or an item in a secret manager. A login inside it is judged by itself.
+    let is_address = value.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_lowercase()));
     let is_quantity =
         name != Naming::Password && value.len() < 12 && value.chars().all(|c| c.is_ascii_digit() || c == '.');
     if value.is_empty() || is_quantity || is_address || is_path(value) || listed(SETTINGS, &value.to_ascii_lowercase())
@@ -60,7 +61,7 @@ fn judge_literal(name: Naming, value: &str) -> Option<Verdict> {
 
 /// The verdict on the `user:password` of an address.
 pub fn judge_login(user: &str, password: &str) -> Option<Verdict> {
-    let is_template = listed("user username myuser dbuser login name", &user.to_ascii_lowercase())
+    let is_template = listed("user username myuser dbuser login name usuario", &user.to_ascii_lowercase())
         || user.starts_with(['<', '[', '{'])
         || user.starts_with("your");
     match judge(Naming::Password, password)? {
@@ -112,25 +113,10 @@ fn is_code(value: &str) -> bool {
     is_parameter || (openings.iter().any(|opening| value.starts_with(opening)) && !looks_random(value))
 }
 
-/// A file, or the address of an item in a secret manager.
+/// A file, or the name of an item in a keyring.
 fn is_path(value: &str) -> bool {
-    let openings = [
-        "./",
-        "../",
-        "~/",
-        ".\\",
-        "..\\",
-        "~\\",
-        "\\\\",
-        "{home}",
-        "file:",
-        "op://",
-        "bw://",
-        "vault:",
-        "arn:",
-        "keyring:",
-        "keychain:",
-    ];
+    let openings =
+        ["./", "../", "~/", ".\\", "..\\", "~\\", "\\\\", "{home}", "file:", "vault:", "arn:", "keyring:", "keychain:"];
     let endings = [".json", ".pem", ".key", ".txt", ".p12", ".p8", ".pfx", ".yaml", ".yml", ".env", ".crt"];
     // One base64 key in 64 starts with a slash.
     let is_rooted =
