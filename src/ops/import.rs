@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use indexmap::IndexMap;
+
 use super::descriptors::Descriptors;
 use crate::diagnostic::diagnose;
 use crate::diff;
@@ -49,7 +51,7 @@ impl Store {
     ) -> Result<Saved<Vec<(ProfileId, Imported)>>> {
         let given: HashSet<String> = descriptors.profiles().map(key).collect();
         self.rewrite(consent.map_or(Effect::DryRun, |_| Effect::Apply), |snapshot| {
-            given.iter().for_each(|id| snapshot.back_up_twins_of(id));
+            snapshot.back_up_twins_of(|id| given.contains(&id.to_ascii_lowercase()));
             let settings = &mut snapshot.settings;
             let staying = settings
                 .profiles()
@@ -61,12 +63,10 @@ impl Store {
                     refuse_clashes(descriptors, staying.map(Identity::of_profile).collect()).map(|()| Vec::new())?
                 }
             };
-            for id in &pruned {
-                descriptors.refuse_if_mentioned(id)?;
-                settings.delete(id.as_str());
-            }
-            let mut changes: Vec<_> =
-                descriptors.profiles().map(|profile| (profile.id().clone(), save(settings, profile))).collect();
+            pruned.iter().try_for_each(|id| descriptors.refuse_if_mentioned(id))?;
+            let gone: HashSet<String> = pruned.iter().map(|id| id.as_str().to_ascii_lowercase()).collect();
+            settings.delete(|id| gone.contains(&id.to_ascii_lowercase()));
+            let mut changes = save_all(settings, descriptors);
             changes.extend(pruned.into_iter().map(|id| (id, Imported::Pruned)));
             self.confirm_loading(settings, descriptors)?;
             Ok(changes)
@@ -114,20 +114,36 @@ fn refuse_clashes(descriptors: &Descriptors, saved: Vec<Identity>) -> Result<()>
     }
 }
 
-fn save(settings: &mut Settings, profile: &Profile) -> Imported {
-    let id = profile.id().as_str();
-    let place = settings.slots.iter().position(|slot| slot.has_id(id));
-    let change = match place.map(|place| &settings.slots[place]) {
-        None => Imported::Added,
-        Some(Slot::Kept(old, _)) if **old == *profile && settings.notice(id).is_none() => return Imported::Unchanged,
-        Some(Slot::Kept(old, _)) => {
-            Imported::Replaced { diff: diff::between(&old.to_document(), &profile.to_document(), Reveal::Values) }
+/// Each profile takes the place of the first entry of its ID, and any other of that ID goes.
+fn save_all(settings: &mut Settings, descriptors: &Descriptors) -> Vec<(ProfileId, Imported)> {
+    let mut changes: IndexMap<String, (&Profile, Imported)> =
+        descriptors.profiles().map(|profile| (key(profile), (profile, Imported::Added))).collect();
+    let noticed: HashSet<String> = settings.notices.iter().map(|notice| notice.id.to_ascii_lowercase()).collect();
+    let off = |profile: &Profile| Slot::Kept(Box::new(profile.clone()), Switch::Off);
+    settings.slots.retain_mut(|slot| {
+        let id = slot.id().to_ascii_lowercase();
+        let Some((profile, change)) = changes.get_mut(&id) else { return true };
+        if *change != Imported::Added {
+            return false;
         }
-        Some(Slot::LeftOut { written, .. }) => Imported::Replaced {
-            diff: diff::between(&Document::json(&printable_json(written)), &profile.to_document(), Reveal::Launch),
-        },
+        if matches!(slot, Slot::Kept(old, _) if **old == **profile) && !noticed.contains(&id) {
+            *change = Imported::Unchanged;
+        } else {
+            *change = Imported::Replaced { diff: difference(slot, profile) };
+            *slot = off(profile);
+        }
+        true
+    });
+    settings.notices.retain(|notice| !changes.contains_key(&notice.id.to_ascii_lowercase()));
+    let added = changes.values().filter(|(_, change)| *change == Imported::Added);
+    settings.slots.extend(added.map(|(profile, _)| off(profile)));
+    changes.into_values().map(|(profile, change)| (profile.id().clone(), change)).collect()
+}
+
+fn difference(old: &Slot, new: &Profile) -> String {
+    let (old, reveal) = match old {
+        Slot::Kept(old, _) => (old.to_document(), Reveal::Values),
+        Slot::LeftOut { written, .. } => (Document::json(&printable_json(written)), Reveal::Launch),
     };
-    settings.delete(id);
-    settings.slots.insert(place.unwrap_or(settings.slots.len()), Slot::Kept(Box::new(profile.clone()), Switch::Off));
-    change
+    diff::between(&old, &new.to_document(), reveal)
 }

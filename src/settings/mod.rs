@@ -53,10 +53,10 @@ pub struct Settings {
 }
 
 impl Slot {
-    pub fn has_id(&self, other: &str) -> bool {
+    pub fn id(&self) -> &str {
         match self {
-            Self::Kept(profile, _) => profile.id().is(other),
-            Self::LeftOut { id, .. } => id.eq_ignore_ascii_case(other),
+            Self::Kept(profile, _) => profile.id().as_str(),
+            Self::LeftOut { id, .. } => id,
         }
     }
 }
@@ -96,7 +96,7 @@ impl Settings {
     }
 
     pub(crate) fn set_switch(&mut self, id: &str, to: Switch) {
-        for slot in self.slots.iter_mut().filter(|slot| slot.has_id(id)) {
+        for slot in self.slots.iter_mut().filter(|slot| slot.id().eq_ignore_ascii_case(id)) {
             match slot {
                 Slot::Kept(_, switch) => *switch = to,
                 // Or it would come back on when its typo is corrected.
@@ -113,9 +113,9 @@ impl Settings {
         self.notices.retain(|notice| !notice.id.eq_ignore_ascii_case(id));
     }
 
-    /// Deletes every entry of that ID, and its notice.
-    pub(crate) fn delete(&mut self, id: &str) {
-        self.slots.retain(|slot| !slot.has_id(id));
-        self.clear_notice(id);
+    /// Deletes every entry whose ID is chosen, and its notice.
+    pub(crate) fn delete(&mut self, is_chosen: impl Fn(&str) -> bool) {
+        self.slots.retain(|slot| !is_chosen(slot.id()));
+        self.notices.retain(|notice| !is_chosen(&notice.id));
     }
 }

@@ -1,5 +1,6 @@
 //! Reading the settings file, and saving it under a lock.
 
+use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use etcetera::BaseStrategy;
 
-use super::{Fate, Outcome, Settings, SystemKeyring, Vault, load};
+use super::{Fate, Outcome, Settings, Slot, SystemKeyring, Vault, load};
 use crate::diagnostic::diagnose;
 use crate::document::{self, Document, Syntax};
 use crate::error::{Error, Result};
@@ -72,8 +73,10 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     /// Where two entries share an ID that is about to go, the user may have meant only one.
-    pub fn back_up_twins_of(&mut self, id: &str) {
-        self.needs_rewrite |= self.settings.slots.iter().filter(|slot| slot.has_id(id)).count() > 1;
+    pub fn back_up_twins_of(&mut self, is_chosen: impl Fn(&str) -> bool) {
+        let mut seen = HashSet::new();
+        let mut chosen = self.settings.slots.iter().map(Slot::id).filter(|id| is_chosen(id));
+        self.needs_rewrite |= chosen.any(|id| !seen.insert(id.to_ascii_lowercase()));
     }
     /// Whether a save would drop text that nobody asked to drop.
     fn loses_text(&self) -> bool {

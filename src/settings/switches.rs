@@ -93,8 +93,9 @@ impl Store {
             if snapshot.settings.notice(id).is_none() {
                 snapshot.settings.find(id)?;
             }
-            snapshot.back_up_twins_of(id);
-            snapshot.settings.delete(id);
+            let is_chosen = |other: &str| other.eq_ignore_ascii_case(id);
+            snapshot.back_up_twins_of(is_chosen);
+            snapshot.settings.delete(is_chosen);
             Ok(())
         })
     }

@@ -81,6 +81,15 @@ fn a_folder_is_imported_whole_or_not_at_all() {
 }
 
 #[test]
+fn importing_over_two_entries_of_one_id_keeps_a_backup() {
+    let sandbox = Sandbox::new();
+    sandbox.write_json("root/mcp-servers.json", &json!({ "SchemaVersion": 2, "Servers": [local("a"), local("A")] }));
+    let old = sandbox.read("root/mcp-servers.json");
+    sandbox.approve(&local("a"));
+    assert_eq!((sandbox.mapped(), sandbox.read("root/mcp-servers.json.1.bak")), (vec!["a".to_owned()], old));
+}
+
+#[test]
 fn a_newcomer_whose_tool_clashes_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.approve(&with(local("a-b"), json!({ "Tools": ["c"] })));
