@@ -4,6 +4,8 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
+use crate::names::HOST_TOKEN_VARIABLES;
+
 /// A command to start, or an endpoint to call.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Connection {
@@ -36,6 +38,10 @@ pub struct Endpoint {
 }
 
 impl Process {
+    /// The Copilot runtime's children inherit its environment, and a blank value is the only way to withhold one.
+    pub(crate) fn blank_host_tokens(&mut self) {
+        self.env.extend(HOST_TOKEN_VARIABLES.map(|name| (name.to_owned(), String::new())));
+    }
     pub(crate) fn words(&self) -> Vec<String> {
         [&self.command].into_iter().chain(&self.args).cloned().collect()
     }

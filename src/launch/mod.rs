@@ -210,6 +210,11 @@ pub fn program_name(command: &str) -> String {
     stem.unwrap_or(&name).to_owned()
 }
 
+/// The value of `--name=value`, and any other word as it is.
+pub fn without_flag(word: &str) -> &str {
+    word.strip_prefix('-').and_then(|flag| flag.split_once('=')).map_or(word, |(_, value)| value)
+}
+
 /// Absolute on any platform, or below `{home}`.
 pub fn is_absolute(path: &str) -> bool {
     path.starts_with('/')

@@ -34,20 +34,18 @@ pub(crate) struct DescriptorFile {
 impl Descriptors {
     /// Reads files, and the descriptors in and below folders. The error holds every problem.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
-        let (mut documents, mut passed_over, mut folders) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut documents, mut passed_over) = (Vec::new(), Vec::new());
         for path in paths {
             if path.is_dir() {
-                folders.clear();
                 let is_descriptor =
                     |(_, document): &(PathBuf, Document)| document.sound_root().is_none_or(profile::is_descriptor);
                 let (ours, others): (Vec<_>, Vec<_>) =
-                    json_files(path, &mut folders)?.into_iter().partition(is_descriptor);
-                let is_empty = ours.is_empty();
-                documents.extend(ours);
-                passed_over.extend(others);
-                if is_empty {
+                    json_files(path, &mut HashSet::new())?.into_iter().partition(is_descriptor);
+                if ours.is_empty() {
                     return Err(Error::Unsuitable(format!("the folder {} holds no descriptor", shown(path))));
                 }
+                documents.extend(ours);
+                passed_over.extend(others);
             } else {
                 documents.push((path.clone(), Document::read(path, Syntax::Json)));
             }
@@ -77,8 +75,8 @@ impl Descriptors {
     pub(crate) fn check(documents: Vec<(PathBuf, Document)>, adjust: impl Fn(&mut Node)) -> Result<Self> {
         let mut judged: Vec<_> = documents.iter().map(|(_, document)| judge(document, &adjust)).collect();
         let identities: Vec<&Identity> = judged.iter().map(|(identity, ..)| identity).collect();
-        for (index, finding) in profile::conflicts(&identities) {
-            judged[index].2.push(finding);
+        for (index, findings) in profile::conflicts(&identities) {
+            judged[index].2.extend(findings);
         }
         let (mut files, mut diagnostics) = (Vec::new(), Vec::new());
         for ((path, document), (identity, profile, findings)) in documents.into_iter().zip(judged) {

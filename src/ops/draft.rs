@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, diagnose};
 use crate::document::{self, Node, Span, Text};
 use crate::entry::{Entry, Pair, Transport};
 use crate::error::{Error, Result};
-use crate::launch::{is_absolute, split_command_line};
+use crate::launch::{is_absolute, split_command_line, without_flag};
 use crate::policy::Dialect;
 use crate::reference::{has_reference, substitute};
 use crate::secrets::{self, label, redact, shown};
@@ -287,7 +287,7 @@ fn with_home(text: &str) -> String {
 }
 
 fn is_relative_path(word: &str) -> bool {
-    let word = word.strip_prefix('-').and_then(|flag| flag.split_once('=')).map_or(word, |(_, value)| value);
+    let word = without_flag(word);
     let is_script = [".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".jar", ".dll", ".csproj"]
         .iter()
         .any(|ending| word.ends_with(ending));

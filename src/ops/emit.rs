@@ -11,7 +11,6 @@ use crate::connection::Connection;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Refusal, Result, all_or_none};
 use crate::hosts::{Outgoing, Target};
-use crate::names::HOST_TOKEN_VARIABLES;
 use crate::policy::Dialect;
 use crate::runtime::variables_for_gateway;
 use crate::sdk::{self, Server, ServerMap};
@@ -83,30 +82,12 @@ pub fn for_host(
     }
 }
 
-fn unfit(server: &Server, why: &str) -> Refusal {
-    Refusal::Unfit(server.id().clone(), why.to_owned())
-}
-
-fn refuse_pins(server: &Server) -> Result<(), Refusal> {
-    if server.pins().is_empty() {
-        Ok(())
-    } else {
-        Err(unfit(server, "has pinned tools, which only the gateway enforces"))
-    }
-}
-
 fn direct(server: &Server, target: Target) -> Result<Connection, Refusal> {
-    refuse_pins(server)?;
-    let mut connection = server.connection().clone();
+    let mut connection = server.direct_connection()?;
     match &mut connection {
-        _ if server.token.is_some() => return Err(unfit(server, "has a credential, which only the gateway binds")),
-        _ if server.lacks_start_folder() => {
-            return Err(unfit(server, sdk::NO_START_FOLDER));
-        }
+        _ if server.token.is_some() => return Err(server.unfit("has a credential, which only the gateway binds")),
         // Copilot CLI is the SDK's runtime, and its children may inherit as much.
-        Connection::Stdio(process) if target == Target::CopilotCli => {
-            process.env.extend(HOST_TOKEN_VARIABLES.map(|name| (name.to_owned(), String::new())))
-        }
+        Connection::Stdio(process) if target == Target::CopilotCli => process.blank_host_tokens(),
         _ => {}
     }
     Ok(connection)
@@ -114,14 +95,14 @@ fn direct(server: &Server, target: Target) -> Result<Connection, Refusal> {
 
 /// GitHub's machines have neither this user's folders nor their keyring.
 fn in_the_cloud(server: &Server) -> Result<Connection, Refusal> {
-    refuse_pins(server)?;
+    server.refuse_pins()?;
     let mut connection = server.profile.written_connection();
     match &mut connection {
         Connection::Stdio(process)
             if process.cwd.is_some()
                 || process.words().iter().chain(process.env.values()).any(|word| word.contains("{home}")) =>
         {
-            return Err(unfit(server, "names a folder of this machine, which the cloud agent does not have"));
+            return Err(server.unfit("names a folder of this machine, which the cloud agent does not have"));
         }
         Connection::Http(endpoint) if server.token.is_some() => {
             endpoint.headers.insert("Authorization".into(), format!("Bearer ${CLOUD_SECRET}"));

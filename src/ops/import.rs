@@ -1,6 +1,6 @@
 //! `import`: saving descriptors, off.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
@@ -97,16 +97,12 @@ fn key(profile: &Profile) -> String {
 
 fn refuse_clashes(descriptors: &Descriptors, saved: Vec<Identity>) -> Result<()> {
     let identities: Vec<&Identity> = descriptors.files.iter().map(|file| &file.identity).chain(&saved).collect();
-    let mut by_file: BTreeMap<usize, Vec<_>> = BTreeMap::new();
-    for (index, finding) in
-        profile::conflicts(&identities).into_iter().filter(|(index, _)| *index < descriptors.files.len())
-    {
-        by_file.entry(index).or_default().push(finding);
+    let mut diagnostics = Vec::new();
+    for (index, findings) in profile::conflicts(&identities) {
+        if let Some(newcomer) = descriptors.files.get(index) {
+            diagnostics.extend(diagnose(&newcomer.path, &newcomer.document, findings));
+        }
     }
-    let diagnose = |(index, findings): (usize, _)| {
-        diagnose(&descriptors.files[index].path, &descriptors.files[index].document, findings)
-    };
-    let diagnostics: Vec<_> = by_file.into_iter().flat_map(diagnose).collect();
     if diagnostics.is_empty() {
         Ok(())
     } else {

@@ -6,7 +6,7 @@ use crate::connection::Connection;
 use crate::document::{Span, Text};
 use crate::entry::Entry;
 use crate::finding::Location;
-use crate::launch::{Launch, program_name};
+use crate::launch::{Launch, program_name, without_flag};
 use crate::reference::{Style, references, substitute};
 
 /// A server as a host's policy sees it.
@@ -246,9 +246,7 @@ impl Policy {
         let launch = Launch::of(words.first()?, &words[1..]);
         // Any program that is given a denied address may be a bridge to it.
         let arguments = outer.iter().chain(launch.wrapped.iter().flatten());
-        let values = arguments.map(|word| {
-            word.strip_prefix('-').and_then(|flag| flag.split_once('=')).map_or(word.as_str(), |(_, value)| value)
-        });
+        let values = arguments.map(|word| without_flag(word));
         let addresses: Vec<&str> =
             values.filter(|value| url::Url::parse(value).is_ok_and(|url| url.is_special())).collect();
         let is_carried = |matcher: &Matcher| match matcher {

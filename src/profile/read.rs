@@ -1,5 +1,7 @@
 //! From a tree to a profile: respelling, the schema, the rules.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::{Catalogue, Descriptor, Kind, Profile};
@@ -130,17 +132,21 @@ impl Identity {
 }
 
 /// The collisions of custom profiles with each other and with the built-ins, by index.
-pub fn conflicts(profiles: &[&Identity]) -> Vec<(usize, Finding)> {
+pub fn conflicts(profiles: &[&Identity]) -> BTreeMap<usize, Vec<Finding>> {
     let built_ins: Vec<Identity> = Catalogue::standard().profiles().iter().map(Identity::of_profile).collect();
     let all = profiles.iter().copied().chain(&built_ins);
     let mut found =
         tool_name_clash::among(&all.map(|profile| (&profile.id, profile.tools.as_slice())).collect::<Vec<_>>());
     found.retain(|(index, _)| *index < profiles.len());
     found.extend(duplicate_id::among(&profiles.iter().map(|profile| &profile.id).collect::<Vec<_>>()));
-    for (index, finding) in &mut found {
-        attribute(std::slice::from_mut(finding), &profiles[*index].id);
+    let mut by_profile: BTreeMap<usize, Vec<Finding>> = BTreeMap::new();
+    for (index, finding) in found {
+        by_profile.entry(index).or_default().push(finding);
     }
-    found
+    for (index, findings) in &mut by_profile {
+        attribute(findings, &profiles[*index].id);
+    }
+    by_profile
 }
 
 /// The keys that mark a descriptor. One of them may be missing or misspelt.

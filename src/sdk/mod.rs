@@ -4,7 +4,7 @@ mod permission;
 mod session;
 
 pub use permission::{Permission, PermissionRequest};
-pub use session::{DEFAULT_SYSTEM_MESSAGE, NO_START_FOLDER, options_update, session_config};
+pub use session::{DEFAULT_SYSTEM_MESSAGE, options_update, session_config};
 
 use std::fmt;
 
@@ -74,6 +74,28 @@ impl Server {
 
     pub(crate) fn pins(&self) -> &[PinnedTool] {
         &self.profile.descriptor().pinned_tools
+    }
+
+    pub(crate) fn unfit(&self, why: &str) -> Refusal {
+        Refusal::Unfit(self.id().clone(), why.to_owned())
+    }
+
+    /// For every route but the gateway.
+    pub(crate) fn refuse_pins(&self) -> Result<(), Refusal> {
+        if self.pins().is_empty() {
+            Ok(())
+        } else {
+            Err(self.unfit("has pinned tools, which only the gateway enforces"))
+        }
+    }
+
+    /// The launch for a host of this machine that starts the server itself.
+    pub(crate) fn direct_connection(&self) -> Result<Connection, Refusal> {
+        self.refuse_pins()?;
+        if self.lacks_start_folder() {
+            return Err(self.unfit("has no private folder to start in; `mcpermit on --consent` makes it"));
+        }
+        Ok(self.connection.clone())
     }
 
     /// Whether it should start in a private folder that does not exist yet.

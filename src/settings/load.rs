@@ -142,8 +142,8 @@ impl Loaded {
             slots.push(Slot::Kept(Box::new(profile.clone()), self.judge_built_in(profile, &saved)));
         }
         let identities: Vec<Identity> = custom.iter().map(|(_, inspected)| Identity::of_inspected(inspected)).collect();
-        for (index, finding) in profile::conflicts(&identities.iter().collect::<Vec<_>>()) {
-            custom[index].1.findings.push(finding);
+        for (index, findings) in profile::conflicts(&identities.iter().collect::<Vec<_>>()) {
+            custom[index].1.findings.extend(findings);
         }
         slots.extend(custom.into_iter().map(|(index, inspected)| self.judge_custom(inspected, written[index])));
         slots

@@ -31,7 +31,7 @@ pub struct Selection {
 
     pub(crate) withheld: Vec<Refusal>,
     pub(crate) catalogue: Catalogue,
-    /// Absent where no root has been saved; the runtime then makes a temporary one.
+    /// Absent where the root has no safe one; the runtime then makes a temporary one.
     pub(crate) start_folder: Option<PathBuf>,
 }
 

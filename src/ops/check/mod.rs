@@ -151,13 +151,8 @@ fn compare_descriptors(files: &mut [Examined], examiner: &Examiner) {
         }
     }
     for siblings in folders.values_mut() {
-        let mut by_file: BTreeMap<usize, Vec<_>> = BTreeMap::new();
-        for (index, finding) in
-            profile::conflicts(&siblings.iter().map(|(_, (_, identity), _)| identity).collect::<Vec<_>>())
-        {
-            by_file.entry(index).or_default().push(finding);
-        }
-        for (index, findings) in by_file {
+        let identities: Vec<_> = siblings.iter().map(|(_, (_, identity), _)| identity).collect();
+        for (index, findings) in profile::conflicts(&identities) {
             let (path, (document, _), diagnostics) = &mut siblings[index];
             diagnostics.extend(diagnose(path, document, findings));
         }
