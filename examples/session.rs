@@ -2,11 +2,15 @@
 //!
 //! `cargo run --example session -- ROOT`
 
-use mcpermit::{DEFAULT_SYSTEM_MESSAGE, PermissionRequest, ProbeOptions, Runtime, ServerMap, Store};
+use mcpermit::{
+    DEFAULT_SYSTEM_MESSAGE, PermissionRequest, ProbeOptions, Runtime, ServerMap, Store,
+};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let root = std::env::args_os().nth(1).map_or_else(Store::default_root, |root| Ok(root.into()))?;
+    let root = std::env::args_os()
+        .nth(1)
+        .map_or_else(Store::default_root, |root| Ok(root.into()))?;
     let map = ServerMap::new(Store::new(root).select_available()?)?;
 
     // This goes to the SDK. It may hold the token, so only the tools are printed.
@@ -14,10 +18,15 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("tools: {}", session["availableTools"]);
 
     let never = std::future::pending();
-    let report = Runtime::default().probe(&map, &ProbeOptions::default(), never, |_| {}).await?;
+    let report = Runtime::default()
+        .probe(&map, &ProbeOptions::default(), never, |_| {})
+        .await?;
     println!("probe passed: {}", report.passed());
 
-    let request = PermissionRequest { kind: "shell".into(), ..PermissionRequest::default() };
+    let request = PermissionRequest {
+        kind: "shell".into(),
+        ..PermissionRequest::default()
+    };
     println!("a shell: {}", serde_json::to_string(&map.decide(&request))?);
     Ok(())
 }

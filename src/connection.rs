@@ -40,10 +40,15 @@ pub struct Endpoint {
 impl Process {
     /// The Copilot runtime's children inherit its environment, and a blank value is the only way to withhold one.
     pub(crate) fn blank_host_tokens(&mut self) {
-        self.env.extend(HOST_TOKEN_VARIABLES.map(|name| (name.to_owned(), String::new())));
+        self.env
+            .extend(HOST_TOKEN_VARIABLES.map(|name| (name.to_owned(), String::new())));
     }
     pub(crate) fn words(&self) -> Vec<String> {
-        [&self.command].into_iter().chain(&self.args).cloned().collect()
+        [&self.command]
+            .into_iter()
+            .chain(&self.args)
+            .cloned()
+            .collect()
     }
 }
 

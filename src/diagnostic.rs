@@ -55,25 +55,42 @@ impl Diagnostic {
     }
 
     pub(crate) fn advice(&self) -> String {
-        self.related.as_ref().map_or_else(|| self.help.clone(), |place| format!("decided at {place}; {}", self.help))
+        self.related.as_ref().map_or_else(
+            || self.help.clone(),
+            |place| format!("decided at {place}; {}", self.help),
+        )
     }
 
     /// The whole finding for a format that has one field for it.
     pub(crate) fn sentence(&self) -> String {
-        let server = self.server.as_ref().map(|name| format!("server {name}: ")).unwrap_or_default();
+        let server = self
+            .server
+            .as_ref()
+            .map(|name| format!("server {name}: "))
+            .unwrap_or_default();
         format!("{server}{}; {}", self.message, self.advice())
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}:{}:{}", printable(&self.path), self.line, self.column)
+        write!(
+            formatter,
+            "{}:{}:{}",
+            printable(&self.path),
+            self.line,
+            self.column
+        )
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}: {}", self.location, self.rule, self.message)
+        write!(
+            formatter,
+            "{}: {}: {}",
+            self.location, self.rule, self.message
+        )
     }
 }
 
@@ -83,16 +100,27 @@ pub fn diagnose(path: &Path, document: &Document, mut findings: Vec<Finding>) ->
         return Vec::new();
     }
     fn key(finding: &Finding) -> impl Ord {
-        (finding.span.start, finding.rule.id, finding.server.is_none(), &finding.server, &finding.message)
+        (
+            finding.span.start,
+            finding.rule.id,
+            finding.server.is_none(),
+            &finding.server,
+            &finding.message,
+        )
     }
     findings.sort_by(|left, right| key(left).cmp(&key(right)));
     // A rule that looks at the whole file may repeat what it already said of a server.
     findings.dedup_by(|later, kept| {
-        let is_repeated =
-            later.server.is_none() && kept.server.is_some() && (later.span, later.rule.id) == (kept.span, kept.rule.id);
+        let is_repeated = later.server.is_none()
+            && kept.server.is_some()
+            && (later.span, later.rule.id) == (kept.span, kept.rule.id);
         is_repeated || key(later) == key(kept)
     });
-    let locator = Locator::new(path, &document.text, findings.iter().map(|finding| finding.span));
+    let locator = Locator::new(
+        path,
+        &document.text,
+        findings.iter().map(|finding| finding.span),
+    );
     let mask = Mask::new(document, Reveal::Launch);
     let diagnose = |finding: Finding| {
         let safe = |words: String| printable(&shortened(&mask.scrub(words, finding.span), 600));
@@ -124,8 +152,13 @@ impl Locator {
         let mut characters = text.char_indices().peekable();
         let position = |offset: usize| {
             while let Some((at, character)) = characters.next_if(|(at, _)| *at < offset) {
-                let ends_line = character == '\n' || (character == '\r' && !text[at..].starts_with("\r\n"));
-                (line, column) = if ends_line { (line + 1, 1) } else { (line, column + 1) };
+                let ends_line =
+                    character == '\n' || (character == '\r' && !text[at..].starts_with("\r\n"));
+                (line, column) = if ends_line {
+                    (line + 1, 1)
+                } else {
+                    (line, column + 1)
+                };
             }
             (offset, (line, column))
         };
@@ -137,8 +170,15 @@ impl Locator {
 
     /// `span` must be one of those that the locator was made for.
     pub fn locate(&self, span: Span) -> Location {
-        let ((line, column), (end_line, end_column)) = (self.positions[&span.start], self.positions[&span.end]);
-        Location { path: self.path.clone(), line, column, end_line, end_column }
+        let ((line, column), (end_line, end_column)) =
+            (self.positions[&span.start], self.positions[&span.end]);
+        Location {
+            path: self.path.clone(),
+            line,
+            column,
+            end_line,
+            end_column,
+        }
     }
 }
 
@@ -146,16 +186,30 @@ fn snippet(text: &str, mask: &Mask<'_>, span: Span) -> Option<Snippet> {
     let is_break = |c: char| c == '\n' || c == '\r';
     let start = text.floor_char_boundary(span.start);
     let window_start = text.ceil_char_boundary(start.saturating_sub(CONTEXT));
-    let from = text[window_start..start].rfind(is_break).map_or(window_start, |at| window_start + at + 1);
+    let from = text[window_start..start]
+        .rfind(is_break)
+        .map_or(window_start, |at| window_start + at + 1);
     let reach = |from: usize, length: usize| {
         let limit = text.floor_char_boundary(from + length);
-        text[from..limit].find(is_break).map_or(limit, |at| from + at)
+        text[from..limit]
+            .find(is_break)
+            .map_or(limit, |at| from + at)
     };
     let end = reach(start, span.end.saturating_sub(start).min(FOCUS));
     let to = reach(end, CONTEXT);
-    let show = |part: std::ops::Range<usize>| printable(&mask.show(part.into(), Some(span)).replace('\t', " "));
-    let cut_before = if from > 0 && !text[..from].ends_with(is_break) { "…" } else { "" };
-    let cut_after = if to < text.len() && !text[to..].starts_with(is_break) { "…" } else { "" };
+    let show = |part: std::ops::Range<usize>| {
+        printable(&mask.show(part.into(), Some(span)).replace('\t', " "))
+    };
+    let cut_before = if from > 0 && !text[..from].ends_with(is_break) {
+        "…"
+    } else {
+        ""
+    };
+    let cut_after = if to < text.len() && !text[to..].starts_with(is_break) {
+        "…"
+    } else {
+        ""
+    };
     (from < to).then(|| Snippet {
         before: format!("{cut_before}{}", show(from..start).trim_start()),
         focus: show(start..end),

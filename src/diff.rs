@@ -8,9 +8,16 @@ use crate::text::printable;
 
 /// Both sides are masked first, so neither a changed line nor its context can leak.
 pub fn between(old: &Document, new: &Document, reveal: Reveal) -> String {
-    let masked = |document| Mask::new(document, reveal).show_all().replace("\r\n", "\n").replace('\t', "    ");
+    let masked = |document| {
+        Mask::new(document, reveal)
+            .show_all()
+            .replace("\r\n", "\n")
+            .replace('\t', "    ")
+    };
     let (old, new) = (masked(old), masked(new));
-    let diff = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&old, &new);
+    let diff = similar::TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_lines(&old, &new);
     let unified = diff.unified_diff().missing_newline_hint(false).to_string();
     unified.lines().map(|line| printable(line) + "\n").collect()
 }

@@ -97,7 +97,10 @@ impl<'a> Entry<'a> {
     }
 
     pub fn set_command(&mut self, command: Option<Text>, args: Vec<Text>) {
-        self.launch = command.as_ref().map(|command| Launch::of(command, &args)).unwrap_or_default();
+        self.launch = command
+            .as_ref()
+            .map(|command| Launch::of(command, &args))
+            .unwrap_or_default();
         (self.command, self.args) = (command, args);
     }
 
@@ -115,13 +118,25 @@ impl<'a> Entry<'a> {
     /// Every value that shapes the launch.
     pub fn launch_values(&self) -> impl Iterator<Item = &Text> {
         let pairs = self.env.iter().chain(&self.headers).map(|pair| &pair.value);
-        self.command.iter().chain(&self.args).chain(&self.cwd).chain(&self.url).chain(pairs)
+        self.command
+            .iter()
+            .chain(&self.args)
+            .chain(&self.cwd)
+            .chain(&self.url)
+            .chain(pairs)
     }
 
     /// The variables that the entry sets, in its map and on its command line.
     pub fn variables(&self) -> impl Iterator<Item = (&Text, &Text)> {
-        let assigned = self.launch.assignments.iter().map(|(name, value)| (name, value));
-        self.env.iter().map(|pair| (&pair.name, &pair.value)).chain(assigned)
+        let assigned = self
+            .launch
+            .assignments
+            .iter()
+            .map(|(name, value)| (name, value));
+        self.env
+            .iter()
+            .map(|pair| (&pair.name, &pair.value))
+            .chain(assigned)
     }
 
     /// The entry's address, and those that a bridge connects to.
@@ -141,10 +156,19 @@ pub fn texts(list: &[Node]) -> Vec<Text> {
 
 pub fn pairs(node: &Node, key: &str) -> Vec<Pair> {
     let members = node.members_at(key).iter();
-    members.filter_map(|member| Some(Pair { name: member.key.clone(), value: member.node.text()? })).collect()
+    members
+        .filter_map(|member| {
+            Some(Pair {
+                name: member.key.clone(),
+                value: member.node.text()?,
+            })
+        })
+        .collect()
 }
 
 pub fn allowlist(node: &Node, key: &str) -> Option<Allowlist> {
     let list = node.get(key).filter(|list| !list.is_null())?;
-    Some(Allowlist { tools: list.text().into_iter().chain(texts(list.items())).collect() })
+    Some(Allowlist {
+        tools: list.text().into_iter().chain(texts(list.items())).collect(),
+    })
 }

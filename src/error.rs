@@ -112,18 +112,31 @@ impl From<Refusal> for Error {
 
 impl Error {
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Io { action, path: path.to_owned(), source }
+        move |source| Self::Io {
+            action,
+            path: path.to_owned(),
+            source,
+        }
     }
 
     pub(crate) fn invalid(outcome: impl Into<String>, diagnostics: Vec<Diagnostic>) -> Self {
-        Self::Invalid { outcome: outcome.into(), diagnostics }
+        Self::Invalid {
+            outcome: outcome.into(),
+            diagnostics,
+        }
     }
 }
 
 /// Every value, or else every refusal.
 pub fn all_or_none<T>(results: impl IntoIterator<Item = Result<T, Refusal>>) -> Result<Vec<T>> {
     let mut refusals = Vec::new();
-    let values =
-        results.into_iter().filter_map(|result| result.map_err(|refusal| refusals.push(refusal)).ok()).collect();
-    if refusals.is_empty() { Ok(values) } else { Err(Error::Refused(refusals)) }
+    let values = results
+        .into_iter()
+        .filter_map(|result| result.map_err(|refusal| refusals.push(refusal)).ok())
+        .collect();
+    if refusals.is_empty() {
+        Ok(values)
+    } else {
+        Err(Error::Refused(refusals))
+    }
 }

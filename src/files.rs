@@ -24,12 +24,16 @@ pub enum Access {
 
 /// Replaces the file in one step. A link stays a link, and its target changes.
 pub fn replace(path: &Path, bytes: &[u8], access: Access) -> Result<()> {
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(Error::io("find", path))?;
+    let target = fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .map_err(Error::io("find", path))?;
     let folder = target.parent().unwrap_or(&target);
     refuse_read_only(&target)?;
     refuse_read_only(folder)?;
     let write = || {
-        let mut file = tempfile::Builder::new().prefix(".mcpermit-").tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(".mcpermit-")
+            .tempfile_in(folder)?;
         file.write_all(bytes)?;
         if let Ok(old) = fs::metadata(&target) {
             platform::keep_owner(file.as_file(), &old);
@@ -49,7 +53,10 @@ pub fn refuse_read_only(path: &Path) -> Result<()> {
     match fs::metadata(path) {
         // On Windows, the attribute means nothing for a folder.
         Ok(found) if found.permissions().readonly() && (cfg!(unix) || found.is_file()) => {
-            Err(Error::io("write to", path)(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")))
+            Err(Error::io("write to", path)(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "it is read-only",
+            )))
         }
         _ => Ok(()),
     }
@@ -65,7 +72,8 @@ pub fn back_up(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
         match private_file().create_new(true).open(&backup) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             opened => {
-                let written = opened.and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
+                let written = opened
+                    .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
                 written.map_err(Error::io("write the backup", &backup))?;
                 return Ok(backup);
             }
@@ -85,7 +93,10 @@ pub fn create_private_folder(path: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(Error::io("create the folder", path))
+    builder
+        .recursive(true)
+        .create(path)
+        .map_err(Error::io("create the folder", path))
 }
 
 /// Makes `path` a folder in which a server can start without a project's files defeating its pin.
@@ -93,7 +104,11 @@ pub fn prepare_start_folder(path: &Path) -> Result<()> {
     create_private_folder(path)?;
     // npm looks upwards for a project, and would obey that project's `.npmrc` and `node_modules`.
     let boundary = path.join("package.json");
-    if boundary.exists() { Ok(()) } else { replace(&boundary, b"{ \"private\": true }\n", Access::OwnerOnly) }
+    if boundary.exists() {
+        Ok(())
+    } else {
+        replace(&boundary, b"{ \"private\": true }\n", Access::OwnerOnly)
+    }
 }
 
 pub use platform::is_world_writable;

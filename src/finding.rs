@@ -89,14 +89,32 @@ impl Rule {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Finding {
-        Finding { rule: self, severity, span, server: None, message: message.into(), help: help.into(), related: None }
+        Finding {
+            rule: self,
+            severity,
+            span,
+            server: None,
+            message: message.into(),
+            help: help.into(),
+            related: None,
+        }
     }
 
-    pub fn error(&'static self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Finding {
+    pub fn error(
+        &'static self,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Finding {
         self.at(Severity::Error, span, message, help)
     }
 
-    pub fn warning(&'static self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Finding {
+    pub fn warning(
+        &'static self,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Finding {
         self.at(Severity::Warning, span, message, help)
     }
 }
@@ -111,6 +129,8 @@ impl Finding {
 pub fn attribute(findings: &mut [Finding], name: &str) {
     if !findings.is_empty() && !name.is_empty() {
         let label: Arc<str> = crate::secrets::label(name).into();
-        findings.iter_mut().for_each(|finding| finding.server = Some(label.clone()));
+        findings
+            .iter_mut()
+            .for_each(|finding| finding.server = Some(label.clone()));
     }
 }

@@ -19,8 +19,12 @@ pub enum Redirects {
 pub fn client(url: &Url, redirects: Redirects) -> reqwest::Result<reqwest::Client> {
     let origin = url.origin();
     let policy = Policy::custom(move |attempt| {
-        let is_safe = matches!(attempt.status().as_u16(), 307 | 308) && attempt.url().origin() == origin;
-        if redirects == Redirects::SameOrigin && is_safe && attempt.previous().len() <= MAX_REDIRECTS {
+        let is_safe =
+            matches!(attempt.status().as_u16(), 307 | 308) && attempt.url().origin() == origin;
+        if redirects == Redirects::SameOrigin
+            && is_safe
+            && attempt.previous().len() <= MAX_REDIRECTS
+        {
             attempt.follow()
         } else {
             attempt.stop()

@@ -85,7 +85,13 @@ pub use ops::migrate::{Migration, MigrationOutcome};
 pub use policy::{Decision, Dialect, Enforcement, Policy, Provenance, Subject, Verdict};
 pub use profile::{Catalogue, Kind, Profile};
 pub use report::{CheckedFile, CheckedServer, Report};
-pub use runtime::{ProbeOptions, ProbeReport, Reason, Runtime, ServerReport, Stage, ToolReport, ToolState};
-pub use sdk::{DEFAULT_SYSTEM_MESSAGE, Permission, PermissionRequest, Server, ServerMap, options_update};
+pub use runtime::{
+    ProbeOptions, ProbeReport, Reason, Runtime, ServerReport, Stage, ToolReport, ToolState,
+};
+pub use sdk::{
+    DEFAULT_SYSTEM_MESSAGE, Permission, PermissionRequest, Server, ServerMap, options_update,
+};
 pub use secrecy::SecretString;
-pub use settings::{Backup, Consent, Fate, Notice, Outcome, Saved, Selection, Settings, Store, Switch, Token, Vault};
+pub use settings::{
+    Backup, Consent, Fate, Notice, Outcome, Saved, Selection, Settings, Store, Switch, Token, Vault,
+};

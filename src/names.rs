@@ -53,15 +53,32 @@ pub fn is_id_character(character: char) -> bool {
 
 /// The valid ID closest to a host's name for a server.
 pub fn suggested_id(name: &str) -> String {
-    let words: Vec<_> = name.split(|c| !is_id_character(c)).filter(|word| !word.is_empty()).collect();
-    let id: String = words.join("-").trim_start_matches(['_', '-']).chars().take(MAX_ID_LENGTH).collect();
-    if id.is_empty() { "server".to_owned() } else { id }
+    let words: Vec<_> = name
+        .split(|c| !is_id_character(c))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let id: String = words
+        .join("-")
+        .trim_start_matches(['_', '-'])
+        .chars()
+        .take(MAX_ID_LENGTH)
+        .collect();
+    if id.is_empty() {
+        "server".to_owned()
+    } else {
+        id
+    }
 }
 
 pub fn is_reserved(id: &str) -> bool {
-    [MICROSOFT_LEARN, AZURE, GITHUB_REVIEW_CONTEXT, AMBIENT_GITHUB_SERVER]
-        .iter()
-        .any(|reserved| reserved.eq_ignore_ascii_case(id))
+    [
+        MICROSOFT_LEARN,
+        AZURE,
+        GITHUB_REVIEW_CONTEXT,
+        AMBIENT_GITHUB_SERVER,
+    ]
+    .iter()
+    .any(|reserved| reserved.eq_ignore_ascii_case(id))
 }
 
 pub fn is_tool_name(name: &str) -> bool {
@@ -87,17 +104,24 @@ pub const HOST_TOKEN_VARIABLES: [&str; 10] = [
 ];
 
 pub fn is_host_token_variable(name: &str) -> bool {
-    HOST_TOKEN_VARIABLES.iter().any(|variable| variable.eq_ignore_ascii_case(name))
+    HOST_TOKEN_VARIABLES
+        .iter()
+        .any(|variable| variable.eq_ignore_ascii_case(name))
 }
 
 /// An HTTP field name (RFC 9110).
 pub fn is_header_name(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
 }
 
 /// Whether every parser finds the same host in `url`. Some mend missing slashes, backslashes and spaces.
 pub fn is_plainly_spelt(url: &str) -> bool {
-    url.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//")).is_some_and(|rest| !rest.starts_with('/'))
+    url.split_once(':')
+        .and_then(|(_, rest)| rest.strip_prefix("//"))
+        .is_some_and(|rest| !rest.starts_with('/'))
         && !url.contains(|c: char| c.is_control() || c == ' ' || c == '\\')
 }
 

@@ -45,14 +45,19 @@ pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
-            let at = from + text.as_bytes()[from..].iter().position(|byte| matches!(byte, b'$' | b'{' | b'%'))?;
+            let at = from
+                + text.as_bytes()[from..]
+                    .iter()
+                    .position(|byte| matches!(byte, b'$' | b'{' | b'%'))?;
             let found = match text.as_bytes()[at] {
                 b'%' => percent(text, at),
                 b'$' if !text[at..].starts_with("${") => bare(text, at),
                 _ if at < last_brace => braced(text, at),
                 _ => None,
             };
-            from = found.as_ref().map_or(at + 1, |reference| reference.range.end);
+            from = found
+                .as_ref()
+                .map_or(at + 1, |reference| reference.range.end);
             if found.is_some() {
                 return found;
             }
@@ -66,7 +71,9 @@ pub fn has_reference(text: &str) -> bool {
 
 /// Whether the Copilot runtime would expand something in `text`. It has no escape for a `$`.
 pub fn expands_in_copilot(text: &str) -> bool {
-    text.split('$').skip(1).any(|rest| rest.starts_with('{') || leading_name(rest).is_some())
+    text.split('$')
+        .skip(1)
+        .any(|rest| rest.starts_with('{') || leading_name(rest).is_some())
 }
 
 /// `text` with each reference that `replace` answers for replaced.
@@ -84,22 +91,35 @@ pub fn substitute(text: &str, mut replace: impl FnMut(&Reference<'_>) -> Option<
 }
 
 fn leading_name(text: &str) -> Option<&str> {
-    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
-    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_').then(|| &text[..end])
+    let end = text
+        .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .unwrap_or(text.len());
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        .then(|| &text[..end])
 }
 
 fn bare(text: &str, at: usize) -> Option<Reference<'_>> {
     let name = leading_name(&text[at + 1..])?;
     let stands_apart = !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '$');
-    let reads_as_name = !name.contains(|c: char| c.is_ascii_lowercase()) || name.contains('_') || name == "env";
+    let reads_as_name =
+        !name.contains(|c: char| c.is_ascii_lowercase()) || name.contains('_') || name == "env";
     let range = at..at + 1 + name.len();
-    Some(Reference { style: Style::Bare, name, default: None, range, deliberate: stands_apart && reads_as_name })
+    Some(Reference {
+        style: Style::Bare,
+        name,
+        default: None,
+        range,
+        deliberate: stands_apart && reads_as_name,
+    })
 }
 
 fn percent(text: &str, at: usize) -> Option<Reference<'_>> {
     let name = leading_name(&text[at + 1..])?;
     let end = at + 1 + name.len();
-    let is_url_escape = name.get(..2).is_some_and(|two| u8::from_str_radix(two, 16).is_ok()) && !name.contains('_');
+    let is_url_escape = name
+        .get(..2)
+        .is_some_and(|two| u8::from_str_radix(two, 16).is_ok())
+        && !name.contains('_');
     (text[end..].starts_with('%') && name.len() > 2 && !is_url_escape).then(|| Reference {
         style: Style::Percent,
         name,
@@ -111,23 +131,44 @@ fn percent(text: &str, at: usize) -> Option<Reference<'_>> {
 
 fn braced(text: &str, at: usize) -> Option<Reference<'_>> {
     let rest = &text[at..];
-    let opening = ["${{", "${", "{env:", "{file:"].into_iter().find(|opening| rest.starts_with(opening))?;
+    let opening = ["${{", "${", "{env:", "{file:"]
+        .into_iter()
+        .find(|opening| rest.starts_with(opening))?;
     let close = rest.find('}')?;
     let inner = &rest[opening.len()..close];
-    let parts = Some(inner).filter(|inner| inner.contains(':')).and_then(|inner| inner.split_once(":-"));
+    let parts = Some(inner)
+        .filter(|inner| inner.contains(':'))
+        .and_then(|inner| inner.split_once(":-"));
     let (inner, default) = parts.map_or((inner, None), |(name, default)| (name, Some(default)));
     let (style, name) = match (opening, inner.split_once(':')) {
-        ("${{", _) => (Style::Actions, inner.trim().rsplit('.').next().unwrap_or_default()),
+        ("${{", _) => (
+            Style::Actions,
+            inner.trim().rsplit('.').next().unwrap_or_default(),
+        ),
         ("{env:" | "{file:", _) => (Style::Curly, inner),
         (_, Some(("env" | "localEnv" | "containerEnv", name))) => (Style::Env, name),
         (_, Some(("input", name))) => (Style::Input, name),
         (_, Some(("file", name))) => (Style::File, name),
-        (_, Some(("command" | "config" | "workspaceFolder" | "extensionInstallFolder", _))) => (Style::Editor, inner),
-        _ if listed(EDITOR_VARIABLES, inner) || inner.ends_with("WorkspaceFolder") => (Style::Editor, inner),
+        (_, Some(("command" | "config" | "workspaceFolder" | "extensionInstallFolder", _))) => {
+            (Style::Editor, inner)
+        }
+        _ if listed(EDITOR_VARIABLES, inner) || inner.ends_with("WorkspaceFolder") => {
+            (Style::Editor, inner)
+        }
         _ => (Style::Braced, inner),
     };
-    let closing = if style == Style::Actions && rest[close..].starts_with("}}") { 2 } else { 1 };
-    Some(Reference { style, name, default, range: at..at + close + closing, deliberate: true })
+    let closing = if style == Style::Actions && rest[close..].starts_with("}}") {
+        2
+    } else {
+        1
+    };
+    Some(Reference {
+        style,
+        name,
+        default,
+        range: at..at + close + closing,
+        deliberate: true,
+    })
 }
 
 #[cfg(test)]
@@ -146,14 +187,23 @@ mod tests {
             ("k={env:A}", Style::Curly, "A"),
             (r"%APPDATA%\x", Style::Percent, "APPDATA"),
         ] {
-            let found: Vec<_> = references(text).map(|found| (found.style, found.name)).collect();
+            let found: Vec<_> = references(text)
+                .map(|found| (found.style, found.name))
+                .collect();
             assert_eq!(found, [(style, name)], "{text}");
         }
     }
 
     #[test]
     fn prices_passwords_and_url_escapes_are_not_references() {
-        for text in ["$5", "pa$$word", "Xy$ABC", "caf%C3%A9s%20x", "{home}", "^a.*$"] {
+        for text in [
+            "$5",
+            "pa$$word",
+            "Xy$ABC",
+            "caf%C3%A9s%20x",
+            "{home}",
+            "^a.*$",
+        ] {
             assert!(!has_reference(text), "{text}");
         }
     }

@@ -5,15 +5,16 @@ use std::fmt::Write;
 
 /// The characters of `text` that a reviewer cannot see, with their byte offsets.
 pub fn hidden_characters(text: &str) -> impl Iterator<Item = (usize, char)> {
-    text.char_indices().filter(|&(at, character)| match character {
-        ' '..='~' => false,
-        // Emoji and several scripts are spelled with joiners and selectors.
-        '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => {
-            !shapes_its_neighbour(text, at, character)
-        }
-        '\u{e0020}'..='\u{e007f}' => !is_in_regional_flag(text, at),
-        _ => is_invisible(character),
-    })
+    text.char_indices()
+        .filter(|&(at, character)| match character {
+            ' '..='~' => false,
+            // Emoji and several scripts are spelled with joiners and selectors.
+            '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => {
+                !shapes_its_neighbour(text, at, character)
+            }
+            '\u{e0020}'..='\u{e007f}' => !is_in_regional_flag(text, at),
+            _ => is_invisible(character),
+        })
 }
 
 fn is_invisible(character: char) -> bool {
@@ -49,9 +50,15 @@ fn is_in_regional_flag(text: &str, at: usize) -> bool {
 
 /// One line that can act neither as a terminal escape nor as a CI workflow command.
 pub fn printable(text: &str) -> String {
-    let escaped = escape_hidden(text, |out, character| out.extend(character.escape_default()));
+    let escaped = escape_hidden(text, |out, character| {
+        out.extend(character.escape_default())
+    });
     let escaped = defuse_hash_commands(escaped, r"\[");
-    if escaped.trim_start().starts_with("::") { escaped.replacen("::", r"\::", 1) } else { escaped }
+    if escaped.trim_start().starts_with("::") {
+        escaped.replacen("::", r"\::", 1)
+    } else {
+        escaped
+    }
 }
 
 /// Indented JSON that is as safe as [`printable`] and still decodes to the same value.
@@ -71,7 +78,8 @@ fn defuse_hash_commands(text: String, bracket: &str) -> String {
     if !text.contains("##") {
         return text;
     }
-    text.replace("##[", &format!("##{bracket}")).replace("##vso[", &format!("##vso{bracket}"))
+    text.replace("##[", &format!("##{bracket}"))
+        .replace("##vso[", &format!("##vso{bracket}"))
 }
 
 fn escape_hidden(text: &str, escape: impl Fn(&mut String, char)) -> String {
@@ -99,7 +107,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= tolerance(candidate))
-        .map(|candidate| (strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase()), candidate))
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase()),
+                candidate,
+            )
+        })
         .filter(|(distance, candidate)| *distance <= tolerance(candidate))
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
@@ -112,7 +125,10 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// The word by which JSON output names a variant, so that text output uses the same one.
 pub fn name_of(variant: impl serde::Serialize) -> String {
-    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+    serde_json::to_value(variant)
+        .ok()
+        .and_then(|name| name.as_str().map(str::to_owned))
+        .unwrap_or_default()
 }
 
 pub fn hex(bytes: &[u8]) -> String {
@@ -132,23 +148,38 @@ mod tests {
     #[test]
     fn ordinary_writing_is_not_hidden() {
         let scotland = "\u{1f3f4}\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
-        for text in
-            ["café", "笔记", "می\u{200c}خواهم", "👩\u{200d}💻", "❤\u{fe0f}\u{200d}🔥", "1\u{fe0f}\u{20e3}", scotland]
-        {
+        for text in [
+            "café",
+            "笔记",
+            "می\u{200c}خواهم",
+            "👩\u{200d}💻",
+            "❤\u{fe0f}\u{200d}🔥",
+            "1\u{fe0f}\u{20e3}",
+            scotland,
+        ] {
             assert_eq!(printable(text), text);
         }
     }
 
     #[test]
     fn smuggled_characters_are_hidden() {
-        for text in ["a\u{200d}b", "a\u{202e}", "\x1b[2J", "🙂\u{fe01}\u{fe02}", "\u{1f3f4}\u{e0041}"] {
+        for text in [
+            "a\u{200d}b",
+            "a\u{202e}",
+            "\x1b[2J",
+            "🙂\u{fe01}\u{fe02}",
+            "\u{1f3f4}\u{e0041}",
+        ] {
             assert_eq!(hidden_characters(text).count(), 1, "{text:?}");
         }
     }
 
     #[test]
     fn workflow_commands_are_defused() {
-        assert_eq!(printable(" ::error::x\n##[group]"), r" \::error::x\n##\[group]");
+        assert_eq!(
+            printable(" ::error::x\n##[group]"),
+            r" \::error::x\n##\[group]"
+        );
     }
 
     #[test]

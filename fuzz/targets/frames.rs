@@ -8,13 +8,25 @@ const LIMIT: usize = 256;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut lines = Lines::new(bytes, LIMIT);
-    while let Some(line) = lines.next().now_or_never().expect("a slice is always ready") {
+    while let Some(line) = lines
+        .next()
+        .now_or_never()
+        .expect("a slice is always ready")
+    {
         let Ok(line) = line else { continue };
         assert!(line.len() <= LIMIT + 1);
         for message in Message::parse_all(&line).into_iter().flatten() {
             let encoded = message.encode();
-            assert_eq!(encoded.iter().position(|byte| matches!(byte, b'\n' | b'\r')), Some(encoded.len() - 1));
-            assert_eq!(Message::parse(&encoded).expect("it parses again").encode(), encoded);
+            assert_eq!(
+                encoded
+                    .iter()
+                    .position(|byte| matches!(byte, b'\n' | b'\r')),
+                Some(encoded.len() - 1)
+            );
+            assert_eq!(
+                Message::parse(&encoded).expect("it parses again").encode(),
+                encoded
+            );
         }
     }
 });

@@ -22,10 +22,19 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let examiner = Examiner::new(None, Dialect::Copilot);
     for path in PATHS {
         let file = examiner.examine(path.as_ref(), Ok(text.clone().into_bytes()), None);
-        let output = format!("{}{:?}{:?}", diagnostics(&file.diagnostics, Colour::Off), file.summary, file.diagnostics);
-        assert!(!output.to_lowercase().contains(&body[..12].to_lowercase()), "{output}");
+        let output = format!(
+            "{}{:?}{:?}",
+            diagnostics(&file.diagnostics, Colour::Off),
+            file.summary,
+            file.diagnostics
+        );
         assert!(
-            hidden_characters(&output).all(|(_, character)| character == '\n' || !character.is_control()),
+            !output.to_lowercase().contains(&body[..12].to_lowercase()),
+            "{output}"
+        );
+        assert!(
+            hidden_characters(&output)
+                .all(|(_, character)| character == '\n' || !character.is_control()),
             "{output}"
         );
     }

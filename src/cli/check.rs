@@ -60,5 +60,9 @@ pub fn check(args: CheckArgs) -> Exit {
     };
     let report = check.run();
     output::print(&report.render(args.format, output::colour(&std::io::stdout())));
-    Exit::success_if(!report.has(if args.strict { Severity::Warning } else { Severity::Error }))
+    Exit::success_if(!report.has(if args.strict {
+        Severity::Warning
+    } else {
+        Severity::Error
+    }))
 }

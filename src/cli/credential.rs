@@ -32,13 +32,17 @@ pub fn store(store: &Store, args: &CredentialArgs) -> Result<Exit> {
         None if std::io::stdin().is_terminal() => store.store_credential(&args.id, from_prompt)?,
         None => {
             return Err(Error::Unsuitable(
-                "a token is never read from a pipe; run this in a terminal, or use --env NAME".into(),
+                "a token is never read from a pipe; run this in a terminal, or use --env NAME"
+                    .into(),
             ));
         }
     };
     done(
         &saved,
-        &format!("Stored the token in the system's keyring. {0} is off; next: mcpermit enable {0} --consent", args.id),
+        &format!(
+            "Stored the token in the system's keyring. {0} is off; next: mcpermit enable {0} --consent",
+            args.id
+        ),
     )
 }
 
@@ -49,8 +53,8 @@ fn from_variable(name: &str) -> Result<Token> {
             "{name} is a token of the host's own, with wider rights; make a token for this profile, in another variable"
         )));
     }
-    let value =
-        std::env::var(name).map_err(|_| Error::Unsuitable("the variable named with --env is not set".into()))?;
+    let value = std::env::var(name)
+        .map_err(|_| Error::Unsuitable("the variable named with --env is not set".into()))?;
     Token::new(&SecretString::from(value))
 }
 
@@ -63,6 +67,8 @@ fn from_prompt() -> Result<Token> {
 pub fn forget(store: &Store, id: &str) -> Result<Exit> {
     done(
         &store.forget_credential(id)?,
-        &format!("Forgot the token, and {id} is off. This does not revoke the token: do that in GitHub's settings."),
+        &format!(
+            "Forgot the token, and {id} is off. This does not revoke the token: do that in GitHub's settings."
+        ),
     )
 }

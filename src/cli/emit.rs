@@ -57,19 +57,35 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
     };
     let gateway = || GatewayEntry::new(&store, args.gateway_command.as_deref());
     let Some(target) = args.target else {
-        let message = args.system_message.as_deref().map_or(Ok(DEFAULT_SYSTEM_MESSAGE.to_owned()), read_text)?;
+        let message = args
+            .system_message
+            .as_deref()
+            .map_or(Ok(DEFAULT_SYSTEM_MESSAGE.to_owned()), read_text)?;
         output::json(&emit::for_sdk(
             &map,
-            if args.gateway { Route::Gateway } else { Route::Direct },
+            if args.gateway {
+                Route::Gateway
+            } else {
+                Route::Direct
+            },
             gateway,
             &message,
         )?);
         return Ok(exit);
     };
     if args.gateway && target.is_cloud() {
-        return Err(Error::Unsuitable("GitHub's machines have no gateway; leave out --gateway".into()));
+        return Err(Error::Unsuitable(
+            "GitHub's machines have no gateway; leave out --gateway".into(),
+        ));
     }
-    let (gateway, route) = (gateway()?, if args.direct || target.is_cloud() { Route::Direct } else { Route::Gateway });
+    let (gateway, route) = (
+        gateway()?,
+        if args.direct || target.is_cloud() {
+            Route::Direct
+        } else {
+            Route::Gateway
+        },
+    );
     let entries = emit::for_host(&map, target, route, &gateway)?;
     if route == Route::Direct {
         output::note(
@@ -84,10 +100,18 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
         target,
         entries: &entries,
         gateway: &gateway,
-        foreign: if args.replace { Foreign::Replace } else { Foreign::Refuse },
+        foreign: if args.replace {
+            Foreign::Replace
+        } else {
+            Foreign::Refuse
+        },
     };
     let saved = merge.write(path, args.dry_run.effect())?;
-    print_change(path, &saved.value, saved.changed.then_some(args.dry_run.effect()));
+    print_change(
+        path,
+        &saved.value,
+        saved.changed.then_some(args.dry_run.effect()),
+    );
     output::backup(saved.backup.as_ref());
     Ok(exit)
 }
@@ -105,8 +129,16 @@ pub fn print_change(path: &Path, diff: &str, effect: Option<Effect>) {
 /// A profile that policy withholds fails the command; the others are still emitted.
 fn available_map(store: &Store) -> Result<(ServerMap, Exit)> {
     let selection = store.select_available()?;
-    selection.withheld().iter().for_each(|refusal| output::note(&format!("notice: withheld: {refusal}")));
-    let exit = Exit::success_if(!selection.withheld().iter().any(|refusal| matches!(refusal, Refusal::Policy(..))));
+    selection
+        .withheld()
+        .iter()
+        .for_each(|refusal| output::note(&format!("notice: withheld: {refusal}")));
+    let exit = Exit::success_if(
+        !selection
+            .withheld()
+            .iter()
+            .any(|refusal| matches!(refusal, Refusal::Policy(..))),
+    );
     let map = ServerMap::new(selection)?;
     if map.servers().is_empty() {
         output::note("notice: the map is empty; `mcpermit status` shows what is on");
@@ -117,8 +149,13 @@ fn available_map(store: &Store) -> Result<(ServerMap, Exit)> {
 fn read_text(path: &Path) -> Result<String> {
     let bytes = document::read_file(path).map_err(Error::io("read", path))?;
     match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if bytes.len() <= document::MAX_BYTES && !text.trim().is_empty() => Ok(text.into_owned()),
-        _ => Err(Error::Unsuitable(format!("{} is empty, past 16 MiB, or not UTF-8 or UTF-16 text", shown(path)))),
+        (text, _, false) if bytes.len() <= document::MAX_BYTES && !text.trim().is_empty() => {
+            Ok(text.into_owned())
+        }
+        _ => Err(Error::Unsuitable(format!(
+            "{} is empty, past 16 MiB, or not UTF-8 or UTF-16 text",
+            shown(path)
+        ))),
     }
 }
 
@@ -141,8 +178,18 @@ pub fn generate(store: Store, args: &GenerateArgs) -> Result<Exit> {
     let store = args.policy.apply(store);
     let descriptors = Descriptors::read(&args.paths)?;
     output::diagnostics(descriptors.warnings());
-    let built_in = args.built_in.iter().map(|id| store.catalogue.find(id).ok_or_else(|| Refusal::Unknown(label(id))));
-    let profiles = descriptors.profiles().chain(crate::error::all_or_none(built_in)?);
-    output::json(&generate::allowlist(profiles, &GatewayEntry::new(&store, args.gateway_command.as_deref())?)?);
+    let built_in = args.built_in.iter().map(|id| {
+        store
+            .catalogue
+            .find(id)
+            .ok_or_else(|| Refusal::Unknown(label(id)))
+    });
+    let profiles = descriptors
+        .profiles()
+        .chain(crate::error::all_or_none(built_in)?);
+    output::json(&generate::allowlist(
+        profiles,
+        &GatewayEntry::new(&store, args.gateway_command.as_deref())?,
+    )?);
     Ok(Exit::Success)
 }

@@ -34,11 +34,22 @@ pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
     let descriptors = Descriptors::read(&args.paths)?;
     output::diagnostics(descriptors.warnings());
     descriptors.passed_over().for_each(|path| {
-        output::note(&format!("Passed over {}, which is not a descriptor.", crate::secrets::shown(path)))
+        output::note(&format!(
+            "Passed over {}, which is not a descriptor.",
+            crate::secrets::shown(path)
+        ))
     });
     let is_dry_run = args.dry_run.effect() == Effect::DryRun;
     let consent = args.consent.given().filter(|_| !is_dry_run);
-    let saved = store.import(&descriptors, if args.prune { Others::Prune } else { Others::Keep }, consent)?;
+    let saved = store.import(
+        &descriptors,
+        if args.prune {
+            Others::Prune
+        } else {
+            Others::Keep
+        },
+        consent,
+    )?;
     let tense = |done, planned| if consent.is_some() { done } else { planned };
     let mut profiles = descriptors.profiles();
     for (id, change) in &saved.value {
@@ -46,7 +57,11 @@ pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
             Imported::Added => format!("{} {id}, off.", tense("Imported", "Would import")),
             Imported::Unchanged => format!("{id} is unchanged."),
             Imported::Replaced { .. } => {
-                format!("{} {id}, and {} it off.", tense("Replaced", "Would replace"), tense("turned", "turn"))
+                format!(
+                    "{} {id}, and {} it off.",
+                    tense("Replaced", "Would replace"),
+                    tense("turned", "turn")
+                )
             }
             Imported::Pruned => format!("{} {id}.", tense("Removed", "Would remove")),
         });
@@ -57,14 +72,17 @@ pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
         }
     }
     output::backup(saved.backup.as_ref());
-    let now_off =
-        saved.value.iter().filter(|(_, change)| matches!(change, Imported::Added | Imported::Replaced { .. }));
+    let now_off = saved
+        .value
+        .iter()
+        .filter(|(_, change)| matches!(change, Imported::Added | Imported::Replaced { .. }));
     let now_off: Vec<&str> = now_off.map(|(id, _)| id.as_str()).collect();
     match consent {
         None if !is_dry_run => return Ok(output::needs_consent()),
-        Some(_) if !now_off.is_empty() => {
-            output::note(&format!("Next: mcpermit enable {} --consent", now_off.join(" ")))
-        }
+        Some(_) if !now_off.is_empty() => output::note(&format!(
+            "Next: mcpermit enable {} --consent",
+            now_off.join(" ")
+        )),
         _ => {}
     }
     Ok(Exit::Success)
@@ -85,11 +103,17 @@ pub struct MigrateArgs {
 }
 
 pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
-    let store = args.file.iter().fold(store, |store, file| store.with_file(file));
+    let store = args
+        .file
+        .iter()
+        .fold(store, |store, file| store.with_file(file));
     let effect = args.dry_run.effect();
     let saved = match store.migrate(effect) {
         Err(error) if args.format == Output::Json => {
-            return Ok(output::fail_as_json(&error, json!({ "outcome": "refused", "profiles": [] })));
+            return Ok(output::fail_as_json(
+                &error,
+                json!({ "outcome": "refused", "profiles": [] }),
+            ));
         }
         migrated => migrated?,
     };
@@ -108,15 +132,23 @@ pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
                 .map(|fate| [fate.id.clone(), name_of(fate.outcome), fate.reason.clone()])
                 .collect::<Vec<_>>(),
         );
-        let to_review = migration.profiles.iter().filter(|fate| fate.outcome != Outcome::Kept).count();
+        let to_review = migration
+            .profiles
+            .iter()
+            .filter(|fate| fate.outcome != Outcome::Kept)
+            .count();
         output::line(&match (migration.outcome, effect) {
             (MigrationOutcome::Unchanged, _) => "Nothing to migrate.".to_owned(),
             (_, Effect::Apply) => format!("Migrated to schema 2, with {to_review} to review."),
             (_, Effect::DryRun) => {
-                format!("Would migrate to schema 2, with {to_review} to review. Nothing was written.")
+                format!(
+                    "Would migrate to schema 2, with {to_review} to review. Nothing was written."
+                )
             }
         });
     }
     output::backup(saved.backup.as_ref());
-    Ok(Exit::success_if(!args.strict || migration.outcome != MigrationOutcome::NeedsReview))
+    Ok(Exit::success_if(
+        !args.strict || migration.outcome != MigrationOutcome::NeedsReview,
+    ))
 }

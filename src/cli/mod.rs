@@ -32,7 +32,10 @@ pub fn run_command_line(catalogue: fn() -> Catalogue) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         output::note(&format!(
             "error: mcpermit has a bug at {}; please report it",
-            panic.location().map(ToString::to_string).unwrap_or_default()
+            panic
+                .location()
+                .map(ToString::to_string)
+                .unwrap_or_default()
         ));
         std::process::exit(1);
     }));
@@ -40,13 +43,24 @@ pub fn run_command_line(catalogue: fn() -> Catalogue) -> ExitCode {
         Ok(cli) => dispatch(cli, catalogue).unwrap_or_else(|error| output::fail(&error)),
         Err(error) => usage_error(&error),
     };
-    if exit == Exit::Success && output::is_intact() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if exit == Exit::Success && output::is_intact() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<Exit> {
     let store = || -> Result<Store> {
-        let from_variable = std::env::var_os("MCPERMIT_ROOT").filter(|root| !root.is_empty()).map(Into::into);
-        Ok(Store::new(root.clone().or(from_variable).map_or_else(Store::default_root, Ok)?).with_catalogue(catalogue()))
+        let from_variable = std::env::var_os("MCPERMIT_ROOT")
+            .filter(|root| !root.is_empty())
+            .map(Into::into);
+        Ok(Store::new(
+            root.clone()
+                .or(from_variable)
+                .map_or_else(Store::default_root, Ok)?,
+        )
+        .with_catalogue(catalogue()))
     };
     match command {
         Command::Check(args) => Ok(check::check(args)),
@@ -85,17 +99,32 @@ fn completions(shell: clap_complete::Shell) -> Exit {
 }
 
 fn usage_error(error: &clap::Error) -> Exit {
-    if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
+    if matches!(
+        error.kind(),
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion
+    ) {
         let _ = error.print();
         return Exit::Success;
     }
-    let is_about_credential = std::env::args_os().any(|word| word == "credential" || word == "forget-credential");
+    let is_about_credential =
+        std::env::args_os().any(|word| word == "credential" || word == "forget-credential");
     let mut text = error.render().to_string();
     // Clap quotes the word that it did not expect, and that may be a token.
-    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
-        let typed = error.get(kind).map(ToString::to_string).filter(|word| !word.is_empty() && !word.contains('<'));
+    for kind in [
+        ContextKind::InvalidArg,
+        ContextKind::InvalidValue,
+        ContextKind::InvalidSubcommand,
+    ] {
+        let typed = error
+            .get(kind)
+            .map(ToString::to_string)
+            .filter(|word| !word.is_empty() && !word.contains('<'));
         if let Some(word) = typed {
-            let shown = if is_about_credential { crate::secrets::MASK.to_owned() } else { printable(&redact(&word)) };
+            let shown = if is_about_credential {
+                crate::secrets::MASK.to_owned()
+            } else {
+                printable(&redact(&word))
+            };
             text = text
                 .replace(&format!("'{word}'"), &format!("'{shown}'"))
                 .replace(&format!("'-- {word}'"), &format!("'-- {shown}'"));
@@ -103,7 +132,9 @@ fn usage_error(error: &clap::Error) -> Exit {
     }
     text.lines().for_each(output::note);
     if is_about_credential {
-        output::note("A token is never an argument: type it at the prompt, or name its variable with --env.");
+        output::note(
+            "A token is never an argument: type it at the prompt, or name its variable with --env.",
+        );
     }
     Exit::Failure
 }

@@ -33,7 +33,11 @@ pub struct DryRunFlag {
 
 impl DryRunFlag {
     pub fn effect(self) -> Effect {
-        if self.dry_run { Effect::DryRun } else { Effect::Apply }
+        if self.dry_run {
+            Effect::DryRun
+        } else {
+            Effect::Apply
+        }
     }
 }
 
@@ -43,7 +47,11 @@ pub struct PolicyArgs {
     #[arg(long = "policy", value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Whose reading of policy files applies
-    #[arg(long = "policy-dialect", value_name = "DIALECT", default_value = "copilot")]
+    #[arg(
+        long = "policy-dialect",
+        value_name = "DIALECT",
+        default_value = "copilot"
+    )]
     pub dialect: Dialect,
 }
 
@@ -64,8 +72,13 @@ pub enum Output {
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let amount = text.parse::<f64>().ok().filter(|amount| *amount > 0.0 && *amount <= 86_400.0);
-    amount.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0, up to 86400")
+    let amount = text
+        .parse::<f64>()
+        .ok()
+        .filter(|amount| *amount > 0.0 && *amount <= 86_400.0);
+    amount
+        .map(Duration::from_secs_f64)
+        .ok_or("give a number of seconds above 0, up to 86400")
 }
 
 pub fn file_kind() -> impl TypedValueParser<Value = FileKind> {

@@ -23,14 +23,20 @@ pub enum Exit {
 
 impl Exit {
     pub fn success_if(condition: bool) -> Self {
-        if condition { Self::Success } else { Self::Failure }
+        if condition {
+            Self::Success
+        } else {
+            Self::Failure
+        }
     }
 }
 
 /// Prints text that is already safe. A reader that has left is no error; a full disk is.
 pub fn print(text: &str) {
     let mut stdout = io::stdout().lock();
-    if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+    if let Err(error) = stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
         && error.kind() != ErrorKind::BrokenPipe
         && !HAS_LOST_OUTPUT.swap(true, Ordering::Relaxed)
     {
@@ -60,27 +66,50 @@ pub fn json(value: &impl serde::Serialize) {
 
 /// Rows with their columns lined up.
 pub fn table<const N: usize>(rows: &[[String; N]]) {
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60));
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(60)
+    });
     for row in rows {
-        line(row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>().trim_end());
+        line(
+            row.iter()
+                .zip(widths)
+                .map(|(cell, width)| format!("{cell:width$}  "))
+                .collect::<String>()
+                .trim_end(),
+        );
     }
 }
 
 pub fn colour(stream: &impl IsTerminal) -> Colour {
     let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
         || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-    if stream.is_terminal() && !is_refused { Colour::On } else { Colour::Off }
+    if stream.is_terminal() && !is_refused {
+        Colour::On
+    } else {
+        Colour::Off
+    }
 }
 
 pub fn diagnostics(diagnostics: &[Diagnostic]) {
-    let _ = io::stderr().write_all(report::diagnostics(diagnostics, colour(&io::stderr())).as_bytes());
+    let _ =
+        io::stderr().write_all(report::diagnostics(diagnostics, colour(&io::stderr())).as_bytes());
 }
 
 pub fn backup(backup: Option<&Backup>) {
     if let Some(Backup { path, holds_secret }) = backup {
-        let warning = if *holds_secret { " It holds a secret: revoke that, and delete the backup." } else { "" };
-        note(&format!("The old file is kept as {}.{warning}", shown(path)));
+        let warning = if *holds_secret {
+            " It holds a secret: revoke that, and delete the backup."
+        } else {
+            ""
+        };
+        note(&format!(
+            "The old file is kept as {}.{warning}",
+            shown(path)
+        ));
     }
 }
 
@@ -90,10 +119,16 @@ pub fn needs_consent() -> Exit {
 }
 
 pub fn fail(error: &Error) -> Exit {
-    if let Error::Invalid { diagnostics: found, .. } = error {
+    if let Error::Invalid {
+        diagnostics: found, ..
+    } = error
+    {
         diagnostics(found);
     }
-    error.to_string().lines().for_each(|cause| note(&format!("error: {cause}")));
+    error
+        .to_string()
+        .lines()
+        .for_each(|cause| note(&format!("error: {cause}")));
     Exit::Failure
 }
 

@@ -24,7 +24,10 @@ pub fn explain(args: &ExplainArgs) -> Result<Exit> {
     match args.rule.as_deref().map(|id| rules::find(id).ok_or(id)) {
         None if args.markdown => output::print(&report::rule_manual()),
         None => output::table(
-            &rules::ALL.iter().map(|rule| [rule.id.to_owned(), rule.summary.to_owned()]).collect::<Vec<_>>(),
+            &rules::ALL
+                .iter()
+                .map(|rule| [rule.id.to_owned(), rule.summary.to_owned()])
+                .collect::<Vec<_>>(),
         ),
         Some(Ok(rule)) => output::print(&report::explanation(rule)),
         Some(Err(id)) => {

@@ -28,7 +28,10 @@ struct PatienceArgs {
 
 impl PatienceArgs {
     fn patience(&self) -> Patience {
-        Patience { timeout: self.timeout, retries: self.retries }
+        Patience {
+            timeout: self.timeout,
+            retries: self.retries,
+        }
     }
 }
 
@@ -56,26 +59,48 @@ pub struct DraftArgs {
 pub fn draft(args: &DraftArgs) -> Result<Exit> {
     let path = Path::new(&args.source);
     let (bytes, read_as) = match &args.registry {
-        Some(base) => (Ok(fetch_record(base, &args.source, args.patience.patience())?), "registry".parse().ok()),
+        Some(base) => (
+            Ok(fetch_record(base, &args.source, args.patience.patience())?),
+            "registry".parse().ok(),
+        ),
         None => (document::read_file_or_input(path), args.read_as),
     };
-    let draft = Request { path, read_as, server: args.server.as_deref(), tools: &args.tools }.draft(bytes)?;
+    let draft = Request {
+        path,
+        read_as,
+        server: args.server.as_deref(),
+        tools: &args.tools,
+    }
+    .draft(bytes)?;
     output::print(&draft.descriptor);
     output::diagnostics(&draft.findings);
-    draft.warnings.iter().for_each(|warning| output::note(&format!("warning: {warning}")));
-    draft.to_do.iter().for_each(|task| output::note(&format!("to do: {task}")));
-    Ok(Exit::success_if(draft.to_do.is_empty() && !draft.findings.iter().any(Diagnostic::is_error)))
+    draft
+        .warnings
+        .iter()
+        .for_each(|warning| output::note(&format!("warning: {warning}")));
+    draft
+        .to_do
+        .iter()
+        .for_each(|task| output::note(&format!("to do: {task}")));
+    Ok(Exit::success_if(
+        draft.to_do.is_empty() && !draft.findings.iter().any(Diagnostic::is_error),
+    ))
 }
 
 fn fetch_record(base: &str, wanted: &str, patience: Patience) -> Result<Vec<u8>> {
-    let (name, version) = wanted.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((wanted, "latest"));
-    block_on(async { Registry::new(base, patience)?.record(name, version).await }).map_err(|error| match error {
-        RegistryError::Status(404) => Error::Unsuitable(format!(
-            "the registry has no `{}`; `mcpermit registry check` tests its routes",
-            label(wanted)
-        )),
-        error => Error::Unsuitable(format!("the registry gave no record: {error}")),
-    })
+    let (name, version) = wanted
+        .rsplit_once('@')
+        .filter(|(name, _)| !name.is_empty())
+        .unwrap_or((wanted, "latest"));
+    block_on(async { Registry::new(base, patience)?.record(name, version).await }).map_err(
+        |error| match error {
+            RegistryError::Status(404) => Error::Unsuitable(format!(
+                "the registry has no `{}`; `mcpermit registry check` tests its routes",
+                label(wanted)
+            )),
+            error => Error::Unsuitable(format!("the registry gave no record: {error}")),
+        },
+    )
 }
 
 #[derive(Args)]

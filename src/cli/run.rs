@@ -14,7 +14,9 @@ use super::state::{disclose, disclose_launch};
 use crate::error::{Error, Result};
 use crate::ops::descriptors::Descriptors;
 use crate::ops::pin::Subject;
-use crate::runtime::{self, Listing, ProbeOptions, ProbeReport, Runtime, Scope, ServerReport, ToolState};
+use crate::runtime::{
+    self, Listing, ProbeOptions, ProbeReport, Runtime, Scope, ServerReport, ToolState,
+};
 use crate::sdk::ServerMap;
 use crate::settings::Store;
 use crate::text::{counted, name_of, shortened};
@@ -37,7 +39,10 @@ struct StartArgs {
 
 impl StartArgs {
     fn options(&self) -> ProbeOptions {
-        ProbeOptions { timeout: self.timeout, server_log: self.server_log.clone() }
+        ProbeOptions {
+            timeout: self.timeout,
+            server_log: self.server_log.clone(),
+        }
     }
 }
 
@@ -58,15 +63,22 @@ pub struct TestArgs {
 
 pub fn test(store: impl FnOnce() -> Result<Store>, args: &TestArgs) -> Result<Exit> {
     let report = match select(store, args).and_then(|map| probe(&map, &args.start.options())) {
-        Err(error) if args.format == Output::Json => return Ok(output::fail_as_json(&error, json!({ "servers": [] }))),
+        Err(error) if args.format == Output::Json => {
+            return Ok(output::fail_as_json(&error, json!({ "servers": [] })));
+        }
         report => report?,
     };
     if args.format == Output::Json {
-        output::json(&json!({ "passed": report.passed(), "servers": report.servers, "note": CLOSED_PROBE }));
+        output::json(
+            &json!({ "passed": report.passed(), "servers": report.servers, "note": CLOSED_PROBE }),
+        );
     } else {
         report.servers.iter().for_each(print_server);
         let passed = report.servers.iter().filter(|server| server.passed).count();
-        output::line(&format!("{passed} of {} passed. {CLOSED_PROBE}", counted(report.servers.len(), "server")));
+        output::line(&format!(
+            "{passed} of {} passed. {CLOSED_PROBE}",
+            counted(report.servers.len(), "server")
+        ));
     }
     Ok(Exit::success_if(report.passed()))
 }
@@ -78,7 +90,10 @@ fn select(store: impl FnOnce() -> Result<Store>, args: &TestArgs) -> Result<Serv
     let descriptors = Descriptors::read(&args.from)?;
     output::diagnostics(descriptors.warnings());
     let Some(consent) = args.start.consent.given() else {
-        for profile in descriptors.profiles().filter(|_| args.format == Output::Text) {
+        for profile in descriptors
+            .profiles()
+            .filter(|_| args.format == Output::Text)
+        {
             output::line(&format!("Would start {}.", profile.id()));
             disclose(profile);
         }
@@ -98,7 +113,9 @@ fn probe(map: &ServerMap, options: &ProbeOptions) -> Result<ProbeReport> {
         progress.enable_steady_tick(Duration::from_millis(100));
     }
     let report = runtime::block_on(async {
-        Runtime::default().probe(map, options, runtime::interruption(), |_| progress.inc(1)).await
+        Runtime::default()
+            .probe(map, options, runtime::interruption(), |_| progress.inc(1))
+            .await
     });
     progress.finish_and_clear();
     report
@@ -122,14 +139,21 @@ fn print_server(server: &ServerReport) {
                 name_of(server.reason),
                 name_of(server.stage)
             ));
-            for tool in server.tools.iter().filter(|tool| tool.state != ToolState::Ready) {
+            for tool in server
+                .tools
+                .iter()
+                .filter(|tool| tool.state != ToolState::Ready)
+            {
                 output::line(&format!("      {}: {}", tool.name, name_of(tool.state)));
             }
             output::line(&format!("      {message}"));
         }
     }
     if server.stray_lines > 0 {
-        output::line(&format!("      skipped {} on its standard output", counted(server.stray_lines, "stray line")));
+        output::line(&format!(
+            "      skipped {} on its standard output",
+            counted(server.stray_lines, "stray line")
+        ));
     }
 }
 
@@ -148,18 +172,27 @@ impl InspectArgs {
         output::diagnostics(subject.descriptors.warnings());
         let Some(consent) = self.start.consent.given() else {
             for profile in subject.descriptors.profiles() {
-                output::line(&format!("Would start {}, and list its tools.", profile.id()));
+                output::line(&format!(
+                    "Would start {}, and list its tools.",
+                    profile.id()
+                ));
                 disclose_launch(profile, "");
             }
             return Ok(None);
         };
-        let listing = subject.list(&self.start.policy.enforcement(), &self.start.options(), consent)?;
+        let listing = subject.list(
+            &self.start.policy.enforcement(),
+            &self.start.options(),
+            consent,
+        )?;
         Ok(Some((subject, listing)))
     }
 }
 
 pub fn inspect(args: &InspectArgs) -> Result<Exit> {
-    let Some((_, listing)) = args.list(Scope::All)? else { return Ok(output::needs_consent()) };
+    let Some((_, listing)) = args.list(Scope::All)? else {
+        return Ok(output::needs_consent());
+    };
     for (name, tool) in &listing.0 {
         let definition: Value = serde_json::from_str(tool.definition.get()).unwrap_or_default();
         let remark = match tool.state {
@@ -176,7 +209,10 @@ pub fn inspect(args: &InspectArgs) -> Result<Exit> {
             .lines()
             .for_each(|line| output::line(&format!("    | {line}")));
     }
-    output::line(&format!("{}. Names and descriptions are the server's own words.", counted(listing.0.len(), "tool")));
+    output::line(&format!(
+        "{}. Names and descriptions are the server's own words.",
+        counted(listing.0.len(), "tool")
+    ));
     Ok(Exit::Success)
 }
 
@@ -189,9 +225,15 @@ pub struct PinArgs {
 }
 
 pub fn pin(args: &PinArgs) -> Result<Exit> {
-    let Some((subject, listing)) = args.subject.list(Scope::Allowlisted)? else { return Ok(output::needs_consent()) };
+    let Some((subject, listing)) = args.subject.list(Scope::Allowlisted)? else {
+        return Ok(output::needs_consent());
+    };
     let saved = subject.pin(&listing, args.dry_run.effect())?;
-    print_change(&args.subject.file, &saved.value, saved.changed.then_some(args.dry_run.effect()));
+    print_change(
+        &args.subject.file,
+        &saved.value,
+        saved.changed.then_some(args.dry_run.effect()),
+    );
     Ok(Exit::Success)
 }
 
@@ -208,5 +250,6 @@ pub struct ServeArgs {
 
 pub fn serve(store: Store, args: &ServeArgs) -> Result<Exit> {
     let notify = |news: &str| output::note(&format!("mcpermit: {}: {news}", args.id));
-    crate::ops::serve::serve(&args.policy.apply(store), &args.id, args.timeout, notify).map(Exit::success_if)
+    crate::ops::serve::serve(&args.policy.apply(store), &args.id, args.timeout, notify)
+        .map(Exit::success_if)
 }

@@ -53,18 +53,35 @@ pub fn list(store: &Store, format: Output) -> Result<Exit> {
                 readiness(profile),
             ]
         };
-        let heading = ["ID", "KIND", "TRANSPORT", "TOOLS", "SWITCH", "READINESS"].map(str::to_owned);
-        output::table(&[heading].into_iter().chain(status.profiles.iter().map(row)).collect::<Vec<_>>());
-        output::line(&format!("The master switch is {}.", on_or_off(status.enabled)));
+        let heading =
+            ["ID", "KIND", "TRANSPORT", "TOOLS", "SWITCH", "READINESS"].map(str::to_owned);
+        output::table(
+            &[heading]
+                .into_iter()
+                .chain(status.profiles.iter().map(row))
+                .collect::<Vec<_>>(),
+        );
+        output::line(&format!(
+            "The master switch is {}.",
+            on_or_off(status.enabled)
+        ));
     })
 }
 
 pub fn status(store: &Store, format: Output) -> Result<Exit> {
     report(store, format, |status| {
         let names = |wanted: &dyn Fn(&ProfileStatus) -> bool| {
-            let ids: Vec<&str> =
-                status.profiles.iter().filter(|profile| wanted(profile)).map(|profile| profile.id.as_str()).collect();
-            if ids.is_empty() { "none".to_owned() } else { ids.join(", ") }
+            let ids: Vec<&str> = status
+                .profiles
+                .iter()
+                .filter(|profile| wanted(profile))
+                .map(|profile| profile.id.as_str())
+                .collect();
+            if ids.is_empty() {
+                "none".to_owned()
+            } else {
+                ids.join(", ")
+            }
         };
         let rows = [
             ("Settings:", status.settings.clone()),
@@ -72,7 +89,11 @@ pub fn status(store: &Store, format: Output) -> Result<Exit> {
             ("Switched on:", names(&|profile| profile.enabled)),
             (
                 "In the map:",
-                names(&|profile| status.enabled && profile.enabled && profile.readiness == Readiness::ReadyLocally),
+                names(&|profile| {
+                    status.enabled
+                        && profile.enabled
+                        && profile.readiness == Readiness::ReadyLocally
+                }),
             ),
             ("Notices:", status.notices.len().to_string()),
         ];
@@ -83,7 +104,10 @@ pub fn status(store: &Store, format: Output) -> Result<Exit> {
 fn report(store: &Store, format: Output, print_text: impl FnOnce(&Status)) -> Result<Exit> {
     let status = match store.status() {
         Err(error) if format == Output::Json => {
-            return Ok(output::fail_as_json(&error, json!({ "enabled": false, "profiles": [], "notices": [] })));
+            return Ok(output::fail_as_json(
+                &error,
+                json!({ "enabled": false, "profiles": [], "notices": [] }),
+            ));
         }
         status => status?,
     };
@@ -91,9 +115,14 @@ fn report(store: &Store, format: Output, print_text: impl FnOnce(&Status)) -> Re
         Output::Json => output::json(&status),
         Output::Text => print_text(&status),
     }
-    status.notices.iter().for_each(|notice| output::note(&format!("notice: {}: {}", notice.id, notice.reason)));
-    let held_back =
-        status.profiles.iter().filter(|profile| profile.enabled && profile.readiness != Readiness::NeedsReview);
+    status
+        .notices
+        .iter()
+        .for_each(|notice| output::note(&format!("notice: {}: {}", notice.id, notice.reason)));
+    let held_back = status
+        .profiles
+        .iter()
+        .filter(|profile| profile.enabled && profile.readiness != Readiness::NeedsReview);
     held_back
         .filter_map(|profile| profile.obstacle.as_ref())
         .for_each(|obstacle| output::note(&format!("notice: {obstacle}")));
@@ -116,7 +145,10 @@ pub fn show(store: &Store, args: &ShowArgs) -> Result<Exit> {
             #[serde(flatten)]
             disclosure: Disclosure,
         }
-        output::json(&Shown { status, disclosure: Disclosure::of(profile) });
+        output::json(&Shown {
+            status,
+            disclosure: Disclosure::of(profile),
+        });
     } else {
         output::line(&format!(
             "{}: {}, {}, {}",
@@ -137,19 +169,42 @@ pub fn disclose(profile: &Profile) {
 
 pub fn disclose_launch(profile: &Profile, tools: &str) {
     let disclosure = Disclosure::of(profile);
-    let verb = if profile.descriptor().transport == TransportName::Stdio { "Runs" } else { "Calls" };
+    let verb = if profile.descriptor().transport == TransportName::Stdio {
+        "Runs"
+    } else {
+        "Calls"
+    };
     let rows = [
         ("Name", disclosure.display_name),
-        ("About", disclosure.description.split_whitespace().collect::<Vec<_>>().join(" ")),
+        (
+            "About",
+            disclosure
+                .description
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
+        ),
         ("Declares", disclosure.declared_capabilities.join(", ")),
         (verb, disclosure.destination),
-        ("Starts in", disclosure.working_directory.unwrap_or_default()),
+        (
+            "Starts in",
+            disclosure.working_directory.unwrap_or_default(),
+        ),
         ("Variables", disclosure.variables.join(", ")),
         ("Headers", disclosure.headers.join("; ")),
-        ("Tools", format!("{tools}{}", if disclosure.pinned { " (pinned)" } else { "" })),
+        (
+            "Tools",
+            format!(
+                "{tools}{}",
+                if disclosure.pinned { " (pinned)" } else { "" }
+            ),
+        ),
     ];
     for (heading, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
         output::line(&format!("  {:11}{value}", format!("{heading}:")));
     }
-    disclosure.scope.iter().for_each(|sentence| output::line(&format!("  {sentence}")));
+    disclosure
+        .scope
+        .iter()
+        .for_each(|sentence| output::line(&format!("  {sentence}")));
 }

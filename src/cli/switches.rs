@@ -27,8 +27,11 @@ pub fn done(saved: &Saved<()>, result: &str) -> Result<Exit> {
 
 pub fn on(store: &Store, consent: ConsentFlag) -> Result<Exit> {
     let settings = store.load()?;
-    let enabled: Vec<_> =
-        settings.profiles().filter(|(_, switch)| *switch == Switch::On).map(|(profile, _)| profile).collect();
+    let enabled: Vec<_> = settings
+        .profiles()
+        .filter(|(_, switch)| *switch == Switch::On)
+        .map(|(profile, _)| profile)
+        .collect();
     let Some(consent) = consent.given() else {
         output::line("With the master switch on, hosts may start or call each enabled profile.");
         for profile in enabled {
@@ -37,10 +40,19 @@ pub fn on(store: &Store, consent: ConsentFlag) -> Result<Exit> {
         }
         return Ok(output::needs_consent());
     };
-    let ids: Vec<&str> = enabled.iter().map(|profile| profile.id().as_str()).collect();
-    let consequence =
-        if ids.is_empty() { "No profile is enabled yet".to_owned() } else { format!("Enabled: {}", ids.join(", ")) };
-    done(&store.turn_on(consent)?, &format!("The master switch is on. {consequence}."))
+    let ids: Vec<&str> = enabled
+        .iter()
+        .map(|profile| profile.id().as_str())
+        .collect();
+    let consequence = if ids.is_empty() {
+        "No profile is enabled yet".to_owned()
+    } else {
+        format!("Enabled: {}", ids.join(", "))
+    };
+    done(
+        &store.turn_on(consent)?,
+        &format!("The master switch is on. {consequence}."),
+    )
 }
 
 pub fn off(store: &Store) -> Result<Exit> {
@@ -54,8 +66,13 @@ pub fn enable(store: Store, args: &EnableArgs) -> Result<Exit> {
         output::line(profile.id().as_str());
         disclose(profile);
     }
-    let Some(consent) = args.consent.given() else { return Ok(output::needs_consent()) };
-    let exit = done(&store.enable(&profiles, consent)?, &format!("Enabled {}.", args.ids.join(", ")));
+    let Some(consent) = args.consent.given() else {
+        return Ok(output::needs_consent());
+    };
+    let exit = done(
+        &store.enable(&profiles, consent)?,
+        &format!("Enabled {}.", args.ids.join(", ")),
+    );
     if store.load()?.master() == Switch::Off {
         output::note("The master switch is off. Next: mcpermit on --consent");
     }
@@ -63,11 +80,17 @@ pub fn enable(store: Store, args: &EnableArgs) -> Result<Exit> {
 }
 
 pub fn disable(store: &Store, ids: &[String]) -> Result<Exit> {
-    done(&store.disable(ids)?, &format!("Disabled {}.", ids.join(", ")))
+    done(
+        &store.disable(ids)?,
+        &format!("Disabled {}.", ids.join(", ")),
+    )
 }
 
 pub fn reset(store: &Store, id: &str) -> Result<Exit> {
-    done(&store.reset(id)?, &format!("Reset {id} to its default, off."))
+    done(
+        &store.reset(id)?,
+        &format!("Reset {id} to its default, off."),
+    )
 }
 
 pub fn remove(store: &Store, id: &str) -> Result<Exit> {

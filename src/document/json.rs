@@ -22,10 +22,19 @@ const JSONC: ParseOptions = ParseOptions {
 
 /// Starts strict and allows each extension when it is met, which tells where it is first used.
 pub fn parse(document: &mut Document) -> Result<Option<Node>, Fault> {
-    let mut options = ParseOptions { allow_comments: false, allow_trailing_commas: false, ..JSONC };
+    let mut options = ParseOptions {
+        allow_comments: false,
+        allow_trailing_commas: false,
+        ..JSONC
+    };
     loop {
         let error = match parse_to_ast(&document.text, &CollectOptions::default(), &options) {
-            Ok(parsed) => return parsed.value.map(|value| convert(value, &document.text, 0)).transpose(),
+            Ok(parsed) => {
+                return parsed
+                    .value
+                    .map(|value| convert(value, &document.text, 0))
+                    .transpose();
+            }
             Err(error) => error,
         };
         let span = Some(Span::from(error.range().start..error.range().end));
@@ -49,10 +58,19 @@ pub fn guess(text: &str) -> Option<Node> {
     };
     let text: String = text.split_inclusive('\n').map(blank_remark).collect();
     let read = |text: &str| {
-        convert(parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()).ok()?.value?, text, 0).ok()
+        convert(
+            parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())
+                .ok()?
+                .value?,
+            text,
+            0,
+        )
+        .ok()
     };
     // One closing brace too few, or too many.
-    read(&text).or_else(|| read(&format!("{text}\n}}"))).or_else(|| read(text.trim_end().strip_suffix('}')?))
+    read(&text)
+        .or_else(|| read(&format!("{text}\n}}")))
+        .or_else(|| read(text.trim_end().strip_suffix('}')?))
 }
 
 /// A tree that keeps comments and layout when it is changed.
@@ -68,22 +86,38 @@ pub fn to_editable(value: &serde_json::Value) -> CstInputValue {
         Json::Number(number) => CstInputValue::Number(number.to_string()),
         Json::String(text) => CstInputValue::String(text.clone()),
         Json::Array(items) => CstInputValue::Array(items.iter().map(to_editable).collect()),
-        Json::Object(members) => {
-            CstInputValue::Object(members.iter().map(|(key, value)| (key.clone(), to_editable(value))).collect())
-        }
+        Json::Object(members) => CstInputValue::Object(
+            members
+                .iter()
+                .map(|(key, value)| (key.clone(), to_editable(value)))
+                .collect(),
+        ),
     }
 }
 
 fn fault(error: &ParseError, text: &str) -> Fault {
     let at = error.range().start;
-    let opens_with = |characters: &[char]| text.get(at..).is_some_and(|rest| rest.starts_with(characters));
+    let opens_with = |characters: &[char]| {
+        text.get(at..)
+            .is_some_and(|rest| rest.starts_with(characters))
+    };
     match error.kind() {
-        _ if opens_with(&['#']) => Fault::new(FaultKind::Syntax, at, "not valid JSON: # does not start a comment here"),
-        _ if opens_with(&['“', '”']) => {
-            Fault::new(FaultKind::Syntax, at, "not valid JSON: this is a curly quote, not a straight one")
-        }
+        _ if opens_with(&['#']) => Fault::new(
+            FaultKind::Syntax,
+            at,
+            "not valid JSON: # does not start a comment here",
+        ),
+        _ if opens_with(&['“', '”']) => Fault::new(
+            FaultKind::Syntax,
+            at,
+            "not valid JSON: this is a curly quote, not a straight one",
+        ),
         ParseErrorKind::NestingDepthExceeded => Fault::too_deep(at),
-        kind => Fault::new(FaultKind::Syntax, at, format!("not valid JSON: {}", kind.to_string().to_lowercase())),
+        kind => Fault::new(
+            FaultKind::Syntax,
+            at,
+            format!("not valid JSON: {}", kind.to_string().to_lowercase()),
+        ),
     }
 }
 
@@ -101,7 +135,10 @@ fn convert(value: ast::Value<'_>, text: &str, depth: usize) -> Result<Node, Faul
             Value::String(string.value.into_owned())
         }
         ast::Value::Array(array) => {
-            let items = array.elements.into_iter().map(|item| convert(item, text, depth + 1));
+            let items = array
+                .elements
+                .into_iter()
+                .map(|item| convert(item, text, depth + 1));
             Value::Array(items.collect::<Result<_, _>>()?)
         }
         ast::Value::Object(object) => {
@@ -109,7 +146,10 @@ fn convert(value: ast::Value<'_>, text: &str, depth: usize) -> Result<Node, Faul
                 let span = Span::from(property.name.start()..property.name.end());
                 refuse_raw_controls(text, span)?;
                 let key = Text::new(property.name.into_string(), span);
-                Ok(Member { key, node: convert(property.value, text, depth + 1)? })
+                Ok(Member {
+                    key,
+                    node: convert(property.value, text, depth + 1)?,
+                })
             });
             Value::Object(members.collect::<Result<_, _>>()?)
         }
@@ -119,9 +159,13 @@ fn convert(value: ast::Value<'_>, text: &str, depth: usize) -> Result<Node, Faul
 
 /// The parser lets these through, and hosts do not.
 fn refuse_raw_controls(text: &str, string: Span) -> Result<(), Fault> {
-    match text.as_bytes()[string.range()].iter().position(|byte| *byte < b' ') {
+    match text.as_bytes()[string.range()]
+        .iter()
+        .position(|byte| *byte < b' ')
+    {
         Some(at) => {
-            let message = "not valid JSON: a string holds a raw line break, tab or control character";
+            let message =
+                "not valid JSON: a string holds a raw line break, tab or control character";
             Err(Fault::new(FaultKind::Syntax, string.start + at, message))
         }
         None => Ok(()),

@@ -48,11 +48,19 @@ pub struct Fault {
 
 impl Fault {
     fn new(kind: FaultKind, at: usize, message: impl Into<String>) -> Self {
-        Self { kind, span: Span::at(at), message: message.into() }
+        Self {
+            kind,
+            span: Span::at(at),
+            message: message.into(),
+        }
     }
 
     fn too_deep(at: usize) -> Self {
-        Self::new(FaultKind::Limit, at, format!("nesting passes the limit of {MAX_DEPTH} levels"))
+        Self::new(
+            FaultKind::Limit,
+            at,
+            format!("nesting passes the limit of {MAX_DEPTH} levels"),
+        )
     }
 }
 
@@ -78,8 +86,12 @@ impl Document {
         match bytes {
             Ok(bytes) => Self::parse(&bytes, syntax),
             Err(error) => {
-                let fault = Fault::new(FaultKind::Unreadable, 0, format!("cannot be read: {error}"));
-                Self { fault: Some(fault), ..Self::default() }
+                let fault =
+                    Fault::new(FaultKind::Unreadable, 0, format!("cannot be read: {error}"));
+                Self {
+                    fault: Some(fault),
+                    ..Self::default()
+                }
             }
         }
     }
@@ -87,7 +99,10 @@ impl Document {
     pub fn parse(bytes: &[u8], syntax: Syntax) -> Self {
         if bytes.len() > MAX_BYTES {
             let message = format!("the file passes the limit of {} MiB", MAX_BYTES >> 20);
-            return Self { fault: Some(Fault::new(FaultKind::Limit, 0, message)), ..Self::default() };
+            return Self {
+                fault: Some(Fault::new(FaultKind::Limit, 0, message)),
+                ..Self::default()
+            };
         }
         let (text, decoded_as, malformed) = encoding_rs::UTF_8.decode(bytes);
         let encoding = match decoded_as == encoding_rs::UTF_8 {
@@ -95,10 +110,18 @@ impl Document {
             true => Encoding::Utf8,
             false => Encoding::Utf16,
         };
-        let mut document = Self { text: text.into_owned(), encoding, ..Self::default() };
+        let mut document = Self {
+            text: text.into_owned(),
+            encoding,
+            ..Self::default()
+        };
         if malformed || document.text.contains('\0') {
-            let at = document.text.find(['\0', char::REPLACEMENT_CHARACTER]).unwrap_or(0);
-            let message = "the file is binary, or text in an encoding other than UTF-8 or UTF-16 with a BOM";
+            let at = document
+                .text
+                .find(['\0', char::REPLACEMENT_CHARACTER])
+                .unwrap_or(0);
+            let message =
+                "the file is binary, or text in an encoding other than UTF-8 or UTF-16 with a BOM";
             document.fault = Some(Fault::new(FaultKind::Unreadable, at, message));
             return document;
         }
@@ -137,7 +160,11 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 
 /// `-` is standard input.
 pub fn read_file_or_input(path: &Path) -> io::Result<Vec<u8>> {
-    if path == "-" { read_bounded(io::stdin()) } else { read_file(path) }
+    if path == "-" {
+        read_bounded(io::stdin())
+    } else {
+        read_file(path)
+    }
 }
 
 /// Reads one byte past the limit at most, so that an endless input is refused and not held.

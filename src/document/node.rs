@@ -13,7 +13,10 @@ pub struct Span {
 
 impl Span {
     pub fn at(offset: usize) -> Self {
-        Self { start: offset, end: offset }
+        Self {
+            start: offset,
+            end: offset,
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -23,7 +26,10 @@ impl Span {
 
 impl From<Range<usize>> for Span {
     fn from(range: Range<usize>) -> Self {
-        Self { start: range.start, end: range.end }
+        Self {
+            start: range.start,
+            end: range.end,
+        }
     }
 }
 
@@ -36,7 +42,10 @@ pub struct Text {
 
 impl Text {
     pub fn new(value: impl Into<String>, span: Span) -> Self {
-        Self { value: value.into(), span }
+        Self {
+            value: value.into(),
+            span,
+        }
     }
 
     /// Other words, attributed to the same place.
@@ -94,7 +103,9 @@ impl Node {
 
     /// The last member of that name, which is the one that JSON readers keep.
     pub fn member(&self, key: &str) -> Option<&Member> {
-        self.members().iter().rfind(|member| member.key.value == key)
+        self.members()
+            .iter()
+            .rfind(|member| member.key.value == key)
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
@@ -114,7 +125,8 @@ impl Node {
     }
 
     pub fn is_true_at(&self, key: &str) -> bool {
-        self.get(key).is_some_and(|node| matches!(node.value, Value::Bool(true)))
+        self.get(key)
+            .is_some_and(|node| matches!(node.value, Value::Bool(true)))
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -169,7 +181,9 @@ impl Node {
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Node> {
-        self.items().iter().chain(self.members().iter().map(|member| &member.node))
+        self.items()
+            .iter()
+            .chain(self.members().iter().map(|member| &member.node))
     }
 
     /// Calls `visit` on this node and on everything below it.
@@ -198,9 +212,10 @@ impl Node {
             Value::Number(digits) => digits.parse::<serde_json::Number>().ok().into(),
             Value::String(text) => text.as_str().into(),
             Value::Array(items) => items.iter().map(Node::to_json).collect(),
-            Value::Object(members) => {
-                members.iter().map(|member| (member.key.value.clone(), member.node.to_json())).collect()
-            }
+            Value::Object(members) => members
+                .iter()
+                .map(|member| (member.key.value.clone(), member.node.to_json()))
+                .collect(),
         }
     }
 }
@@ -211,15 +226,19 @@ impl Serialize for Node {
         match &self.value {
             Value::Null => serializer.serialize_unit(),
             Value::Bool(flag) => serializer.serialize_bool(*flag),
-            Value::Number(digits) => match serde_json::from_str::<&serde_json::value::RawValue>(digits) {
-                Ok(raw) => raw.serialize(serializer),
-                Err(_) => serializer.serialize_str(digits),
-            },
+            Value::Number(digits) => {
+                match serde_json::from_str::<&serde_json::value::RawValue>(digits) {
+                    Ok(raw) => raw.serialize(serializer),
+                    Err(_) => serializer.serialize_str(digits),
+                }
+            }
             Value::String(text) => serializer.serialize_str(text),
             Value::Array(items) => serializer.collect_seq(items),
-            Value::Object(members) => {
-                serializer.collect_map(members.iter().map(|member| (&member.key.value, &member.node)))
-            }
+            Value::Object(members) => serializer.collect_map(
+                members
+                    .iter()
+                    .map(|member| (&member.key.value, &member.node)),
+            ),
         }
     }
 }

@@ -26,14 +26,24 @@ pub fn parse_front_matter(text: &str) -> Result<Option<Node>, Fault> {
         };
     };
     let start = text.len() - body.len() + opening.len();
-    let end = start + lines.take_while(|line| !is_fence(line)).map(str::len).sum::<usize>();
+    let end = start
+        + lines
+            .take_while(|line| !is_fence(line))
+            .map(str::len)
+            .sum::<usize>();
     if end == text.len() {
-        return Err(Fault::new(FaultKind::Syntax, 0, "the front matter has no closing `---` line"));
+        return Err(Fault::new(
+            FaultKind::Syntax,
+            0,
+            "the front matter has no closing `---` line",
+        ));
     }
     let yaml = &text[start..end];
     Source::as_written(yaml, start).read(text).or_else(|fault| {
         match fault.message.ends_with("indentation") && yaml.len() < 1 << 20 {
-            true => Source::with_brackets_indented(yaml, start).read(text).map_err(|_| fault),
+            true => Source::with_brackets_indented(yaml, start)
+                .read(text)
+                .map_err(|_| fault),
             false => Err(fault),
         }
     })
@@ -44,8 +54,13 @@ pub fn guess(text: &str) -> Option<Node> {
     let start = text.find("\nmcp-servers:")? + 1;
     let mut lines = text[start..].split_inclusive('\n');
     let length = lines.next()?.len()
-        + lines.take_while(|line| line.starts_with([' ', '#', '\r', '\n'])).map(str::len).sum::<usize>();
-    Source::as_written(&text[start..start + length], start).read(text).ok()?
+        + lines
+            .take_while(|line| line.starts_with([' ', '#', '\r', '\n']))
+            .map(str::len)
+            .sum::<usize>();
+    Source::as_written(&text[start..start + length], start)
+        .read(text)
+        .ok()?
 }
 
 /// Text for the parser, and the offset in the file of each of its characters.
@@ -73,7 +88,8 @@ impl Source {
             } else if !content.trim().is_empty() {
                 (line.len() - content.len()..needed.min(32)).for_each(|_| source.push(" ", at));
             }
-            open = (open + line.matches(['[', '{']).count()).saturating_sub(line.matches([']', '}']).count());
+            open = (open + line.matches(['[', '{']).count())
+                .saturating_sub(line.matches([']', '}']).count());
             source.push(line, at);
             at += line.len();
         }
@@ -83,12 +99,27 @@ impl Source {
     fn push(&mut self, text: &str, start: usize) {
         self.yaml.push_str(text);
         self.offsets.pop();
-        self.offsets.extend(text.char_indices().map(|(at, _)| at).chain([text.len()]).map(|at| (start + at) as u32));
+        self.offsets.extend(
+            text.char_indices()
+                .map(|(at, _)| at)
+                .chain([text.len()])
+                .map(|at| (start + at) as u32),
+        );
     }
 
     fn read(&self, file: &str) -> Result<Option<Node>, Fault> {
-        let (events, copy_budget) = (Parser::new_from_str(&self.yaml), self.yaml.len() + ALIAS_ALLOWANCE);
-        Reader { file, events, offsets: &self.offsets, anchors: HashMap::new(), copy_budget }.document()
+        let (events, copy_budget) = (
+            Parser::new_from_str(&self.yaml),
+            self.yaml.len() + ALIAS_ALLOWANCE,
+        );
+        Reader {
+            file,
+            events,
+            offsets: &self.offsets,
+            anchors: HashMap::new(),
+            copy_budget,
+        }
+        .document()
     }
 }
 
@@ -112,10 +143,16 @@ impl<'a> Reader<'a> {
                 let start = self.offset(&span.start);
                 Ok((event, (start..self.offset(&span.end).max(start)).into()))
             }
-            Some(Err(error)) if error.info().contains("recursion") => Err(Fault::too_deep(self.offset(error.marker()))),
+            Some(Err(error)) if error.info().contains("recursion") => {
+                Err(Fault::too_deep(self.offset(error.marker())))
+            }
             Some(Err(error)) => {
                 let message = format!("not valid YAML: {}", error.info());
-                Err(Fault::new(FaultKind::Syntax, self.offset(error.marker()), message))
+                Err(Fault::new(
+                    FaultKind::Syntax,
+                    self.offset(error.marker()),
+                    message,
+                ))
             }
             None => Ok((Event::StreamEnd, Span::default())),
         }
@@ -138,7 +175,9 @@ impl<'a> Reader<'a> {
             Event::SequenceStart(..) | Event::MappingStart(..) if depth >= MAX_DEPTH => {
                 return Err(Fault::too_deep(span.start));
             }
-            Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (plain_scalar(text.into_owned()), anchor),
+            Event::Scalar(text, ScalarStyle::Plain, anchor, None) => {
+                (plain_scalar(text.into_owned()), anchor)
+            }
             Event::Scalar(text, style, anchor, _) => {
                 if matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) {
                     // The parser's span runs on over a comment, which would then be shown as part of the value.
@@ -146,17 +185,23 @@ impl<'a> Reader<'a> {
                 }
                 (Value::String(text.into_owned()), anchor)
             }
-            Event::SequenceStart(anchor, _) => (Value::Array(self.children(&mut span, depth)?), anchor),
+            Event::SequenceStart(anchor, _) => {
+                (Value::Array(self.children(&mut span, depth)?), anchor)
+            }
             Event::MappingStart(anchor, _) => (mapping(self.children(&mut span, depth)?)?, anchor),
             Event::Alias(anchor) => {
-                let original = self.anchors.get(&anchor).ok_or_else(|| invalid(span, "an alias refers to itself"))?;
+                let original = self
+                    .anchors
+                    .get(&anchor)
+                    .ok_or_else(|| invalid(span, "an alias refers to itself"))?;
                 return copy(original, &mut self.copy_budget, span, depth);
             }
             _ => return Err(invalid(span, "a value is missing")),
         };
         let node = Node { value, span };
         if anchor != 0 {
-            self.anchors.insert(anchor, copy(&node, &mut self.copy_budget, span, depth)?);
+            self.anchors
+                .insert(anchor, copy(&node, &mut self.copy_budget, span, depth)?);
         }
         Ok(node)
     }
@@ -190,20 +235,32 @@ fn quoted_length(text: &str) -> usize {
 }
 
 fn invalid(span: Span, reason: &str) -> Fault {
-    Fault::new(FaultKind::Syntax, span.start, format!("not valid YAML: {reason}"))
+    Fault::new(
+        FaultKind::Syntax,
+        span.start,
+        format!("not valid YAML: {reason}"),
+    )
 }
 
 fn copy(node: &Node, budget: &mut usize, at: Span, depth: usize) -> Result<Node, Fault> {
     fn height(node: &Node) -> usize {
-        node.children().map(|child| height(child) + 1).max().unwrap_or(0)
+        node.children()
+            .map(|child| height(child) + 1)
+            .max()
+            .unwrap_or(0)
     }
     let mut size = 0;
     node.walk(&mut |inner| {
         let keys: usize = inner.members().iter().map(|member| member.key.len()).sum();
         size += 1 + keys + inner.scalar().map_or(0, str::len);
     });
-    let exhausted =
-        || Fault::new(FaultKind::Limit, at.start, "YAML aliases pass the limit: they would more than double the file");
+    let exhausted = || {
+        Fault::new(
+            FaultKind::Limit,
+            at.start,
+            "YAML aliases pass the limit: they would more than double the file",
+        )
+    };
     *budget = budget.checked_sub(size).ok_or_else(exhausted)?;
     if depth + height(node) > MAX_DEPTH {
         return Err(Fault::too_deep(at.start));
@@ -215,16 +272,31 @@ fn mapping(children: Vec<Node>) -> Result<Value, Fault> {
     let (mut members, mut merged) = (Vec::new(), Vec::new());
     let mut children = children.into_iter();
     while let (Some(key), Some(node)) = (children.next(), children.next()) {
-        let key: Text = key.text().ok_or_else(|| invalid(key.span, "a key is not text"))?;
+        let key: Text = key
+            .text()
+            .ok_or_else(|| invalid(key.span, "a key is not text"))?;
         if key.value == "<<" {
-            merged.extend(node.items().iter().chain([&node]).flat_map(Node::members).cloned());
+            merged.extend(
+                node.items()
+                    .iter()
+                    .chain([&node])
+                    .flat_map(Node::members)
+                    .cloned(),
+            );
         } else {
             members.push(Member { key, node });
         }
     }
     if !merged.is_empty() {
-        let mut taken: HashSet<String> = members.iter().map(|member| member.key.value.clone()).collect();
-        members.extend(merged.into_iter().filter(|member| taken.insert(member.key.value.clone())));
+        let mut taken: HashSet<String> = members
+            .iter()
+            .map(|member| member.key.value.clone())
+            .collect();
+        members.extend(
+            merged
+                .into_iter()
+                .filter(|member| taken.insert(member.key.value.clone())),
+        );
     }
     Ok(Value::Object(members))
 }

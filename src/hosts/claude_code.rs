@@ -10,7 +10,11 @@ use crate::rules::{auto_approve, host_format};
 
 const CLAUDE_CODE: Host = Host {
     id: "claude-code",
-    conventions: Conventions { title: "Claude Code", references: &[Style::Braced], ..USUAL_CONVENTIONS },
+    conventions: Conventions {
+        title: "Claude Code",
+        references: &[Style::Braced],
+        ..USUAL_CONVENTIONS
+    },
     purpose: Purpose::GeneralSettings,
     types: &[
         ("stdio", Transport::Stdio),
@@ -46,7 +50,11 @@ pub static USER: Host = Host {
     ..CLAUDE_CODE
 };
 
-pub static PLUGIN: Host = Host { files: &[".claude-plugin/plugin.json"], purpose: Purpose::Manifest, ..CLAUDE_CODE };
+pub static PLUGIN: Host = Host {
+    files: &[".claude-plugin/plugin.json"],
+    purpose: Purpose::Manifest,
+    ..CLAUDE_CODE
+};
 
 pub static SETTINGS: Host = Host {
     files: &[".claude/settings.json", ".claude/settings.local.json"],
@@ -57,7 +65,15 @@ pub static SETTINGS: Host = Host {
 };
 
 fn check_name(member: &Member, _: &mut Entry<'_>, findings: &mut Vec<Finding>) {
-    if ["workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"].contains(&&*member.key) {
+    if [
+        "workspace",
+        "claude-in-chrome",
+        "computer-use",
+        "Claude Preview",
+        "Claude Browser",
+    ]
+    .contains(&&*member.key)
+    {
         findings.push(host_format::RULE.error(
             member.key.span,
             "Claude Code reserves this name, and skips the server",
@@ -67,8 +83,9 @@ fn check_name(member: &Member, _: &mut Entry<'_>, findings: &mut Vec<Finding>) {
 }
 
 fn check_approvals(root: &Node, reading: &mut Reading<'_>) {
-    if let Some(setting) =
-        root.member("enableAllProjectMcpServers").filter(|_| root.is_true_at("enableAllProjectMcpServers"))
+    if let Some(setting) = root
+        .member("enableAllProjectMcpServers")
+        .filter(|_| root.is_true_at("enableAllProjectMcpServers"))
     {
         let message = "every server that is added to .mcp.json starts without asking";
         reading.findings.push(auto_approve::RULE.warning(
@@ -77,10 +94,17 @@ fn check_approvals(root: &Node, reading: &mut Reading<'_>) {
             "name the approved ones in `enabledMcpjsonServers`",
         ));
     }
-    let allowed = root.get("permissions").map_or(&[][..], |permissions| permissions.items_at("allow"));
-    let is_whole_server =
-        |rule: &str| rule.strip_prefix("mcp__").is_some_and(|rest| rest.ends_with('*') || !rest.contains("__"));
-    for rule in allowed.iter().filter(|rule| rule.as_str().is_some_and(is_whole_server)) {
+    let allowed = root
+        .get("permissions")
+        .map_or(&[][..], |permissions| permissions.items_at("allow"));
+    let is_whole_server = |rule: &str| {
+        rule.strip_prefix("mcp__")
+            .is_some_and(|rest| rest.ends_with('*') || !rest.contains("__"))
+    };
+    for rule in allowed
+        .iter()
+        .filter(|rule| rule.as_str().is_some_and(is_whole_server))
+    {
         let help = "name each harmless tool, as mcp__SERVER__TOOL";
         reading.findings.push(auto_approve::RULE.warning(
             rule.span,

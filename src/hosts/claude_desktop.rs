@@ -8,7 +8,10 @@ use crate::rules::host_format::RULE;
 
 pub static HOST: Host = Host {
     id: "claude-desktop",
-    conventions: Conventions { title: "Claude Desktop", ..USUAL_CONVENTIONS },
+    conventions: Conventions {
+        title: "Claude Desktop",
+        ..USUAL_CONVENTIONS
+    },
     files: &["claude_desktop_config.json"],
     user_files: &["Claude/claude_desktop_config.json"],
     purpose: Purpose::Servers,
@@ -19,6 +22,10 @@ pub static HOST: Host = Host {
 fn refuse_remote(_: &Member, entry: &mut Entry<'_>, findings: &mut Vec<Finding>) {
     if let Some(url) = entry.url.as_ref().filter(|_| entry.command.is_none()) {
         let help = "add it as a connector in the app, or put the mcpermit gateway in front of it";
-        findings.push(RULE.error(url.span, "Claude Desktop loads only local servers from this file", help));
+        findings.push(RULE.error(
+            url.span,
+            "Claude Desktop loads only local servers from this file",
+            help,
+        ));
     }
 }

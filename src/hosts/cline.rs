@@ -15,9 +15,19 @@ pub static HOST: Host = Host {
         ..USUAL_CONVENTIONS
     },
     files: &["cline_mcp_settings.json"],
-    user_files: &["Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"],
-    types: &[("stdio", Transport::Stdio), ("streamableHttp", Transport::Http), ("sse", Transport::Sse)],
-    fields: &[("timeout", SECONDS), ("disabled", Shape::Switch), ("autoApprove", Shape::Words)],
+    user_files: &[
+        "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+    ],
+    types: &[
+        ("stdio", Transport::Stdio),
+        ("streamableHttp", Transport::Http),
+        ("sse", Transport::Sse),
+    ],
+    fields: &[
+        ("timeout", SECONDS),
+        ("disabled", Shape::Switch),
+        ("autoApprove", Shape::Words),
+    ],
     server_quirks: |member, entry, _| {
         if entry.url.is_some() && member.node.get("type").is_none() {
             entry.transport = Transport::Sse;

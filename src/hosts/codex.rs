@@ -39,11 +39,16 @@ pub static HOST: Host = Host {
     ..USUAL
 };
 
-fn check_load_errors(Member { key: name, node }: &Member, entry: &mut Entry<'_>, findings: &mut Vec<Finding>) {
+fn check_load_errors(
+    Member { key: name, node }: &Member,
+    entry: &mut Entry<'_>,
+    findings: &mut Vec<Finding>,
+) {
     let (kind, foreign) = match entry.command {
-        Some(_) => {
-            ("a local", "bearer_token_env_var http_headers env_http_headers http_headers_helper oauth oauth_resource")
-        }
+        Some(_) => (
+            "a local",
+            "bearer_token_env_var http_headers env_http_headers http_headers_helper oauth oauth_resource",
+        ),
         None => ("a remote", "args env env_vars cwd"),
     };
     for Member { key, node } in node.members() {
@@ -54,7 +59,11 @@ fn check_load_errors(Member { key: name, node }: &Member, entry: &mut Entry<'_>,
                 "name a variable in `bearer_token_env_var`",
             ));
         } else if listed(foreign, key) && (entry.command.is_some() || entry.url.is_some()) {
-            findings.push(RULE.error(key.span, format!("Codex refuses `{}` on {kind} server", key.value), "remove it"));
+            findings.push(RULE.error(
+                key.span,
+                format!("Codex refuses `{}` on {kind} server", key.value),
+                "remove it",
+            ));
         } else if key.value == "tools" && !node.is_object() {
             findings.push(RULE.error(
                 key.span,
@@ -64,7 +73,10 @@ fn check_load_errors(Member { key: name, node }: &Member, entry: &mut Entry<'_>,
         }
     }
     if !name.chars().all(is_id_character) {
-        let help = format!("use letters, digits, _ and -, such as `{}`", suggested_id(&redact(name)));
+        let help = format!(
+            "use letters, digits, _ and -, such as `{}`",
+            suggested_id(&redact(name))
+        );
         findings.push(RULE.warning(name.span, "some versions of Codex refuse this name", help));
     }
 }

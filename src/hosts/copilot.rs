@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::fields::Shape;
-use super::{Host, NeedsType, Purpose, Reading, STRICT_JSON, USUAL, USUAL_CONVENTIONS, looks_like_server};
+use super::{
+    Host, NeedsType, Purpose, Reading, STRICT_JSON, USUAL, USUAL_CONVENTIONS, looks_like_server,
+};
 use crate::document::{Member, Node, Span, Syntax, Text};
 use crate::entry::{self, Allowlist, Conventions, Entry, Evidence, Transport};
 use crate::finding::Finding;
@@ -27,7 +29,11 @@ const COPILOT: Host = Host {
         ("sse", Transport::Sse),
     ],
     needs_type: NeedsType::WithUrl,
-    fields: &[("timeout", Shape::Milliseconds), ("oidc", Shape::Switch), ("tools", Shape::Words)],
+    fields: &[
+        ("timeout", Shape::Milliseconds),
+        ("oidc", Shape::Switch),
+        ("tools", Shape::Words),
+    ],
     ..STRICT_JSON
 };
 
@@ -40,14 +46,22 @@ pub static CLI: Host = Host {
 
 /// Plugins of Claude Code use this form too, and have no list of tools.
 static BARE_MAP: Host = Host {
-    conventions: Conventions { allowlist_key: None, reference_evidence: Evidence::Unconfirmed, ..CONVENTIONS },
+    conventions: Conventions {
+        allowlist_key: None,
+        reference_evidence: Evidence::Unconfirmed,
+        ..CONVENTIONS
+    },
     maps: &[&[]],
     ..COPILOT
 };
 
 pub static CLOUD: Host = Host {
     id: "copilot-cloud",
-    conventions: Conventions { title: "the Copilot cloud agent", needs_copilot_prefix: true, ..CONVENTIONS },
+    conventions: Conventions {
+        title: "the Copilot cloud agent",
+        needs_copilot_prefix: true,
+        ..CONVENTIONS
+    },
     needs_type: NeedsType::Always,
     server_quirks: require_fields,
     ..COPILOT
@@ -73,11 +87,14 @@ pub static AGENT: Host = Host {
 };
 
 pub fn bare_map(root: &Node) -> Option<&'static Host> {
-    (root.get("mcpServers").is_none() && root.children().any(looks_like_server)).then_some(&BARE_MAP)
+    (root.get("mcpServers").is_none() && root.children().any(looks_like_server))
+        .then_some(&BARE_MAP)
 }
 
 fn require_fields(member: &Member, entry: &mut Entry<'_>, findings: &mut Vec<Finding>) {
-    let required = ["tools"].into_iter().chain(entry.command.as_ref().map(|_| "args"));
+    let required = ["tools"]
+        .into_iter()
+        .chain(entry.command.as_ref().map(|_| "args"));
     for key in required.filter(|key| member.node.get(key).is_none()) {
         findings.push(RULE.error(
             member.key.span,
@@ -97,9 +114,15 @@ fn apply_agent_tools(root: &Node, reading: &mut Reading<'_>) {
             "add one",
         ));
     }
-    let Some(filter) = entry::allowlist(root, "tools") else { return };
+    let Some(filter) = entry::allowlist(root, "tools") else {
+        return;
+    };
     let mut by_server: HashMap<&str, Vec<Text>> = HashMap::new();
-    for (item, name) in filter.tools.iter().flat_map(|item| item.split(',').map(move |name| (item, name.trim()))) {
+    for (item, name) in filter
+        .tools
+        .iter()
+        .flat_map(|item| item.split(',').map(move |name| (item, name.trim())))
+    {
         let (server, tool) = name.rsplit_once('/').unwrap_or((name, "*"));
         by_server.entry(server).or_default().push(item.with(tool));
     }

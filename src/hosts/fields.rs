@@ -44,7 +44,11 @@ pub fn check(host: &Host, server: &Node, findings: &mut Vec<Finding>) {
             .copied()
             .chain(usual)
             .chain(addresses.clone())
-            .chain(host.conventions.allowlist_key.map(|key| (key, Shape::Words)))
+            .chain(
+                host.conventions
+                    .allowlist_key
+                    .map(|key| (key, Shape::Words)),
+            )
     };
     for Member { key, node } in server.members() {
         if let Some((_, shape)) = known().find(|(name, _)| *name == key.value) {
@@ -59,14 +63,23 @@ pub fn check(host: &Host, server: &Node, findings: &mut Vec<Finding>) {
         };
         let ignored = format!("{title} ignores {}", quote(key));
         if let Some(ours) = ours {
-            findings.push(RULE.at(host.format_evidence.into(), key.span, ignored, format!("write `{ours}`")));
+            findings.push(RULE.at(
+                host.format_evidence.into(),
+                key.span,
+                ignored,
+                format!("write `{ours}`"),
+            ));
         } else if listed("tools includeTools enabled_tools", key) && restricts(node) {
             let help = match host.conventions.allowlist_key {
                 Some(ours) => format!("write `{ours}`"),
                 None => "this host cannot hide tools; `mcpermit emit --for` puts a gateway in front of the server"
                     .to_owned(),
             };
-            findings.push(RULE.warning(key.span, format!("{ignored}, so every tool is offered"), help));
+            findings.push(RULE.warning(
+                key.span,
+                format!("{ignored}, so every tool is offered"),
+                help,
+            ));
         } else if let Some(near) = nearest(key, known().map(|(name, _)| name)) {
             // Hosts add fields often, so only a near miss of a known one is reported.
             findings.push(RULE.warning(key.span, ignored, format!("did you mean `{near}`?")));
@@ -75,7 +88,11 @@ pub fn check(host: &Host, server: &Node, findings: &mut Vec<Finding>) {
 }
 
 fn restricts(list: &Node) -> bool {
-    list.is_array() && list.items().iter().all(|tool| tool.as_str().is_some_and(|name| name != "*"))
+    list.is_array()
+        && list
+            .items()
+            .iter()
+            .all(|tool| tool.as_str().is_some_and(|name| name != "*"))
 }
 
 fn check_shape(host: &Host, key: &str, node: &Node, shape: Shape, findings: &mut Vec<Finding>) {
@@ -108,16 +125,26 @@ fn check_shape(host: &Host, key: &str, node: &Node, shape: Shape, findings: &mut
         }
         (Shape::Words, _) => mismatch(&name, node, "an array of strings"),
         (Shape::TextMap | Shape::LooseMap, Value::Object(members)) => {
-            let is_loose =
-                |value: &Node| matches!((shape, &value.value), (Shape::LooseMap, Value::Number(_) | Value::Null));
-            let wrong = members.iter().filter(|member| member.node.as_str().is_none() && !is_loose(&member.node));
+            let is_loose = |value: &Node| {
+                matches!(
+                    (shape, &value.value),
+                    (Shape::LooseMap, Value::Number(_) | Value::Null)
+                )
+            };
+            let wrong = members
+                .iter()
+                .filter(|member| member.node.as_str().is_none() && !is_loose(&member.node));
             wrong.for_each(|member| mismatch(&quote(&member.key), &member.node, "a string"));
         }
         (Shape::TextMap | Shape::LooseMap, _) => mismatch(&name, node, "an object of strings"),
         (Shape::Milliseconds | Shape::Seconds { .. }, _) => {
-            let Some(amount) = node.as_number() else { return mismatch(&name, node, "a number") };
+            let Some(amount) = node.as_number() else {
+                return mismatch(&name, node, "a number");
+            };
             let (unit, meant) = match shape {
-                Shape::Milliseconds if amount > 0.0 && amount < 1000.0 => ("milliseconds", amount * 1000.0),
+                Shape::Milliseconds if amount > 0.0 && amount < 1000.0 => {
+                    ("milliseconds", amount * 1000.0)
+                }
                 Shape::Seconds { most } if amount > most => ("seconds", amount / 1000.0),
                 _ => return,
             };

@@ -15,12 +15,20 @@ pub static HOST: Host = Host {
         approval_keys: "trust",
         ..USUAL_CONVENTIONS
     },
-    files: &[".gemini/settings.json", "gemini-cli/settings.json", "GeminiCli/settings.json"],
+    files: &[
+        ".gemini/settings.json",
+        "gemini-cli/settings.json",
+        "GeminiCli/settings.json",
+    ],
     user_files: &["~/.gemini/settings.json"],
     trailing_commas: Some(Severity::Error),
     purpose: Purpose::GeneralSettings,
     types: USUAL_TYPES,
     url_keys: &["httpUrl", "url"],
-    fields: &[("timeout", Shape::Milliseconds), ("trust", Shape::Switch), ("excludeTools", Shape::Words)],
+    fields: &[
+        ("timeout", Shape::Milliseconds),
+        ("trust", Shape::Switch),
+        ("excludeTools", Shape::Words),
+    ],
     ..USUAL
 };

@@ -16,6 +16,10 @@ pub static HOST: Host = Host {
     files: &[".kiro/settings/mcp.json"],
     user_files: &["~/.kiro/settings/mcp.json"],
     maps: &[&["mcpServers"], &["powers", "mcpServers"]],
-    fields: &[("disabled", Shape::Switch), ("autoApprove", Shape::Words), ("disabledTools", Shape::Words)],
+    fields: &[
+        ("disabled", Shape::Switch),
+        ("autoApprove", Shape::Words),
+        ("disabledTools", Shape::Words),
+    ],
     ..USUAL
 };

@@ -136,7 +136,11 @@ const USUAL: Host = Host {
     file_quirks: |_, _| {},
 };
 
-const STRICT_JSON: Host = Host { comments: Some(Severity::Error), trailing_commas: Some(Severity::Error), ..USUAL };
+const STRICT_JSON: Host = Host {
+    comments: Some(Severity::Error),
+    trailing_commas: Some(Severity::Error),
+    ..USUAL
+};
 
 const USUAL_CONVENTIONS: Conventions = Conventions {
     title: "",
@@ -147,8 +151,11 @@ const USUAL_CONVENTIONS: Conventions = Conventions {
     needs_copilot_prefix: false,
 };
 
-const USUAL_TYPES: &[(&str, Transport)] =
-    &[("stdio", Transport::Stdio), ("http", Transport::Http), ("sse", Transport::Sse)];
+const USUAL_TYPES: &[(&str, Transport)] = &[
+    ("stdio", Transport::Stdio),
+    ("http", Transport::Http),
+    ("sse", Transport::Sse),
+];
 
 pub fn by_id(id: &str) -> Option<&'static Host> {
     ALL.iter().copied().find(|host| host.id == id)
@@ -156,31 +163,45 @@ pub fn by_id(id: &str) -> Option<&'static Host> {
 
 /// Each host's ID once.
 pub fn ids() -> impl Iterator<Item = &'static str> {
-    ALL.chunk_by(|left, right| left.id == right.id).map(|same| same[0].id)
+    ALL.chunk_by(|left, right| left.id == right.id)
+        .map(|same| same[0].id)
 }
 
 pub fn by_path(path: &Path) -> Option<&'static Host> {
     let name = path.file_name()?.to_str()?;
     let claims = |pattern: &&str| {
         let (folders, file) = pattern.rsplit_once('/').unwrap_or(("", pattern));
-        file.strip_prefix('*').map_or(name == file, |ending| name.ends_with(ending))
-            && path.parent().is_some_and(|parent| parent.ends_with(folders))
+        file.strip_prefix('*')
+            .map_or(name == file, |ending| name.ends_with(ending))
+            && path
+                .parent()
+                .is_some_and(|parent| parent.ends_with(folders))
     };
-    ALL.iter().copied().find(|host| host.files.iter().any(claims))
+    ALL.iter()
+        .copied()
+        .find(|host| host.files.iter().any(claims))
 }
 
 /// Whether a folder of this name is on the way to some host's file.
 pub fn is_host_folder(name: &str) -> bool {
-    ALL.iter().flat_map(|host| host.files).any(|pattern| pattern.rsplit('/').skip(1).any(|folder| folder == name))
+    ALL.iter()
+        .flat_map(|host| host.files)
+        .any(|pattern| pattern.rsplit('/').skip(1).any(|folder| folder == name))
 }
 
 /// The host of a file whose path says nothing.
 pub fn by_content(root: &Node, syntax: Syntax) -> Option<&'static Host> {
-    let holds_servers =
-        |host: &&Host| host.syntax == syntax && locate::at_paths(root, host.maps).iter().any(|map| map.is_object());
+    let holds_servers = |host: &&Host| {
+        host.syntax == syntax
+            && locate::at_paths(root, host.maps)
+                .iter()
+                .any(|map| map.is_object())
+    };
     match syntax {
         Syntax::Json if server_json::is_record(root) => Some(&server_json::HOST),
-        Syntax::Json if root.get("mcpServers").is_some() => Some(generic::variant(root).unwrap_or(&generic::HOST)),
+        Syntax::Json if root.get("mcpServers").is_some() => {
+            Some(generic::variant(root).unwrap_or(&generic::HOST))
+        }
         _ => {
             let candidates = [
                 &vscode::HOST,
@@ -192,7 +213,10 @@ pub fn by_content(root: &Node, syntax: Syntax) -> Option<&'static Host> {
                 &codex::HOST,
                 &copilot::AGENT,
             ];
-            candidates.into_iter().find(holds_servers).or_else(|| copilot::bare_map(root))
+            candidates
+                .into_iter()
+                .find(holds_servers)
+                .or_else(|| copilot::bare_map(root))
         }
     }
 }
@@ -204,7 +228,11 @@ pub fn user_files() -> Vec<(PathBuf, &'static Host)> {
         return Vec::new();
     };
     // On macOS the "configuration" folder is Library/Preferences, which no host uses.
-    let applications = if cfg!(target_os = "macos") { folders.data_dir() } else { folders.config_dir() };
+    let applications = if cfg!(target_os = "macos") {
+        folders.data_dir()
+    } else {
+        folders.config_dir()
+    };
     let moved = |file: &str| {
         let (variable, rest) = [("COPILOT_HOME", "~/.copilot/"), ("CODEX_HOME", "~/.codex/")]
             .into_iter()
@@ -213,9 +241,14 @@ pub fn user_files() -> Vec<(PathBuf, &'static Host)> {
     };
     let place = |file: &str| {
         moved(file).unwrap_or_else(|| {
-            file.strip_prefix("~/").map_or_else(|| applications.join(file), |rest| folders.home_dir().join(rest))
+            file.strip_prefix("~/").map_or_else(
+                || applications.join(file),
+                |rest| folders.home_dir().join(rest),
+            )
         })
     };
-    let files = ALL.iter().flat_map(|host| host.user_files.iter().map(|file| (place(file), *host)));
+    let files = ALL
+        .iter()
+        .flat_map(|host| host.user_files.iter().map(|file| (place(file), *host)));
     files.filter(|(path, _)| path.exists()).collect()
 }

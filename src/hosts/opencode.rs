@@ -10,15 +10,26 @@ use crate::rules::host_format::RULE;
 
 pub static HOST: Host = Host {
     id: "opencode",
-    conventions: Conventions { title: "OpenCode", references: &[Style::Curly], ..USUAL_CONVENTIONS },
+    conventions: Conventions {
+        title: "OpenCode",
+        references: &[Style::Curly],
+        ..USUAL_CONVENTIONS
+    },
     files: &["opencode.json", "opencode.jsonc"],
-    user_files: &["~/.config/opencode/opencode.json", "~/.config/opencode/opencode.jsonc"],
+    user_files: &[
+        "~/.config/opencode/opencode.json",
+        "~/.config/opencode/opencode.jsonc",
+    ],
     purpose: Purpose::GeneralSettings,
     maps: &[&["mcp"]],
     types: &[("local", Transport::Stdio), ("remote", Transport::Http)],
     needs_type: NeedsType::Always,
     env_key: "environment",
-    fields: &[("command", Shape::Words), ("enabled", Shape::Switch), ("timeout", Shape::Milliseconds)],
+    fields: &[
+        ("command", Shape::Words),
+        ("enabled", Shape::Switch),
+        ("timeout", Shape::Milliseconds),
+    ],
     server_quirks: quirks,
     ..USUAL
 };
@@ -29,6 +40,10 @@ fn quirks(Member { node, .. }: &Member, entry: &mut Entry<'_>, findings: &mut Ve
         entry.transport = Transport::External;
     }
     if let Some(args) = node.member("args") {
-        findings.push(RULE.error(args.key.span, "OpenCode has no `args`", "put the arguments in the `command` array"));
+        findings.push(RULE.error(
+            args.key.span,
+            "OpenCode has no `args`",
+            "put the arguments in the `command` array",
+        ));
     }
 }

@@ -21,46 +21,75 @@ pub struct Reading<'a> {
 }
 
 pub fn read<'a>(host: &'static Host, document: &'a Document) -> Reading<'a> {
-    let host = document.root.as_ref().and_then(host.variant).unwrap_or(host);
+    let host = document
+        .root
+        .as_ref()
+        .and_then(host.variant)
+        .unwrap_or(host);
     let mut reading = Reading {
         host,
         is_guess: document.fault.is_some(),
         entries: Vec::new(),
         findings: check_spelling(host, document),
     };
-    let Some(root) = &document.root else { return reading };
+    let Some(root) = &document.root else {
+        return reading;
+    };
     if !root.is_object() {
-        let message = format!("the file holds {}, and {} needs an object", root.kind(), host.conventions.title);
-        reading.findings.push(RULE.error(root.span, message, "write an object that holds the servers"));
+        let message = format!(
+            "the file holds {}, and {} needs an object",
+            root.kind(),
+            host.conventions.title
+        );
+        reading.findings.push(RULE.error(
+            root.span,
+            message,
+            "write an object that holds the servers",
+        ));
     }
     for found in locate::servers(host, root, &mut reading.findings) {
         let mut findings = Vec::new();
         let entry = match found {
             Found::Member(member) => server(host, member, &mut findings),
-            Found::Item(list, node) => {
-                Some(common_fields(host, entry::field(node, "name").unwrap_or_else(|| list.key.clone()), node))
-            }
+            Found::Item(list, node) => Some(common_fields(
+                host,
+                entry::field(node, "name").unwrap_or_else(|| list.key.clone()),
+                node,
+            )),
         };
-        attribute(&mut findings, entry.as_ref().map_or("", |entry| &entry.name));
+        attribute(
+            &mut findings,
+            entry.as_ref().map_or("", |entry| &entry.name),
+        );
         reading.findings.append(&mut findings);
         reading.entries.extend(entry);
     }
     (host.file_quirks)(root, &mut reading);
-    reading.findings.extend(other_secrets(&reading, root).into_iter().chain(duplicate_key::below(root)));
+    reading.findings.extend(
+        other_secrets(&reading, root)
+            .into_iter()
+            .chain(duplicate_key::below(root)),
+    );
     reading
 }
 
 /// Credentials beside the servers. Among a host's general settings, only a known shape counts.
 fn other_secrets(reading: &Reading<'_>, root: &Node) -> Vec<Finding> {
-    let servers: HashSet<Span> = reading.entries.iter().map(|entry| entry.node.span).collect();
-    let is_map =
-        |node: &Node| node.children().next().is_some() && node.children().all(|child| servers.contains(&child.span));
+    let servers: HashSet<Span> = reading
+        .entries
+        .iter()
+        .map(|entry| entry.node.span)
+        .collect();
+    let is_map = |node: &Node| {
+        node.children().next().is_some()
+            && node.children().all(|child| servers.contains(&child.span))
+    };
     let others = root.members().iter().filter(|member| !is_map(&member.node));
     match reading.host.purpose {
         Purpose::Servers => others.flat_map(inline_secret::in_member).collect(),
-        Purpose::GeneralSettings | Purpose::Manifest => {
-            others.flat_map(|member| inline_secret::shapes_in(&member.node)).collect()
-        }
+        Purpose::GeneralSettings | Purpose::Manifest => others
+            .flat_map(|member| inline_secret::shapes_in(&member.node))
+            .collect(),
         Purpose::OwnState => Vec::new(),
     }
 }
@@ -84,7 +113,11 @@ fn check_spelling(host: &Host, document: &Document) -> Vec<Finding> {
     }
     for (what, span, severity) in [
         ("comments", document.comment, host.comments),
-        ("trailing commas", document.trailing_comma, host.trailing_commas),
+        (
+            "trailing commas",
+            document.trailing_comma,
+            host.trailing_commas,
+        ),
     ] {
         if let (Some(span), Some(severity)) = (span, severity) {
             findings.push(RULE.at(
@@ -95,17 +128,31 @@ fn check_spelling(host: &Host, document: &Document) -> Vec<Finding> {
             ));
         }
     }
-    let allows_empty = host.syntax != Syntax::Json || host.purpose == Purpose::GeneralSettings || host.id == "vscode";
+    let allows_empty = host.syntax != Syntax::Json
+        || host.purpose == Purpose::GeneralSettings
+        || host.id == "vscode";
     if document.root.is_none() && document.fault.is_none() && !allows_empty {
-        findings.push(syntax::RULE.error(start, "the file is empty", "write {} for no servers, or delete the file"));
+        findings.push(syntax::RULE.error(
+            start,
+            "the file is empty",
+            "write {} for no servers, or delete the file",
+        ));
     }
     findings
 }
 
-fn server<'a>(host: &'static Host, member: &'a Member, findings: &mut Vec<Finding>) -> Option<Entry<'a>> {
+fn server<'a>(
+    host: &'static Host,
+    member: &'a Member,
+    findings: &mut Vec<Finding>,
+) -> Option<Entry<'a>> {
     let Member { key, node } = member;
     if !node.is_object() {
-        let message = format!("{} is {}, and a server is an object", quote(key), node.kind());
+        let message = format!(
+            "{} is {}, and a server is an object",
+            quote(key),
+            node.kind()
+        );
         findings.push(RULE.at(
             host.format_evidence.into(),
             key.span,
@@ -126,10 +173,14 @@ fn server<'a>(host: &'static Host, member: &'a Member, findings: &mut Vec<Findin
 fn common_fields<'a>(host: &'static Host, name: Text, node: &'a Node) -> Entry<'a> {
     let mut entry = Entry::new(Origin::Host(&host.conventions), name, node);
     // Older Zed files nest the launch in `command`.
-    let launch = node.get("command").filter(|command| command.is_object()).unwrap_or(node);
+    let launch = node
+        .get("command")
+        .filter(|command| command.is_object())
+        .unwrap_or(node);
     let mut words = entry::texts(launch.items_at("command"));
     words.extend(
-        entry::field(launch, "command").or_else(|| entry::field(launch, "path").filter(|_| launch.span != node.span)),
+        entry::field(launch, "command")
+            .or_else(|| entry::field(launch, "path").filter(|_| launch.span != node.span)),
     );
     let command = (!words.is_empty()).then(|| words.remove(0));
     words.extend(entry::texts(launch.items_at("args")));
@@ -139,10 +190,21 @@ fn common_fields<'a>(host: &'static Host, name: Text, node: &'a Node) -> Entry<'
     entry.set_command(command, words);
     entry.env = entry::pairs(launch, host.env_key);
     entry.cwd = entry::field(node, "cwd");
-    entry.url = host.url_keys.iter().chain(&fields::URL_KEYS).find_map(|key| entry::field(node, key));
+    entry.url = host
+        .url_keys
+        .iter()
+        .chain(&fields::URL_KEYS)
+        .find_map(|key| entry::field(node, key));
     entry.headers = entry::pairs(node, host.headers_key);
-    entry.allowlist = host.conventions.allowlist_key.and_then(|key| entry::allowlist(node, key));
-    entry.transport = match (node.str_at("type").and_then(transport_named), &entry.command, &entry.url) {
+    entry.allowlist = host
+        .conventions
+        .allowlist_key
+        .and_then(|key| entry::allowlist(node, key));
+    entry.transport = match (
+        node.str_at("type").and_then(transport_named),
+        &entry.command,
+        &entry.url,
+    ) {
         (Some(declared), ..) => declared,
         (None, Some(_), _) => Transport::Stdio,
         (None, None, Some(url)) if url.trim_end_matches('/').ends_with("/sse") => Transport::Sse,
@@ -164,14 +226,23 @@ fn transport_named(name: &str) -> Option<Transport> {
 }
 
 fn check_type(host: &Host, entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    let Some((usual, _)) = host.types.first().filter(|_| entry.transport != Transport::External) else { return };
+    let Some((usual, _)) = host
+        .types
+        .first()
+        .filter(|_| entry.transport != Transport::External)
+    else {
+        return;
+    };
     let title = host.conventions.title;
     let spelling = host
         .types
         .iter()
         .find(|(_, transport)| *transport == entry.transport)
         .or(host.types.get(1).filter(|_| entry.url.is_some()));
-    let help = format!("write \"type\": \"{}\"", spelling.map_or(usual, |(name, _)| name));
+    let help = format!(
+        "write \"type\": \"{}\"",
+        spelling.map_or(usual, |(name, _)| name)
+    );
     match entry::field(entry.node, "type") {
         Some(declared) if !host.types.iter().any(|(name, _)| *name == declared.value) => {
             // Hosts that infer the transport may let another host's word for it pass.

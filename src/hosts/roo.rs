@@ -14,9 +14,16 @@ pub static HOST: Host = Host {
         approval_keys: "alwaysAllow autoApprove",
         ..USUAL_CONVENTIONS
     },
-    files: &[".roo/mcp.json", "rooveterinaryinc.roo-cline/settings/mcp_settings.json"],
+    files: &[
+        ".roo/mcp.json",
+        "rooveterinaryinc.roo-cline/settings/mcp_settings.json",
+    ],
     user_files: &["Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json"],
-    types: &[("stdio", Transport::Stdio), ("streamable-http", Transport::Http), ("sse", Transport::Sse)],
+    types: &[
+        ("stdio", Transport::Stdio),
+        ("streamable-http", Transport::Http),
+        ("sse", Transport::Sse),
+    ],
     needs_type: NeedsType::WithUrl,
     fields: &[
         ("timeout", Shape::Seconds { most: 3600.0 }),

@@ -11,7 +11,13 @@ pub static HOST: Host = Host {
     id: "registry",
     conventions: Conventions {
         title: "a registry's client",
-        references: &[Style::Braced, Style::Bare, Style::Env, Style::Input, Style::Editor],
+        references: &[
+            Style::Braced,
+            Style::Bare,
+            Style::Env,
+            Style::Input,
+            Style::Editor,
+        ],
         reference_evidence: Evidence::Unconfirmed,
         ..USUAL_CONVENTIONS
     },
@@ -23,7 +29,9 @@ pub static HOST: Host = Host {
 
 /// A registry's answer wraps the record in `server`.
 fn unwrapped(root: &Node) -> &Node {
-    root.get("server").filter(|record| record.is_object()).unwrap_or(root)
+    root.get("server")
+        .filter(|record| record.is_object())
+        .unwrap_or(root)
 }
 
 /// Many programs have a `server.json`, so only the content tells.
@@ -31,19 +39,24 @@ pub fn is_record(root: &Node) -> bool {
     let record = unwrapped(root);
     let lists_launches = ["packages", "remotes"].into_iter().any(|key| {
         record.items_at(key).iter().any(|item| {
-            ["registryType", "registry_type", "registry_name", "url"].into_iter().any(|key| item.get(key).is_some())
+            ["registryType", "registry_type", "registry_name", "url"]
+                .into_iter()
+                .any(|key| item.get(key).is_some())
         })
     });
     lists_launches
-        || record
-            .str_at("$schema")
-            .is_some_and(|schema| schema.contains("modelcontextprotocol") && schema.contains("server"))
+        || record.str_at("$schema").is_some_and(|schema| {
+            schema.contains("modelcontextprotocol") && schema.contains("server")
+        })
 }
 
 fn read<'a>(root: &'a Node, reading: &mut Reading<'a>) {
     let record = unwrapped(root);
     let opening = Span::at(record.span.start);
-    for key in ["name", "description", "version"].into_iter().filter(|key| entry::field(record, key).is_none()) {
+    for key in ["name", "description", "version"]
+        .into_iter()
+        .filter(|key| entry::field(record, key).is_none())
+    {
         reading.findings.push(host_format::RULE.error(
             opening,
             format!("a registry refuses a record without `{key}`"),
@@ -53,7 +66,10 @@ fn read<'a>(root: &'a Node, reading: &mut Reading<'a>) {
     let name = entry::field(record, "name").unwrap_or_else(|| Text::new("server", opening));
     let title = crate::text::shortened(&name, 200);
     for key in ["packages", "remotes"] {
-        if let Some(list) = record.get(key).filter(|list| !list.is_array() && !list.is_null()) {
+        if let Some(list) = record
+            .get(key)
+            .filter(|list| !list.is_array() && !list.is_null())
+        {
             reading.findings.push(host_format::RULE.error(
                 list.span,
                 format!("`{key}` is {}", list.kind()),
@@ -61,8 +77,11 @@ fn read<'a>(root: &'a Node, reading: &mut Reading<'a>) {
             ));
         }
         for (index, node) in record.items_at(key).iter().enumerate() {
-            let label =
-                if reading.entries.is_empty() { name.clone() } else { name.with(format!("{title}#{key}[{index}]")) };
+            let label = if reading.entries.is_empty() {
+                name.clone()
+            } else {
+                name.with(format!("{title}#{key}[{index}]"))
+            };
             let mut entry = Entry::new(Origin::Host(&HOST.conventions), label, node);
             if key == "packages" {
                 package(&mut entry)
@@ -84,7 +103,11 @@ fn read<'a>(root: &'a Node, reading: &mut Reading<'a>) {
 fn remote(entry: &mut Entry<'_>) {
     let node = entry.node;
     let kind = node.str_at("type").or(node.str_at("transport_type"));
-    entry.transport = if kind == Some("sse") { Transport::Sse } else { Transport::Http };
+    entry.transport = if kind == Some("sse") {
+        Transport::Sse
+    } else {
+        Transport::Http
+    };
     entry.url = entry::field(node, "url").map(|url| fill(url, node));
     entry.headers = named_inputs(node.items_at("headers"));
 }
@@ -93,19 +116,30 @@ fn package(entry: &mut Entry<'_>) {
     let node = entry.node;
     // Older records spell their keys with underscores.
     let field = |keys: &[&str]| keys.iter().find_map(|key| entry::field(node, key));
-    let list = |new, old| if node.get(new).is_some() { node.items_at(new) } else { node.items_at(old) };
+    let list = |new, old| {
+        if node.get(new).is_some() {
+            node.items_at(new)
+        } else {
+            node.items_at(old)
+        }
+    };
     entry.env = named_inputs(list("environmentVariables", "environment_variables"));
-    let (Some(registry), Some(id)) =
-        (field(&["registryType", "registry_type", "registry_name"]), field(&["identifier", "name"]))
-    else {
+    let (Some(registry), Some(id)) = (
+        field(&["registryType", "registry_type", "registry_name"]),
+        field(&["identifier", "name"]),
+    ) else {
         return;
     };
-    let words = |fixed: &[&str]| fixed.iter().map(|word| registry.with(*word)).collect::<Vec<_>>();
+    let words = |fixed: &[&str]| {
+        fixed
+            .iter()
+            .map(|word| registry.with(*word))
+            .collect::<Vec<_>>()
+    };
     let versioned = |joiner: &str| {
-        vec![
-            field(&["version"])
-                .map_or(id.clone(), |version| version.with(format!("{}{joiner}{}", id.value, version.value))),
-        ]
+        vec![field(&["version"]).map_or(id.clone(), |version| {
+            version.with(format!("{}{joiner}{}", id.value, version.value))
+        })]
     };
     let other_registry = |flag: &str| {
         let address = field(&["registryBaseUrl"]).filter(|address| !is_public_registry(address));
@@ -116,25 +150,52 @@ fn package(entry: &mut Entry<'_>) {
         "npm" => (
             "npx",
             [
-                words(if runtime.iter().any(|word| word.value == "-y") { &[] } else { &["-y"] }),
+                words(if runtime.iter().any(|word| word.value == "-y") {
+                    &[]
+                } else {
+                    &["-y"]
+                }),
                 other_registry("--registry"),
                 runtime,
                 versioned("@"),
             ]
             .concat(),
         ),
-        "pypi" => ("uvx", [other_registry("--index-url"), runtime, versioned("==")].concat()),
-        "nuget" => ("dnx", [other_registry("--source"), runtime, versioned("@"), words(&["--yes", "--"])].concat()),
+        "pypi" => (
+            "uvx",
+            [other_registry("--index-url"), runtime, versioned("==")].concat(),
+        ),
+        "nuget" => (
+            "dnx",
+            [
+                other_registry("--source"),
+                runtime,
+                versioned("@"),
+                words(&["--yes", "--"]),
+            ]
+            .concat(),
+        ),
         "oci" | "docker" => {
-            let forwarded = entry.env.iter().flat_map(|pair| [pair.name.with("-e"), pair.name.clone()]).collect();
-            let is_tagged = id.rsplit('/').next().is_some_and(|last| last.contains([':', '@']));
+            let forwarded = entry
+                .env
+                .iter()
+                .flat_map(|pair| [pair.name.with("-e"), pair.name.clone()])
+                .collect();
+            let is_tagged = id
+                .rsplit('/')
+                .next()
+                .is_some_and(|last| last.contains([':', '@']));
             (
                 "docker",
                 [
                     words(&["run", "-i", "--rm"]),
                     runtime,
                     forwarded,
-                    if is_tagged { vec![id.clone()] } else { versioned(":") },
+                    if is_tagged {
+                        vec![id.clone()]
+                    } else {
+                        versioned(":")
+                    },
                 ]
                 .concat(),
             )
@@ -147,7 +208,11 @@ fn package(entry: &mut Entry<'_>) {
     entry.transport = Transport::Stdio;
     entry.set_command(
         Some(registry.with(command)),
-        [launch, arguments(list("packageArguments", "package_arguments"))].concat(),
+        [
+            launch,
+            arguments(list("packageArguments", "package_arguments")),
+        ]
+        .concat(),
     );
 }
 
@@ -157,7 +222,9 @@ fn is_required(input: &Node) -> bool {
 
 /// An input's value. One that the user must supply becomes a `${input:…}` reference.
 fn value(input: &Node) -> Option<Text> {
-    let given = ["value", "default"].into_iter().find_map(|key| entry::field(input, key));
+    let given = ["value", "default"]
+        .into_iter()
+        .find_map(|key| entry::field(input, key));
     let name = entry::field(input, "name").or_else(|| entry::field(input, "valueHint"));
     let asked = || {
         name.filter(|_| is_required(input))
@@ -168,12 +235,18 @@ fn value(input: &Node) -> Option<Text> {
 
 /// Replaces each `{name}` that `owner` declares in its `variables`.
 fn fill(text: Text, owner: &Node) -> Text {
-    let variables: std::collections::HashMap<&str, &Node> =
-        owner.members_at("variables").iter().map(|member| (&*member.key, &member.node)).collect();
+    let variables: std::collections::HashMap<&str, &Node> = owner
+        .members_at("variables")
+        .iter()
+        .map(|member| (&*member.key, &member.node))
+        .collect();
     let mut parts = text.split('{');
     let mut filled = parts.next().unwrap_or_default().to_owned();
     for part in parts {
-        match part.split_once('}').and_then(|(name, rest)| Some((name, variables.get(name)?, rest))) {
+        match part
+            .split_once('}')
+            .and_then(|(name, rest)| Some((name, variables.get(name)?, rest)))
+        {
             Some((name, variable, rest)) => {
                 // A long default used many times would multiply the file.
                 let given = variable
@@ -190,7 +263,15 @@ fn fill(text: Text, owner: &Node) -> Text {
 }
 
 fn named_inputs(inputs: &[Node]) -> Vec<Pair> {
-    inputs.iter().filter_map(|input| Some(Pair { name: entry::field(input, "name")?, value: value(input)? })).collect()
+    inputs
+        .iter()
+        .filter_map(|input| {
+            Some(Pair {
+                name: entry::field(input, "name")?,
+                value: value(input)?,
+            })
+        })
+        .collect()
 }
 
 fn arguments(inputs: &[Node]) -> Vec<Text> {
@@ -202,7 +283,10 @@ fn arguments(inputs: &[Node]) -> Vec<Text> {
             .any(|key| input.get(key).is_some());
         match value(input) {
             Some(value) => name.into_iter().chain([value]).collect(),
-            None => name.filter(|_| !wants_value).into_iter().collect::<Vec<_>>(),
+            None => name
+                .filter(|_| !wants_value)
+                .into_iter()
+                .collect::<Vec<_>>(),
         }
     };
     inputs.iter().flat_map(words).collect()

@@ -41,7 +41,10 @@ pub static HOST: Host = Host {
 
 pub static WORKSPACE: Host = Host {
     files: &["*.code-workspace"],
-    maps: &[&["settings", "mcp", "servers"], &["settings", "mcp.servers"]],
+    maps: &[
+        &["settings", "mcp", "servers"],
+        &["settings", "mcp.servers"],
+    ],
     ..VS_CODE
 };
 
@@ -66,16 +69,26 @@ fn check_inputs(root: &Node, reading: &mut Reading<'_>) {
     let beside_servers = |path: &&[&'static str]| [&path[..path.len() - 1], &["inputs"]].concat();
     let paths: Vec<Vec<&str>> = reading.host.maps.iter().map(beside_servers).collect();
     let lists = locate::at_paths(root, &paths.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    let declared: HashSet<&str> =
-        lists.iter().flat_map(|list| list.items()).filter_map(|input| input.str_at("id")).collect();
-    reading.findings.extend(lists.into_iter().flat_map(inline_secret::in_part));
+    let declared: HashSet<&str> = lists
+        .iter()
+        .flat_map(|list| list.items())
+        .filter_map(|input| input.str_at("id"))
+        .collect();
+    reading
+        .findings
+        .extend(lists.into_iter().flat_map(inline_secret::in_part));
     for entry in &reading.entries {
         let mut findings = Vec::new();
         for value in entry.launch_values() {
-            for input in references(value).filter(|input| input.style == Style::Input && !declared.contains(input.name))
+            for input in references(value)
+                .filter(|input| input.style == Style::Input && !declared.contains(input.name))
             {
                 let message = format!("the input {} is not declared", quote(input.name));
-                findings.push(host_variable::RULE.error(value.span, message, "add an item with that `id` to `inputs`"));
+                findings.push(host_variable::RULE.error(
+                    value.span,
+                    message,
+                    "add an item with that `id` to `inputs`",
+                ));
             }
         }
         attribute(&mut findings, &entry.name);

@@ -13,7 +13,11 @@ pub static HOST: Host = Host {
         approval_keys: "alwaysAllow autoApprove",
         ..USUAL_CONVENTIONS
     },
-    files: &["windsurf/mcp_config.json", ".windsurf/mcp_config.json", ".codeium/mcp_config.json"],
+    files: &[
+        "windsurf/mcp_config.json",
+        ".windsurf/mcp_config.json",
+        ".codeium/mcp_config.json",
+    ],
     user_files: &["~/.codeium/windsurf/mcp_config.json"],
     format_evidence: Evidence::Unconfirmed,
     url_keys: &["url", "serverUrl"],

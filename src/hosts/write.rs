@@ -62,11 +62,24 @@ impl Target {
                 entry.insert(key.to_owned(), value);
             }
         };
-        let type_of =
-            |wanted| json!(host.types.iter().find(|(_, transport)| *transport == wanted).map(|(name, _)| name));
+        let type_of = |wanted| {
+            json!(
+                host.types
+                    .iter()
+                    .find(|(_, transport)| *transport == wanted)
+                    .map(|(name, _)| name)
+            )
+        };
         match &server.connection {
             Connection::Stdio(process) => {
-                set("type", if self == Self::Cursor { json!("stdio") } else { type_of(Transport::Stdio) });
+                set(
+                    "type",
+                    if self == Self::Cursor {
+                        json!("stdio")
+                    } else {
+                        type_of(Transport::Stdio)
+                    },
+                );
                 set("command", json!(process.command));
                 set("args", json!(process.args));
                 set(host.env_key, json!(process.env));
@@ -117,7 +130,13 @@ fn agent_profile(entries: &IndexMap<String, Value>) -> String {
                 .map(|tool| format!("{name}/{tool}")),
         );
         servers += &format!("\n  {}:", json!(name));
-        servers.extend(entry.as_object().into_iter().flatten().map(|(key, value)| format!("\n    {key}: {value}")));
+        servers.extend(
+            entry
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(key, value)| format!("\n    {key}: {value}")),
+        );
     }
     let servers = if entries.is_empty() { " {}" } else { &servers };
     format!(

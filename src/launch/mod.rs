@@ -130,15 +130,20 @@ impl Launch {
     }
 
     fn run(&mut self, words: &[Text]) {
-        let Some((command, args)) = words.split_first() else { return };
+        let Some((command, args)) = words.split_first() else {
+            return;
+        };
         if self.depth > MAX_WRAPPERS {
             return self.obstruct(Obstacle::TooManyWrappers, command);
         }
         if self.depth > 0 {
-            self.wrapped.push(words.iter().map(|word| word.value.clone()).collect());
+            self.wrapped
+                .push(words.iter().map(|word| word.value.clone()).collect());
         }
         self.depth += 1;
-        match grammar(&program_name(&substitute(command, |reference| reference.default.map(str::to_owned)))) {
+        match grammar(&program_name(&substitute(command, |reference| {
+            reference.default.map(str::to_owned)
+        }))) {
             Some(read) => read(self, args),
             None => self.pass_on(args),
         }
@@ -149,13 +154,23 @@ impl Launch {
     fn pass_on(&mut self, args: &[Text]) {
         for (index, word) in args.iter().enumerate() {
             let name = program_name(word);
-            let is_folder = word.contains(['/', '\\']) && !word.contains("bin") && !word.contains('.');
-            if grammar(&name).is_some() && !is_folder && !word.starts_with('-') && index + 1 < args.len() {
+            let is_folder =
+                word.contains(['/', '\\']) && !word.contains("bin") && !word.contains('.');
+            if grammar(&name).is_some()
+                && !is_folder
+                && !word.starts_with('-')
+                && index + 1 < args.len()
+            {
                 return self.run(&args[index..]);
             }
-            let line =
-                word.strip_prefix("--").and_then(|flag| flag.split_once('=')).map_or(&**word, |(_, value)| value);
-            if line.split_once(' ').is_some_and(|(first, _)| grammar(&program_name(first)).is_some()) {
+            let line = word
+                .strip_prefix("--")
+                .and_then(|flag| flag.split_once('='))
+                .map_or(&**word, |(_, value)| value);
+            if line
+                .split_once(' ')
+                .is_some_and(|(first, _)| grammar(&program_name(first)).is_some())
+            {
                 shell::script(self, &word.with(line), shell::Dialect::Posix);
             }
         }
@@ -166,7 +181,12 @@ impl Launch {
     }
 
     fn fetch(&mut self, spec: &Text, name: &str, source: Source, pin: Pin) {
-        self.fetches.push(Fetch { spec: spec.clone(), name: name.to_owned(), source, pin });
+        self.fetches.push(Fetch {
+            spec: spec.clone(),
+            name: name.to_owned(),
+            source,
+            pin,
+        });
     }
 
     /// Whether `spec` names something remote that can be judged. A variable in it is an obstacle.
@@ -199,20 +219,33 @@ impl Launch {
 
 impl Pin {
     fn fixed_if(is_fixed: bool) -> Self {
-        if is_fixed { Self::Fixed } else { Self::Floating }
+        if is_fixed {
+            Self::Fixed
+        } else {
+            Self::Floating
+        }
     }
 }
 
 /// The file name of `command`, in lower case and without a Windows extension.
 pub fn program_name(command: &str) -> String {
-    let name = command.rsplit(['/', '\\']).next().unwrap_or(command).trim().to_ascii_lowercase();
-    let stem = [".exe", ".cmd", ".bat", ".ps1", "-cli.js"].iter().find_map(|extension| name.strip_suffix(extension));
+    let name = command
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(command)
+        .trim()
+        .to_ascii_lowercase();
+    let stem = [".exe", ".cmd", ".bat", ".ps1", "-cli.js"]
+        .iter()
+        .find_map(|extension| name.strip_suffix(extension));
     stem.unwrap_or(&name).to_owned()
 }
 
 /// The value of `--name=value`, and any other word as it is.
 pub fn without_flag(word: &str) -> &str {
-    word.strip_prefix('-').and_then(|flag| flag.split_once('=')).map_or(word, |(_, value)| value)
+    word.strip_prefix('-')
+        .and_then(|flag| flag.split_once('='))
+        .map_or(word, |(_, value)| value)
 }
 
 /// Absolute on any platform, or below `{home}`.
@@ -225,8 +258,9 @@ pub fn is_absolute(path: &str) -> bool {
 
 pub fn is_public_registry(address: &str) -> bool {
     let hosts = "registry.npmjs.org registry.yarnpkg.com pypi.org api.nuget.org proxy.golang.org";
-    url::Url::parse(address)
-        .is_ok_and(|url| url.scheme() == "https" && url.host_str().is_some_and(|host| listed(hosts, host)))
+    url::Url::parse(address).is_ok_and(|url| {
+        url.scheme() == "https" && url.host_str().is_some_and(|host| listed(hosts, host))
+    })
 }
 
 fn is_local(spec: &str) -> bool {
@@ -236,13 +270,20 @@ fn is_local(spec: &str) -> bool {
         || spec.starts_with(['.', '~'])
         || spec.starts_with("file:")
         || references(spec).next().is_some_and(|first| {
-            first.range.start == 0 && first.name.split(':').next().is_some_and(|name| listed(folders, name))
+            first.range.start == 0
+                && first
+                    .name
+                    .split(':')
+                    .next()
+                    .is_some_and(|name| listed(folders, name))
         })
 }
 
 /// Whatever its variables hold, or unless one is set.
 fn is_latest(spec: &str) -> bool {
-    ["@latest", ":latest", ":-latest"].iter().any(|tag| spec.trim_end_matches('}').ends_with(tag))
+    ["@latest", ":latest", ":-latest"]
+        .iter()
+        .any(|tag| spec.trim_end_matches('}').ends_with(tag))
 }
 
 fn is_hex(text: &str, length: usize) -> bool {

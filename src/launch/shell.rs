@@ -19,16 +19,20 @@ pub fn split_command_line(command: &str) -> Option<Vec<String>> {
     let words = split_words(command, Dialect::PowerShell)?;
     let (first, rest) = words.split_first().filter(|(_, rest)| !rest.is_empty())?;
     let program = program_name(first);
-    let is_program =
-        grammar(&program).is_some() || listed("node python python3 java ruby php", &program) || first.ends_with(".exe");
-    let is_argument = |word: &String| super::is_absolute(word) || (word.starts_with('-') && word.len() > 1);
+    let is_program = grammar(&program).is_some()
+        || listed("node python python3 java ruby php", &program)
+        || first.ends_with(".exe");
+    let is_argument =
+        |word: &String| super::is_absolute(word) || (word.starts_with('-') && word.len() > 1);
     let is_line = !first.contains(['/', '\\', '$']) || is_program || rest.iter().any(is_argument);
     is_line.then_some(words)
 }
 
 /// Words that a shell joins with spaces and reads again, as `cmd /c` does.
 pub fn command_line(launch: &mut Launch, words: &[Text], dialect: Dialect) {
-    launch.self_expanding.extend(words.iter().map(|word| word.span));
+    launch
+        .self_expanding
+        .extend(words.iter().map(|word| word.span));
     match words {
         [] => {}
         [line] => script(launch, line, dialect),
@@ -38,10 +42,28 @@ pub fn command_line(launch: &mut Launch, words: &[Text], dialect: Dialect) {
             let has_logic = |word: &&Text| !keeps(word) && commands(word, dialect).len() > 1;
             let opening = split_command_line(first);
             if words.iter().any(|word| has_logic(&word)) || opening.is_some() {
-                let quoted = |word: &Text| if keeps(word) { format!("\"{}\"", word.value) } else { word.value.clone() };
-                let head = if opening.is_some() { first.value.clone() } else { quoted(first) };
+                let quoted = |word: &Text| {
+                    if keeps(word) {
+                        format!("\"{}\"", word.value)
+                    } else {
+                        word.value.clone()
+                    }
+                };
+                let head = if opening.is_some() {
+                    first.value.clone()
+                } else {
+                    quoted(first)
+                };
                 let line: Vec<_> = [head].into_iter().chain(rest.iter().map(quoted)).collect();
-                script(launch, &words.iter().find(has_logic).unwrap_or(first).with(line.join(" ")), dialect);
+                script(
+                    launch,
+                    &words
+                        .iter()
+                        .find(has_logic)
+                        .unwrap_or(first)
+                        .with(line.join(" ")),
+                    dialect,
+                );
             } else {
                 simple_command(launch, words);
             }
@@ -55,25 +77,45 @@ pub fn script(launch: &mut Launch, script: &Text, dialect: Dialect) {
     let mut line = script.trim();
     if dialect == Dialect::PowerShell {
         line = line.strip_prefix('&').unwrap_or(line);
-    } else if dialect == Dialect::Cmd && line.starts_with('"') && line.ends_with('"') && line.len() > 1 {
+    } else if dialect == Dialect::Cmd
+        && line.starts_with('"')
+        && line.ends_with('"')
+        && line.len() > 1
+    {
         // `cmd /c "npx tool"` drops the outer quotes.
-        line = Some(&line[1..line.len() - 1]).filter(|inner| split_command_line(inner).is_some()).unwrap_or(line);
+        line = Some(&line[1..line.len() - 1])
+            .filter(|inner| split_command_line(inner).is_some())
+            .unwrap_or(line);
     }
-    let flat = if dialect == Dialect::Cmd { line.to_owned() } else { with_substitutions_apart(line) };
+    let flat = if dialect == Dialect::Cmd {
+        line.to_owned()
+    } else {
+        with_substitutions_apart(line)
+    };
     let commands = commands(&flat, dialect);
-    let split: Vec<_> = commands.iter().filter_map(|command| split_words(command, dialect)).collect();
+    let split: Vec<_> = commands
+        .iter()
+        .filter_map(|command| split_words(command, dialect))
+        .collect();
     if commands.len() > 1 || split.is_empty() {
         launch.obstruct(Obstacle::ShellLogic, script);
     }
     for words in split {
-        simple_command(launch, &words.into_iter().map(|word| script.with(word)).collect::<Vec<_>>());
+        simple_command(
+            launch,
+            &words
+                .into_iter()
+                .map(|word| script.with(word))
+                .collect::<Vec<_>>(),
+        );
     }
 }
 
 fn simple_command(launch: &mut Launch, mut words: &[Text]) {
     while let [word, rest @ ..] = words {
-        let is_assignment =
-            word.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+        let is_assignment = word
+            .split_once('=')
+            .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
         if is_assignment {
             launch.note_assignment(word);
         } else if !listed("exec export call command", word) {
@@ -121,7 +163,8 @@ fn commands(script: &str, dialect: Dialect) -> Vec<&str> {
     let (mut commands, mut start, mut quote) = (Vec::new(), 0, None);
     let mut characters = script.char_indices();
     while let Some((at, character)) = characters.next() {
-        let substitutes = dialect != Dialect::Cmd && (character == '`' || script[at..].starts_with("$("));
+        let substitutes =
+            dialect != Dialect::Cmd && (character == '`' || script[at..].starts_with("$("));
         match quote {
             Some(open) if character == open => quote = None,
             Some('\'') => {}
@@ -147,6 +190,11 @@ pub fn split_words(command: &str, dialect: Dialect) -> Option<Vec<String>> {
     match dialect {
         Dialect::Posix => shlex::split(command),
         Dialect::PowerShell => shlex::split(&command.replace('\\', r"\\").replace('#', r"\#")),
-        Dialect::Cmd => shlex::split(&command.replace('\\', r"\\").replace('#', r"\#").replace('\'', r"\'")),
+        Dialect::Cmd => shlex::split(
+            &command
+                .replace('\\', r"\\")
+                .replace('#', r"\#")
+                .replace('\'', r"\'"),
+        ),
     }
 }

@@ -1,9 +1,14 @@
 use super::*;
 
 fn launch(line: &str) -> Launch {
-    let line = line.replace("COMMIT", &"a1".repeat(20)).replace("DIGEST", &format!("sha256:{}", "b2".repeat(32)));
-    let words: Vec<Text> =
-        shlex::split(&line).unwrap().into_iter().map(|word| Text::new(word, Span::default())).collect();
+    let line = line
+        .replace("COMMIT", &"a1".repeat(20))
+        .replace("DIGEST", &format!("sha256:{}", "b2".repeat(32)));
+    let words: Vec<Text> = shlex::split(&line)
+        .unwrap()
+        .into_iter()
+        .map(|word| Text::new(word, Span::default()))
+        .collect();
     Launch::of(&words[0], &words[1..])
 }
 
@@ -12,7 +17,11 @@ fn assert_pins(expected: &[Pin], table: &str) {
     for line in table.lines().map(str::trim) {
         let launch = launch(line);
         let pins: Vec<Pin> = launch.fetches.iter().map(|fetch| fetch.pin).collect();
-        assert_eq!((pins.as_slice(), launch.obstacles.len()), (expected, 0), "{line}");
+        assert_eq!(
+            (pins.as_slice(), launch.obstacles.len()),
+            (expected, 0),
+            "{line}"
+        );
     }
 }
 
@@ -135,7 +144,10 @@ fn every_package_of_a_launch_is_judged() {
 
 #[test]
 fn a_version_tag_is_told_from_latest() {
-    assert_pins(&[Pin::VersionTag], "docker run i:1.2.3\ndocker run h.test:5000/i:v2");
+    assert_pins(
+        &[Pin::VersionTag],
+        "docker run i:1.2.3\ndocker run h.test:5000/i:v2",
+    );
 }
 
 #[test]
@@ -184,9 +196,16 @@ fn what_hides_a_fetch_is_an_obstacle() {
         ("cmd /c n^px p", Obstacle::ShellLogic),
         ("pwsh -enc AAAA", Obstacle::EncodedScript),
         ("docker compose run s", Obstacle::NoImage),
-        ("env env env env env env env env env env npx p", Obstacle::TooManyWrappers),
+        (
+            "env env env env env env env env env env npx p",
+            Obstacle::TooManyWrappers,
+        ),
     ] {
-        let found: Vec<_> = launch(line).obstacles.iter().map(|(obstacle, _)| *obstacle).collect();
+        let found: Vec<_> = launch(line)
+            .obstacles
+            .iter()
+            .map(|(obstacle, _)| *obstacle)
+            .collect();
         assert_eq!(found, [expected], "{line}");
     }
 }
@@ -201,7 +220,11 @@ fn commands_inside_shell_logic_are_still_judged() {
     ] {
         let launch = launch(&format!("bash -c '{script}'"));
         let pins: Vec<Pin> = launch.fetches.iter().map(|fetch| fetch.pin).collect();
-        assert_eq!((launch.obstacles.len(), pins), (1, vec![Pin::Floating]), "{script}");
+        assert_eq!(
+            (launch.obstacles.len(), pins),
+            (1, vec![Pin::Floating]),
+            "{script}"
+        );
     }
 }
 
@@ -211,24 +234,53 @@ fn risky_flags_are_noted() {
         ("docker run --privileged i", Risk::Privileged),
         ("docker run -v /:/host i", Risk::RootMounted),
         (r"docker run -v 'C:\:/host' i", Risk::RootMounted),
-        ("docker run --mount type=bind,src=/var/run/docker.sock,dst=/s i", Risk::EngineSocket),
+        (
+            "docker run --mount type=bind,src=/var/run/docker.sock,dst=/s i",
+            Risk::EngineSocket,
+        ),
         ("npx --strict-ssl=false p", Risk::TlsOff),
-        ("uvx --index-url https://h.test/simple p", Risk::OtherRegistry),
+        (
+            "uvx --index-url https://h.test/simple p",
+            Risk::OtherRegistry,
+        ),
     ] {
-        assert_eq!(launch(line).risks.iter().map(|(risk, _)| *risk).collect::<Vec<_>>(), [expected], "{line}");
+        assert_eq!(
+            launch(line)
+                .risks
+                .iter()
+                .map(|(risk, _)| *risk)
+                .collect::<Vec<_>>(),
+            [expected],
+            "{line}"
+        );
     }
-    assert!(launch("npx --registry=https://registry.npmjs.org/ p").risks.is_empty());
+    assert!(
+        launch("npx --registry=https://registry.npmjs.org/ p")
+            .risks
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_bridge_reveals_its_address() {
-    let launch = launch("cmd /c npx mcp-remote@0.1.0 --header Referer:https://b.test https://a.test/mcp");
-    assert_eq!(launch.remotes.iter().map(|remote| &**remote).collect::<Vec<_>>(), ["https://a.test/mcp"]);
+    let launch =
+        launch("cmd /c npx mcp-remote@0.1.0 --header Referer:https://b.test https://a.test/mcp");
+    assert_eq!(
+        launch
+            .remotes
+            .iter()
+            .map(|remote| &**remote)
+            .collect::<Vec<_>>(),
+        ["https://a.test/mcp"]
+    );
 }
 
 #[test]
 fn a_path_with_spaces_is_not_a_command_line() {
-    assert_eq!(split_command_line("node tools/notes.js --quiet").unwrap(), ["node", "tools/notes.js", "--quiet"]);
+    assert_eq!(
+        split_command_line("node tools/notes.js --quiet").unwrap(),
+        ["node", "tools/notes.js", "--quiet"]
+    );
     for path in [
         r"C:\Program Files\Notes\notes.exe",
         "/Applications/My App - Beta.app/server",

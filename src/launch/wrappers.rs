@@ -8,12 +8,22 @@ use crate::text::listed;
 
 pub fn cmd(launch: &mut Launch, args: &[Text]) {
     let runs = |word: &Text| {
-        word.starts_with('/') && ["/c", "/k", "/r"].iter().any(|switch| word.to_ascii_lowercase().contains(switch))
+        word.starts_with('/')
+            && ["/c", "/k", "/r"]
+                .iter()
+                .any(|switch| word.to_ascii_lowercase().contains(switch))
     };
-    let Some(at) = args.iter().position(runs) else { return launch.pass_on(args) };
+    let Some(at) = args.iter().position(runs) else {
+        return launch.pass_on(args);
+    };
     // The command may share the switch's word: `/c npx …`.
-    let attached = args[at].split_once([' ', '"']).map(|(_, line)| args[at].with(line.trim_end_matches('"')));
-    let words: Vec<Text> = attached.into_iter().chain(args[at + 1..].iter().cloned()).collect();
+    let attached = args[at]
+        .split_once([' ', '"'])
+        .map(|(_, line)| args[at].with(line.trim_end_matches('"')));
+    let words: Vec<Text> = attached
+        .into_iter()
+        .chain(args[at + 1..].iter().cloned())
+        .collect();
     shell::command_line(launch, &words, Dialect::Cmd);
 }
 
@@ -25,7 +35,8 @@ pub fn posix_shell(launch: &mut Launch, args: &[Text]) {
     {
         let is_short = !flag.starts_with("--");
         runs_script |= (is_short && flag.contains('c')) || flag.value == "--command";
-        let takes_value = (is_short && flag.ends_with(['o', 'O'])) || listed("--rcfile --init-file", flag);
+        let takes_value =
+            (is_short && flag.ends_with(['o', 'O'])) || listed("--rcfile --init-file", flag);
         words = rest.get(usize::from(takes_value)..).unwrap_or_default();
     }
     match words {
@@ -40,7 +51,9 @@ pub fn posix_shell(launch: &mut Launch, args: &[Text]) {
 pub fn powershell(launch: &mut Launch, args: &[Text]) {
     let mut words = args;
     while let [flag, rest @ ..] = words
-        && let Some(name) = flag.strip_prefix(['-', '/']).filter(|name| !name.contains('/'))
+        && let Some(name) = flag
+            .strip_prefix(['-', '/'])
+            .filter(|name| !name.contains('/'))
     {
         // PowerShell accepts any unambiguous opening of a parameter's name.
         let name = name.trim_start_matches('-').to_ascii_lowercase();
@@ -61,7 +74,9 @@ pub fn powershell(launch: &mut Launch, args: &[Text]) {
             "version",
             "configurationname",
         ];
-        let takes_value = listed("ep wd", &name) || (name.len() > 1 && valued.into_iter().any(opens)) || name == "w";
+        let takes_value = listed("ep wd", &name)
+            || (name.len() > 1 && valued.into_iter().any(opens))
+            || name == "w";
         words = rest.get(usize::from(takes_value)..).unwrap_or_default();
     }
     shell::command_line(launch, words, Dialect::PowerShell);
@@ -73,16 +88,27 @@ pub fn env(launch: &mut Launch, args: &[Text]) {
         without_value: "-i --ignore-environment -v --debug -0 --null",
         others: Others::Unknown,
     };
-    let Some(parsed) = FLAGS.parse(launch, args) else { return };
+    let Some(parsed) = FLAGS.parse(launch, args) else {
+        return;
+    };
     if let Some(line) = parsed.values("-S --split-string").last() {
         let Some(split) = shell::split_words(line, Dialect::Posix) else {
             return launch.obstruct(Obstacle::ShellLogic, line);
         };
-        let again = ["env".to_owned()].into_iter().chain(split).map(|word| line.with(word));
+        let again = ["env".to_owned()]
+            .into_iter()
+            .chain(split)
+            .map(|word| line.with(word));
         return launch.run(&again.chain(parsed.rest.iter().cloned()).collect::<Vec<_>>());
     }
-    let assignments = parsed.rest.iter().take_while(|word| word.contains('=') || word.value == "-").count();
-    parsed.rest[..assignments].iter().for_each(|word| launch.note_assignment(word));
+    let assignments = parsed
+        .rest
+        .iter()
+        .take_while(|word| word.contains('=') || word.value == "-")
+        .count();
+    parsed.rest[..assignments]
+        .iter()
+        .for_each(|word| launch.note_assignment(word));
     launch.run(&parsed.rest[assignments..]);
 }
 
@@ -90,13 +116,20 @@ pub fn wsl(launch: &mut Launch, args: &[Text]) {
     let mut words = args;
     loop {
         words = match words {
-            [flag, _, rest @ ..] if listed("-d --distribution --distribution-id -u --user --cd --shell-type", flag) => {
+            [flag, _, rest @ ..]
+                if listed(
+                    "-d --distribution --distribution-id -u --user --cd --shell-type",
+                    flag,
+                ) =>
+            {
                 rest
             }
             [flag, rest @ ..] if listed("~ --system", flag) => rest,
             [flag, rest @ ..] if listed("-e --exec", flag) => return launch.run(rest),
             [flag, rest @ ..] if flag.value == "--" => return wsl_line(launch, rest),
-            [flag, ..] if flag.starts_with('-') => return launch.obstruct(Obstacle::UnknownFlag, flag),
+            [flag, ..] if flag.starts_with('-') => {
+                return launch.obstruct(Obstacle::UnknownFlag, flag);
+            }
             _ => return wsl_line(launch, words),
         }
     }
@@ -120,7 +153,10 @@ fn wsl_line(launch: &mut Launch, words: &[Text]) {
 
 /// A word with a space is a script for the shell at the other end.
 pub fn ssh(launch: &mut Launch, args: &[Text]) {
-    match args.last().filter(|line| line.contains(' ') && args.len() > 1) {
+    match args
+        .last()
+        .filter(|line| line.contains(' ') && args.len() > 1)
+    {
         Some(line) if !args.iter().any(|word| super::grammar(word).is_some()) => {
             shell::script(launch, line, Dialect::Posix)
         }
@@ -133,10 +169,14 @@ pub fn mcp_remote(launch: &mut Launch, args: &[Text]) {
     let mut address = None;
     while let Some(word) = words.next() {
         if word.value == "--header" {
-            launch.self_expanding.extend(words.next().map(|header| header.span));
+            launch
+                .self_expanding
+                .extend(words.next().map(|header| header.span));
         } else if listed("--resource --host --transport", word) {
             words.next();
-        } else if (word.contains("://") || word.starts_with("http")) && !word.starts_with(['-', '{']) {
+        } else if (word.contains("://") || word.starts_with("http"))
+            && !word.starts_with(['-', '{'])
+        {
             address = address.or(Some(word));
         }
     }

@@ -37,12 +37,17 @@ impl Descriptors {
         let (mut documents, mut passed_over) = (Vec::new(), Vec::new());
         for path in paths {
             if path.is_dir() {
-                let is_descriptor =
-                    |(_, document): &(PathBuf, Document)| document.sound_root().is_none_or(profile::is_descriptor);
-                let (ours, others): (Vec<_>, Vec<_>) =
-                    json_files(path, &mut HashSet::new())?.into_iter().partition(is_descriptor);
+                let is_descriptor = |(_, document): &(PathBuf, Document)| {
+                    document.sound_root().is_none_or(profile::is_descriptor)
+                };
+                let (ours, others): (Vec<_>, Vec<_>) = json_files(path, &mut HashSet::new())?
+                    .into_iter()
+                    .partition(is_descriptor);
                 if ours.is_empty() {
-                    return Err(Error::Unsuitable(format!("the folder {} holds no descriptor", shown(path))));
+                    return Err(Error::Unsuitable(format!(
+                        "the folder {} holds no descriptor",
+                        shown(path)
+                    )));
                 }
                 documents.extend(ours);
                 passed_over.extend(others);
@@ -51,14 +56,22 @@ impl Descriptors {
             }
         }
         let mut seen = HashSet::new();
-        documents.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-        Ok(Self { passed_over, ..Self::check(documents, |_| {})? })
+        documents
+            .retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+        Ok(Self {
+            passed_over,
+            ..Self::check(documents, |_| {})?
+        })
     }
 
     /// A file with so many mistakes that it was not recognised must not cost its profile in a prune.
     pub(crate) fn refuse_if_mentioned(&self, id: &ProfileId) -> Result<()> {
         let quoted = format!("\"{id}\"").to_ascii_lowercase();
-        match self.passed_over.iter().find(|(_, document)| document.text.to_ascii_lowercase().contains(&quoted)) {
+        match self
+            .passed_over
+            .iter()
+            .find(|(_, document)| document.text.to_ascii_lowercase().contains(&quoted))
+        {
             Some((path, _)) => Err(Error::Unsuitable(format!(
                 "{} names `{id}` but is not a descriptor, so nothing was pruned; correct it or move it",
                 shown(path)
@@ -72,8 +85,14 @@ impl Descriptors {
     }
 
     /// `adjust` changes each normalised tree before the rules see it.
-    pub(crate) fn check(documents: Vec<(PathBuf, Document)>, adjust: impl Fn(&mut Node)) -> Result<Self> {
-        let mut judged: Vec<_> = documents.iter().map(|(_, document)| judge(document, &adjust)).collect();
+    pub(crate) fn check(
+        documents: Vec<(PathBuf, Document)>,
+        adjust: impl Fn(&mut Node),
+    ) -> Result<Self> {
+        let mut judged: Vec<_> = documents
+            .iter()
+            .map(|(_, document)| judge(document, &adjust))
+            .collect();
         let identities: Vec<&Identity> = judged.iter().map(|(identity, ..)| identity).collect();
         for (index, findings) in profile::conflicts(&identities) {
             judged[index].2.extend(findings);
@@ -81,12 +100,24 @@ impl Descriptors {
         let (mut files, mut diagnostics) = (Vec::new(), Vec::new());
         for ((path, document), (identity, profile, findings)) in documents.into_iter().zip(judged) {
             diagnostics.extend(diagnose(&path, &document, findings));
-            files.extend(profile.map(|profile| DescriptorFile { path, document, identity, profile }));
+            files.extend(profile.map(|profile| DescriptorFile {
+                path,
+                document,
+                identity,
+                profile,
+            }));
         }
         if diagnostics.iter().any(Diagnostic::is_error) {
-            return Err(Error::invalid("a descriptor breaks the rules, so none was used", diagnostics));
+            return Err(Error::invalid(
+                "a descriptor breaks the rules, so none was used",
+                diagnostics,
+            ));
         }
-        Ok(Self { files, passed_over: Vec::new(), warnings: diagnostics })
+        Ok(Self {
+            files,
+            passed_over: Vec::new(),
+            warnings: diagnostics,
+        })
     }
 
     /// The profiles, in the order of their files.
@@ -101,18 +132,30 @@ impl Descriptors {
 
     /// A map for one run of these descriptors, without settings or a keyring.
     pub fn server_map(&self, enforcement: &Enforcement, consent: Consent) -> Result<ServerMap> {
-        ServerMap::new(Selection::of_descriptors(self.profiles().cloned().collect(), enforcement, consent)?)
+        ServerMap::new(Selection::of_descriptors(
+            self.profiles().cloned().collect(),
+            enforcement,
+            consent,
+        )?)
     }
 }
 
-fn judge(document: &Document, adjust: impl Fn(&mut Node)) -> (Identity, Option<Profile>, Vec<Finding>) {
+fn judge(
+    document: &Document,
+    adjust: impl Fn(&mut Node),
+) -> (Identity, Option<Profile>, Vec<Finding>) {
     let mut findings = rules::check_required_text(document);
-    let Some(root) = &document.root else { return (Identity::default(), None, findings) };
-    if let Some(other) =
-        FileKind::by_content(root, Syntax::Json).filter(|kind| kind.name() != FileKind::DESCRIPTOR.name())
+    let Some(root) = &document.root else {
+        return (Identity::default(), None, findings);
+    };
+    if let Some(other) = FileKind::by_content(root, Syntax::Json)
+        .filter(|kind| kind.name() != FileKind::DESCRIPTOR.name())
     {
-        let help =
-            if other.as_host().is_some() { "`mcpermit draft` makes a descriptor from it" } else { "name a descriptor" };
+        let help = if other.as_host().is_some() {
+            "`mcpermit draft` makes a descriptor from it"
+        } else {
+            "name a descriptor"
+        };
         findings.push(unknown_format::RULE.error(
             Span::at(root.span.start),
             format!("this is a {} file, not a descriptor", other.name()),
@@ -124,7 +167,11 @@ fn judge(document: &Document, adjust: impl Fn(&mut Node)) -> (Identity, Option<P
     adjust(&mut root);
     let mut inspected = profile::inspect(&root);
     findings.append(&mut inspected.findings);
-    (Identity::of_inspected(&inspected), inspected.profile, findings)
+    (
+        Identity::of_inspected(&inspected),
+        inspected.profile,
+        findings,
+    )
 }
 
 /// `entered` keeps a link from leading round in a circle.
@@ -133,12 +180,16 @@ fn json_files(folder: &Path, entered: &mut HashSet<PathBuf>) -> Result<Vec<(Path
     if !entered.insert(folder.canonicalize().map_err(Error::io("find", folder))?) {
         return Ok(documents);
     }
-    let listing = folder
-        .read_dir()
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
+    let listing = folder.read_dir().and_then(|entries| {
+        entries
+            .map(|entry| Ok(entry?.path()))
+            .collect::<std::io::Result<Vec<_>>>()
+    });
     let mut paths = listing.map_err(Error::io("read the folder", folder))?;
     paths.retain(|path| {
-        path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".") && name != "node_modules")
+        path.file_name().is_some_and(|name| {
+            !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
+        })
     });
     paths.sort();
     for path in paths {

@@ -40,7 +40,11 @@ const SIGN_IN_KEYS: &str = "oauth auth oauthClientId oauth_resource oidc headers
 
 impl Request<'_> {
     pub fn draft(&self, bytes: std::io::Result<Vec<u8>>) -> Result<Draft> {
-        let (document, kind) = recognise(&std::path::absolute(self.path).unwrap_or_default(), bytes, self.read_as);
+        let (document, kind) = recognise(
+            &std::path::absolute(self.path).unwrap_or_default(),
+            bytes,
+            self.read_as,
+        );
         if document.fault.is_some() {
             return Err(Error::invalid(
                 "the file is not understood, so nothing was drafted",
@@ -53,17 +57,31 @@ impl Request<'_> {
                 shown(self.path)
             ))
         };
-        let reading = hosts::read(kind.and_then(FileKind::as_host).ok_or_else(not_a_host)?, &document);
-        let is_record = document.root.as_ref().is_some_and(hosts::is_registry_record);
+        let reading = hosts::read(
+            kind.and_then(FileKind::as_host).ok_or_else(not_a_host)?,
+            &document,
+        );
+        let is_record = document
+            .root
+            .as_ref()
+            .is_some_and(hosts::is_registry_record);
         let entry = self.choose(&reading.entries, is_record)?;
         let mut drafter = Drafter {
             entry,
-            secret_places: secrets::in_node(entry.node).iter().map(|holder| holder.span).collect(),
+            secret_places: secrets::in_node(entry.node)
+                .iter()
+                .map(|holder| holder.span)
+                .collect(),
             to_do: Vec::new(),
             warnings: Vec::new(),
         };
         let name = if is_record {
-            entry.name.split('#').next().and_then(|name| name.rsplit('/').next()).unwrap_or_default()
+            entry
+                .name
+                .split('#')
+                .next()
+                .and_then(|name| name.rsplit('/').next())
+                .unwrap_or_default()
         } else {
             &entry.name
         };
@@ -77,13 +95,22 @@ impl Request<'_> {
             Ok(descriptor.clone().into()),
             Some(FileKind::DESCRIPTOR),
         );
-        if examined.diagnostics.iter().any(|finding| finding.rule == rules::inline_secret::RULE.id) {
+        if examined
+            .diagnostics
+            .iter()
+            .any(|finding| finding.rule == rules::inline_secret::RULE.id)
+        {
             return Err(Error::invalid(
                 "the draft would still hold a credential; remove it from the entry first",
                 examined.diagnostics,
             ));
         }
-        Ok(Draft { descriptor, findings: examined.diagnostics, to_do: drafter.to_do, warnings: drafter.warnings })
+        Ok(Draft {
+            descriptor,
+            findings: examined.diagnostics,
+            to_do: drafter.to_do,
+            warnings: drafter.warnings,
+        })
     }
 
     /// A record's entries are ways to launch one server, so the first that mcpermit can use will do.
@@ -97,15 +124,27 @@ impl Request<'_> {
                 .or(entries.first()),
             (None, _) => None,
         };
-        let names = || entries.iter().map(|entry| label(&entry.name)).collect::<Vec<_>>().join(", ");
+        let names = || {
+            entries
+                .iter()
+                .map(|entry| label(&entry.name))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         match chosen {
             Some(entry) if entry.command.is_some() || entry.url.is_some() => Ok(entry),
             Some(entry) => Err(Error::Unsuitable(format!(
                 "`{}` has no command or address that a profile could use",
                 label(&entry.name)
             ))),
-            None if entries.is_empty() => Err(Error::Unsuitable(format!("{} holds no server", shown(self.path)))),
-            None => Err(Error::Unsuitable(format!("choose one with --server: {}", names()))),
+            None if entries.is_empty() => Err(Error::Unsuitable(format!(
+                "{} holds no server",
+                shown(self.path)
+            ))),
+            None => Err(Error::Unsuitable(format!(
+                "choose one with --server: {}",
+                names()
+            ))),
         }
     }
 
@@ -114,10 +153,15 @@ impl Request<'_> {
         if !self.tools.is_empty() {
             return self.tools.iter().map(|tool| redact(tool.trim())).collect();
         }
-        let hidden = ["excludeTools", "disabled_tools"].into_iter().flat_map(|key| entry.node.items_at(key));
+        let hidden = ["excludeTools", "disabled_tools"]
+            .into_iter()
+            .flat_map(|key| entry.node.items_at(key));
         let hidden: HashSet<&str> = hidden.filter_map(|tool| tool.as_str()).collect();
         let allowed = entry.allowlist.iter().flat_map(|list| &list.tools);
-        allowed.filter(|tool| !tool.contains('*') && !hidden.contains(&***tool)).map(|tool| redact(tool)).collect()
+        allowed
+            .filter(|tool| !tool.contains('*') && !hidden.contains(&***tool))
+            .map(|tool| redact(tool))
+            .collect()
     }
 }
 
@@ -138,28 +182,51 @@ impl Drafter<'_, '_> {
         };
         if let Some(command) = &entry.command {
             let split = split_command_line(command).unwrap_or_else(|| vec![command.value.clone()]);
-            let mut words =
-                self.words(split.into_iter().chain(entry.args.iter().map(|word| word.value.clone())).collect());
+            let mut words = self.words(
+                split
+                    .into_iter()
+                    .chain(entry.args.iter().map(|word| word.value.clone()))
+                    .collect(),
+            );
             set("Transport", json!("stdio"));
-            set("Command", json!((!words.is_empty()).then(|| words.remove(0))));
+            set(
+                "Command",
+                json!((!words.is_empty()).then(|| words.remove(0))),
+            );
             set("Args", json!(words));
             set("Environment", json!(self.pairs(&entry.env, "variable")));
             set(
                 "WorkingDirectory",
-                json!(entry.cwd.as_ref().map(|folder| if folder.value == "${workspaceFolder}" {
-                    ".".to_owned()
-                } else {
-                    redact(&with_home(folder))
-                })),
+                json!(
+                    entry
+                        .cwd
+                        .as_ref()
+                        .map(|folder| if folder.value == "${workspaceFolder}" {
+                            ".".to_owned()
+                        } else {
+                            redact(&with_home(folder))
+                        })
+                ),
             );
-            if let Some(script) = words.iter().find(|word| is_relative_path(word)).filter(|_| entry.cwd.is_none()) {
+            if let Some(script) = words
+                .iter()
+                .find(|word| is_relative_path(word))
+                .filter(|_| entry.cwd.is_none())
+            {
                 self.to_do.push(format!(
                     "`{}` is relative, and a profile starts in a private folder; make it absolute",
                     label(script)
                 ));
             }
         } else if let Some(url) = &entry.url {
-            set("Transport", json!(if entry.transport == Transport::Sse { "sse" } else { "http" }));
+            set(
+                "Transport",
+                json!(if entry.transport == Transport::Sse {
+                    "sse"
+                } else {
+                    "http"
+                }),
+            );
             set("Url", json!(self.address(url)));
             set("Headers", json!(self.pairs(&entry.headers, "header")));
         }
@@ -170,21 +237,30 @@ impl Drafter<'_, '_> {
     }
 
     fn dropped_credential(&mut self, what: &str) {
-        self.to_do.push(format!("{what} was dropped: it is authentication, and a custom profile cannot hold a secret"));
+        self.to_do.push(format!(
+            "{what} was dropped: it is authentication, and a custom profile cannot hold a secret"
+        ));
     }
 
     fn words(&mut self, words: Vec<String>) -> Vec<String> {
         // Scanned as the list that they will be, because several may have been one string.
-        let items = words
+        let items = words.iter().enumerate().map(|(place, word)| Node {
+            value: document::Value::String(word.clone()),
+            span: Span::at(place),
+        });
+        let list = Node {
+            value: document::Value::Array(items.collect()),
+            span: Span::default(),
+        };
+        let secret_places: HashSet<usize> = secrets::in_node(&list)
             .iter()
-            .enumerate()
-            .map(|(place, word)| Node { value: document::Value::String(word.clone()), span: Span::at(place) });
-        let list = Node { value: document::Value::Array(items.collect()), span: Span::default() };
-        let secret_places: HashSet<usize> = secrets::in_node(&list).iter().map(|holder| holder.span.start).collect();
+            .map(|holder| holder.span.start)
+            .collect();
         let mut kept: Vec<String> = Vec::new();
         for (place, word) in words.into_iter().enumerate() {
-            let flag =
-                kept.last().filter(|flag| flag.starts_with('-') && !flag.contains('=') && !word.starts_with("--"));
+            let flag = kept.last().filter(|flag| {
+                flag.starts_with('-') && !flag.contains('=') && !word.starts_with("--")
+            });
             let own_name = word
                 .split(['=', ':'])
                 .next()
@@ -193,12 +269,13 @@ impl Drafter<'_, '_> {
             if secret_places.contains(&place)
                 || ((is_flags_value || own_name.is_some()) && has_reference(&with_home(&word)))
             {
-                let takes_it = is_flags_value || flag.is_some_and(|flag| listed("-e --env --header -H", flag));
+                let takes_it =
+                    is_flags_value || flag.is_some_and(|flag| listed("-e --env --header -H", flag));
                 let flag = takes_it.then(|| kept.pop()).flatten();
                 let name = own_name.map(str::to_owned).or(flag);
-                self.dropped_credential(
-                    &name.map_or("an argument".to_owned(), |name| format!("the argument `{}`", label(&name))),
-                );
+                self.dropped_credential(&name.map_or("an argument".to_owned(), |name| {
+                    format!("the argument `{}`", label(&name))
+                }));
             } else {
                 kept.push(with_home(&word));
             }
@@ -227,16 +304,27 @@ impl Drafter<'_, '_> {
     fn address(&mut self, url: &Text) -> String {
         let (base, query) = url.split_once('?').unwrap_or((url, ""));
         let is_clean = |parameter: &&str| {
-            redact(parameter) == **parameter && !parameter.split('=').next().is_some_and(secrets::is_credential_name)
+            redact(parameter) == **parameter
+                && !parameter
+                    .split('=')
+                    .next()
+                    .is_some_and(secrets::is_credential_name)
         };
-        let parameters: Vec<&str> =
-            query.split('&').filter(|parameter| !parameter.is_empty()).filter(is_clean).collect();
+        let parameters: Vec<&str> = query
+            .split('&')
+            .filter(|parameter| !parameter.is_empty())
+            .filter(is_clean)
+            .collect();
         let without_login = base.split_once("://").and_then(|(scheme, rest)| {
             let (login, _) = rest.split('/').next()?.rsplit_once('@')?;
             Some(format!("{scheme}://{}", &rest[login.len() + 1..]))
         });
         let base = without_login.unwrap_or_else(|| base.to_owned());
-        let address = redact(&if parameters.is_empty() { base } else { format!("{base}?{}", parameters.join("&")) });
+        let address = redact(&if parameters.is_empty() {
+            base
+        } else {
+            format!("{base}?{}", parameters.join("&"))
+        });
         if address.replace(['?', '&'], "") != url.replace(['?', '&'], "") {
             self.dropped_credential("a part of the address");
         }
@@ -246,7 +334,9 @@ impl Drafter<'_, '_> {
     fn note_what_is_lost(&mut self) {
         let node = self.entry.node;
         for member in node.members().iter().filter(|member| {
-            listed(SIGN_IN_KEYS, &member.key) && !member.node.is_blank() && member.node.scalar() != Some("false")
+            listed(SIGN_IN_KEYS, &member.key)
+                && !member.node.is_blank()
+                && member.node.scalar() != Some("false")
         }) {
             self.to_do.push(format!(
                 "`{}` was dropped: a custom profile has no authentication, and no variables from the host",
@@ -256,14 +346,22 @@ impl Drafter<'_, '_> {
         for (name, is_required) in hosts::secret_inputs(node) {
             let name = label(name);
             match is_required {
-                true if self.to_do.iter().any(|note| note.contains(&format!("`{name}`"))) => {}
-                true => self
+                true if self
                     .to_do
-                    .push(format!("the server needs the secret `{name}`, and a custom profile cannot hold one")),
-                false => self.warnings.push(format!("the optional secret `{name}` is not carried over")),
+                    .iter()
+                    .any(|note| note.contains(&format!("`{name}`"))) => {}
+                true => self.to_do.push(format!(
+                    "the server needs the secret `{name}`, and a custom profile cannot hold one"
+                )),
+                false => self
+                    .warnings
+                    .push(format!("the optional secret `{name}` is not carried over")),
             }
         }
-        if node.get("transport").and_then(|transport| transport.str_at("type")).is_some_and(|kind| kind != "stdio")
+        if node
+            .get("transport")
+            .and_then(|transport| transport.str_at("type"))
+            .is_some_and(|kind| kind != "stdio")
             && self.entry.command.is_some()
         {
             self.to_do.push(
@@ -283,14 +381,18 @@ fn with_home(text: &str) -> String {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{{home}}{rest}"),
         _ => text.replace("=~/", "={home}/"),
     };
-    substitute(&text, |reference| listed("userHome HOME USERPROFILE", reference.name).then(|| "{home}".to_owned()))
+    substitute(&text, |reference| {
+        listed("userHome HOME USERPROFILE", reference.name).then(|| "{home}".to_owned())
+    })
 }
 
 fn is_relative_path(word: &str) -> bool {
     let word = without_flag(word);
-    let is_script = [".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".jar", ".dll", ".csproj"]
-        .iter()
-        .any(|ending| word.ends_with(ending));
+    let is_script = [
+        ".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".jar", ".dll", ".csproj",
+    ]
+    .iter()
+    .any(|ending| word.ends_with(ending));
     listed(". ..", word)
         || word.starts_with("./")
         || word.starts_with("../")

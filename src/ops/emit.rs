@@ -42,8 +42,14 @@ pub fn for_sdk(
             server.connection().clone()
         })
     };
-    let routes = map.servers().iter().map(|server| Ok((server, connection(server)?))).collect::<Result<_>>()?;
-    Ok(json!({ "sessionConfig": sdk::session_config(routes, system_message)?, "optionsUpdate": sdk::options_update() }))
+    let routes = map
+        .servers()
+        .iter()
+        .map(|server| Ok((server, connection(server)?)))
+        .collect::<Result<_>>()?;
+    Ok(
+        json!({ "sessionConfig": sdk::session_config(routes, system_message)?, "optionsUpdate": sdk::options_update() }),
+    )
 }
 
 /// Each server's entry in the host's own form.
@@ -66,10 +72,16 @@ pub fn for_host(
             Route::Direct => direct(server, target)?,
             Route::Gateway => Connection::Stdio(gateway.process(server.id().as_str())),
         };
-        let outgoing = Outgoing { connection, tools: server.tools(), pass_on: variables_for_gateway(server.id()) };
+        let outgoing = Outgoing {
+            connection,
+            tools: server.tools(),
+            pass_on: variables_for_gateway(server.id()),
+        };
         Ok((server.id().to_string(), target.entry(&outgoing)))
     };
-    let entries: IndexMap<_, _> = all_or_none(map.servers().iter().map(entry))?.into_iter().collect();
+    let entries: IndexMap<_, _> = all_or_none(map.servers().iter().map(entry))?
+        .into_iter()
+        .collect();
     let written = target.file(&entries).into_bytes();
     let mut problems = Examiner::new(None, Dialect::default())
         .examine(Path::new(host.id), Ok(written), Some(FileKind::host(host)))
@@ -78,14 +90,22 @@ pub fn for_host(
     if problems.is_empty() {
         Ok(entries)
     } else {
-        Err(Error::invalid(format!("{} would not take this, so nothing was emitted", host.conventions.title), problems))
+        Err(Error::invalid(
+            format!(
+                "{} would not take this, so nothing was emitted",
+                host.conventions.title
+            ),
+            problems,
+        ))
     }
 }
 
 fn direct(server: &Server, target: Target) -> Result<Connection, Refusal> {
     let mut connection = server.direct_connection()?;
     match &mut connection {
-        _ if server.token.is_some() => return Err(server.unfit("has a credential, which only the gateway binds")),
+        _ if server.token.is_some() => {
+            return Err(server.unfit("has a credential, which only the gateway binds"));
+        }
         // Copilot CLI is the SDK's runtime, and its children may inherit as much.
         Connection::Stdio(process) if target == Target::CopilotCli => process.blank_host_tokens(),
         _ => {}
@@ -100,12 +120,20 @@ fn in_the_cloud(server: &Server) -> Result<Connection, Refusal> {
     match &mut connection {
         Connection::Stdio(process)
             if process.cwd.is_some()
-                || process.words().iter().chain(process.env.values()).any(|word| word.contains("{home}")) =>
+                || process
+                    .words()
+                    .iter()
+                    .chain(process.env.values())
+                    .any(|word| word.contains("{home}")) =>
         {
-            return Err(server.unfit("names a folder of this machine, which the cloud agent does not have"));
+            return Err(
+                server.unfit("names a folder of this machine, which the cloud agent does not have")
+            );
         }
         Connection::Http(endpoint) if server.token.is_some() => {
-            endpoint.headers.insert("Authorization".into(), format!("Bearer ${CLOUD_SECRET}"));
+            endpoint
+                .headers
+                .insert("Authorization".into(), format!("Bearer ${CLOUD_SECRET}"));
         }
         _ => {}
     }

@@ -8,7 +8,10 @@ use crate::error::{Refusal, Result, all_or_none};
 use crate::profile::Profile;
 
 /// Each profile's own launch and its gateway entry, in the words that `emit` writes.
-pub fn allowlist<'a>(profiles: impl Iterator<Item = &'a Profile>, gateway: &GatewayEntry) -> Result<Value> {
+pub fn allowlist<'a>(
+    profiles: impl Iterator<Item = &'a Profile>,
+    gateway: &GatewayEntry,
+) -> Result<Value> {
     let entries = all_or_none(profiles.map(|profile| {
         let direct = match profile.connection()? {
             Connection::Stdio(process) => json!({ "serverCommand": process.words() }),
@@ -20,7 +23,10 @@ pub fn allowlist<'a>(profiles: impl Iterator<Item = &'a Profile>, gateway: &Gate
             }
             Connection::Http(endpoint) => json!({ "serverUrl": with_path(&endpoint.url) }),
         };
-        Ok([direct, json!({ "serverCommand": gateway.process(profile.id().as_str()).words() })])
+        Ok([
+            direct,
+            json!({ "serverCommand": gateway.process(profile.id().as_str()).words() }),
+        ])
     }))?;
     let distinct: indexmap::IndexSet<Value> = entries.into_iter().flatten().collect();
     Ok(json!({ "allowedMcpServers": distinct }))
@@ -29,5 +35,9 @@ pub fn allowlist<'a>(profiles: impl Iterator<Item = &'a Profile>, gateway: &Gate
 /// A pattern without a path would admit every path.
 fn with_path(url: &str) -> String {
     let (address, rest) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
-    if address.matches('/').count() > 2 { url.to_owned() } else { format!("{address}/{rest}") }
+    if address.matches('/').count() > 2 {
+        url.to_owned()
+    } else {
+        format!("{address}/{rest}")
+    }
 }

@@ -38,18 +38,33 @@ impl Store {
     /// Brings the file to schema 2 and drops the entries that were left out, after a backup.
     pub fn migrate(&self, effect: Effect) -> Result<Saved<Migration>> {
         self.rewrite(effect, |snapshot| {
-            let outcome = match snapshot.fates.iter().any(|fate| fate.outcome != Outcome::Kept) {
+            let outcome = match snapshot
+                .fates
+                .iter()
+                .any(|fate| fate.outcome != Outcome::Kept)
+            {
                 true => MigrationOutcome::NeedsReview,
                 false if snapshot.is_schema_1 => MigrationOutcome::Migrated,
                 false => MigrationOutcome::Unchanged,
             };
-            let mut migration = Migration { outcome, profiles: snapshot.fates.clone(), diff: String::new() };
+            let mut migration = Migration {
+                outcome,
+                profiles: snapshot.fates.clone(),
+                diff: String::new(),
+            };
             if outcome != MigrationOutcome::Unchanged {
                 snapshot.needs_rewrite = true;
-                snapshot.settings.slots.retain(|slot| matches!(slot, Slot::Kept(..)));
+                snapshot
+                    .settings
+                    .slots
+                    .retain(|slot| matches!(slot, Slot::Kept(..)));
                 // Both sides in one layout, so that the diff shows changes and not formatting.
                 let old = Document::json(&printable_json(&snapshot.document.root));
-                migration.diff = diff::between(&old, &Document::json(&snapshot.settings.to_json()), Reveal::Launch);
+                migration.diff = diff::between(
+                    &old,
+                    &Document::json(&snapshot.settings.to_json()),
+                    Reveal::Launch,
+                );
             }
             Ok(migration)
         })

@@ -25,30 +25,50 @@ pub struct Subject {
 impl Subject {
     /// For [`Scope::All`], the allowlist is not judged either, because it is yet to be chosen.
     pub fn read(path: &Path, scope: Scope) -> Result<Self> {
-        let descriptors = Descriptors::check(vec![(path.to_owned(), Document::read(path, Syntax::Json))], |root| {
-            let span = root.span;
-            if let document::Value::Object(members) = &mut root.value {
-                members.retain(|member| {
-                    member.key.value != "PinnedTools" && !(scope == Scope::All && member.key.value == "Tools")
-                });
-                if scope == Scope::All {
-                    let unchosen = Node { value: document::Value::String("_".into()), span };
-                    members.push(Member {
-                        key: Text::new("Tools", span),
-                        node: Node { value: document::Value::Array(vec![unchosen]), span },
+        let descriptors = Descriptors::check(
+            vec![(path.to_owned(), Document::read(path, Syntax::Json))],
+            |root| {
+                let span = root.span;
+                if let document::Value::Object(members) = &mut root.value {
+                    members.retain(|member| {
+                        member.key.value != "PinnedTools"
+                            && !(scope == Scope::All && member.key.value == "Tools")
                     });
+                    if scope == Scope::All {
+                        let unchosen = Node {
+                            value: document::Value::String("_".into()),
+                            span,
+                        };
+                        members.push(Member {
+                            key: Text::new("Tools", span),
+                            node: Node {
+                                value: document::Value::Array(vec![unchosen]),
+                                span,
+                            },
+                        });
+                    }
                 }
-            }
-        })?;
+            },
+        )?;
         Ok(Self { descriptors, scope })
     }
 
-    pub fn list(&self, enforcement: &Enforcement, options: &ProbeOptions, consent: Consent) -> Result<Listing> {
+    pub fn list(
+        &self,
+        enforcement: &Enforcement,
+        options: &ProbeOptions,
+        consent: Consent,
+    ) -> Result<Listing> {
         let map = self.descriptors.server_map(enforcement, consent)?;
         let surveys = runtime::block_on(async {
-            Runtime::default().survey(&map, options, self.scope, runtime::interruption(), |_| {}).await
+            Runtime::default()
+                .survey(&map, options, self.scope, runtime::interruption(), |_| {})
+                .await
         })?;
-        let (report, listing) = surveys.into_iter().next().expect("one descriptor makes one server");
+        let (report, listing) = surveys
+            .into_iter()
+            .next()
+            .expect("one descriptor makes one server");
         if report.passed {
             return Ok(listing);
         }
@@ -58,15 +78,24 @@ impl Subject {
             .filter(|tool| tool.state != ToolState::Ready)
             .map(|tool| format!("\n{} is {}", tool.name, name_of(tool.state)));
         let (stage, message) = (name_of(report.stage), report.message.unwrap_or_default());
-        Err(Error::Unsuitable(format!("`{}` failed at {stage}: {message}{}", report.id, unready.collect::<String>())))
+        Err(Error::Unsuitable(format!(
+            "`{}` failed at {stage}: {message}{}",
+            report.id,
+            unready.collect::<String>()
+        )))
     }
 
     /// Writes the listed definitions into the descriptor. The result's value is the diff.
     pub fn pin(&self, listing: &Listing, effect: Effect) -> Result<Saved<String>> {
         let file = &self.descriptors.files[0];
-        let definitions = file.profile.tools().iter().filter_map(|name| listing.0.get(name));
-        let pins: Vec<Value> =
-            definitions.filter_map(|tool| serde_json::from_str(tool.definition.get()).ok()).collect();
+        let definitions = file
+            .profile
+            .tools()
+            .iter()
+            .filter_map(|name| listing.0.get(name));
+        let pins: Vec<Value> = definitions
+            .filter_map(|tool| serde_json::from_str(tool.definition.get()).ok())
+            .collect();
         let written = file
             .document
             .root
@@ -75,10 +104,18 @@ impl Subject {
             .find(|member| member.key.eq_ignore_ascii_case("PinnedTools"));
         let pins = Value::from(pins);
         if written.is_some_and(|member| member.node.to_json() == pins) {
-            return Ok(Saved { value: String::new(), changed: false, backup: None });
+            return Ok(Saved {
+                value: String::new(),
+                changed: false,
+                backup: None,
+            });
         }
-        let text = with_pins(&file.document.text, written.map_or("PinnedTools", |member| &member.key), &pins)
-            .unwrap_or_default();
+        let text = with_pins(
+            &file.document.text,
+            written.map_or("PinnedTools", |member| &member.key),
+            &pins,
+        )
+        .unwrap_or_default();
         let pinned = check_result(&file.path, &text, &pins)?;
         let diff = diff::between(&file.document, &pinned.files[0].document, Reveal::Launch);
         if effect == Effect::Apply {
@@ -90,7 +127,11 @@ impl Subject {
             }
             files::replace(&file.path, text.as_bytes(), Access::Unchanged)?;
         }
-        Ok(Saved { value: diff, changed: true, backup: None })
+        Ok(Saved {
+            value: diff,
+            changed: true,
+            backup: None,
+        })
     }
 }
 
@@ -118,9 +159,12 @@ fn check_result(path: &Path, text: &str, pins: &Value) -> Result<Descriptors> {
         {
             Ok(pinned)
         }
-        Err(Error::Invalid { diagnostics, .. }) => {
-            Err(refuse(diagnostics.iter().find(|found| found.is_error()).map_or("schema", |found| found.rule)))
-        }
+        Err(Error::Invalid { diagnostics, .. }) => Err(refuse(
+            diagnostics
+                .iter()
+                .find(|found| found.is_error())
+                .map_or("schema", |found| found.rule),
+        )),
         _ => Err(refuse("schema")),
     }
 }

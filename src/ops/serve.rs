@@ -13,15 +13,22 @@ pub fn serve(store: &Store, id: &str, timeout: Duration, notify: impl Fn(&str)) 
     let mut approved_bytes = store.read_bytes()?;
     let map = ServerMap::new(store.select(&[id.to_owned()])?)?;
     let server = &map.servers()[0];
-    let gate = || may_go_on(store, server, &mut approved_bytes).map_err(|refusal| refusal.to_string());
-    Ok(runtime::block_on(async { runtime::serve(server, timeout, gate, notify, runtime::interruption()).await }))
+    let gate =
+        || may_go_on(store, server, &mut approved_bytes).map_err(|refusal| refusal.to_string());
+    Ok(runtime::block_on(async {
+        runtime::serve(server, timeout, gate, notify, runtime::interruption()).await
+    }))
 }
 
 fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Vec<u8>) -> Result<()> {
     let bytes = store.read_bytes()?;
     if bytes != *approved_bytes {
         let selection = store.select(&[running.id().to_string()])?;
-        if !selection.members.iter().all(|now| now.profile == running.profile && now.token == running.token) {
+        if !selection
+            .members
+            .iter()
+            .all(|now| now.profile == running.profile && now.token == running.token)
+        {
             return Err(Refusal::Unfit(
                 running.id().clone(),
                 "has changed since this gateway started; restart it in the host".into(),
@@ -30,5 +37,8 @@ fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Vec<u8>) -> R
         }
         *approved_bytes = bytes;
     }
-    Ok(store.enforcement.read().permit(running.id(), running.connection())?)
+    Ok(store
+        .enforcement
+        .read()
+        .permit(running.id(), running.connection())?)
 }

@@ -70,7 +70,10 @@ impl Status {
     /// A built-in that is off and has no credential yet is normal.
     pub fn needs_attention(&self) -> bool {
         !self.notices.is_empty()
-            || self.profiles.iter().any(|profile| profile.enabled && profile.readiness != Readiness::ReadyLocally)
+            || self
+                .profiles
+                .iter()
+                .any(|profile| profile.enabled && profile.readiness != Readiness::ReadyLocally)
     }
 }
 
@@ -87,7 +90,10 @@ impl Store {
             notices: settings
                 .notices()
                 .iter()
-                .map(|notice| NoticeStatus { id: notice.id(), reason: notice.reason() })
+                .map(|notice| NoticeStatus {
+                    id: notice.id(),
+                    reason: notice.reason(),
+                })
                 .collect(),
         })
     }
@@ -123,9 +129,16 @@ impl Disclosure {
     pub fn of(profile: &Profile) -> Self {
         let written = profile.descriptor();
         let header = |(name, value)| {
-            if profile.kind() == Kind::BuiltIn { format!("{name}: {value}") } else { String::clone(name) }
+            if profile.kind() == Kind::BuiltIn {
+                format!("{name}: {value}")
+            } else {
+                String::clone(name)
+            }
         };
-        let bound = written.header_secret_refs.keys().map(|name| format!("{name} (from the keyring)"));
+        let bound = written
+            .header_secret_refs
+            .keys()
+            .map(|name| format!("{name} (from the keyring)"));
         // Quotes show where each word ends; no shell ever reads the line.
         let word = |word: &String| {
             if word.is_empty() || word.contains([' ', '"', '\'']) {
@@ -139,10 +152,16 @@ impl Disclosure {
             description: written.description.clone(),
             declared_capabilities: written.declared_capabilities.clone(),
             destination: match profile.written_connection() {
-                Connection::Stdio(process) => process.words().iter().map(word).collect::<Vec<_>>().join(" "),
+                Connection::Stdio(process) => process
+                    .words()
+                    .iter()
+                    .map(word)
+                    .collect::<Vec<_>>()
+                    .join(" "),
                 Connection::Http(endpoint) => endpoint.url,
             },
-            working_directory: Some(written.working_directory.clone()).filter(|folder| !folder.is_empty()),
+            working_directory: Some(written.working_directory.clone())
+                .filter(|folder| !folder.is_empty()),
             variables: written.environment.keys().cloned().collect(),
             headers: written.headers.iter().map(header).chain(bound).collect(),
             pinned: !written.pinned_tools.is_empty(),

@@ -31,20 +31,38 @@ impl Enforcement {
                 (Dialect::Copilot, r"C:\Program Files\GitHubCopilot"),
                 (Dialect::ClaudeCode, r"C:\Program Files\ClaudeCode"),
             ];
-            usual.map(|(dialect, folder)| (dialect, folder.into())).into_iter().chain(moved).collect()
+            usual
+                .map(|(dialect, folder)| (dialect, folder.into()))
+                .into_iter()
+                .chain(moved)
+                .collect()
         } else if cfg!(target_os = "macos") {
             let support = Path::new("/Library/Application Support");
-            vec![(Dialect::Copilot, support.join("GitHubCopilot")), (Dialect::ClaudeCode, support.join("ClaudeCode"))]
+            vec![
+                (Dialect::Copilot, support.join("GitHubCopilot")),
+                (Dialect::ClaudeCode, support.join("ClaudeCode")),
+            ]
         } else {
-            vec![(Dialect::Copilot, "/etc/github-copilot".into()), (Dialect::ClaudeCode, "/etc/claude-code".into())]
+            vec![
+                (Dialect::Copilot, "/etc/github-copilot".into()),
+                (Dialect::ClaudeCode, "/etc/claude-code".into()),
+            ]
         };
-        Self { managed_folders: folders, dialect: Dialect::default(), files: Vec::new() }
+        Self {
+            managed_folders: folders,
+            dialect: Dialect::default(),
+            files: Vec::new(),
+        }
     }
 
     /// Obeys `files` too. They can only narrow what the machine's settings admit.
     #[must_use]
     pub fn with_files(self, dialect: Dialect, files: Vec<PathBuf>) -> Self {
-        Self { dialect, files, ..self }
+        Self {
+            dialect,
+            files,
+            ..self
+        }
     }
 
     pub(crate) fn files(&self) -> (Dialect, &[PathBuf]) {
@@ -68,13 +86,13 @@ impl Enforcement {
 /// Only what is surely absent is left out; anything else is read, and fails closed.
 fn managed_files(dialect: Dialect, folder: &Path) -> Vec<PathBuf> {
     let may_exist = |path: &PathBuf| {
-        !path
-            .symlink_metadata()
-            .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
+        !path.symlink_metadata().is_err_and(|error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        })
     };
     let mut files = Vec::from_iter(Some(folder.join("managed-settings.json")).filter(may_exist));
-    if let Some(fragments) =
-        Some(folder.join("managed-settings.d")).filter(|path| dialect == Dialect::ClaudeCode && may_exist(path))
+    if let Some(fragments) = Some(folder.join("managed-settings.d"))
+        .filter(|path| dialect == Dialect::ClaudeCode && may_exist(path))
     {
         match fragments.read_dir() {
             Ok(listing) => files.extend(
@@ -99,7 +117,10 @@ impl Policies {
             })
         });
         objection.map_or(Ok(()), |Decision { reason, place }| {
-            Err(Refusal::Policy(id.clone(), place.map_or(reason.clone(), |place| format!("{reason} ({place})"))))
+            Err(Refusal::Policy(
+                id.clone(),
+                place.map_or(reason.clone(), |place| format!("{reason} ({place})")),
+            ))
         })
     }
 }
@@ -107,7 +128,10 @@ impl Policies {
 impl Policy {
     /// A mistake that could make the policy admit more than its author meant.
     fn flaw(&self) -> Option<Decision> {
-        let place = self.files.iter().find_map(|file| file.first_error.as_ref())?;
+        let place = self
+            .files
+            .iter()
+            .find_map(|file| file.first_error.as_ref())?;
         Some(decision(
             "the policy is malformed or cannot be read, so it admits nothing; run `mcpermit check` on it",
             place,
@@ -135,10 +159,21 @@ mod tests {
             dialect: Dialect::ClaudeCode,
             files: vec![own],
         };
-        let connection = Connection::Http(Endpoint { url: "https://a.test/mcp".into(), headers: Default::default() });
-        let permitted = || enforcement.read().permit(&ProfileId::new("a").unwrap(), &connection).is_ok();
+        let connection = Connection::Http(Endpoint {
+            url: "https://a.test/mcp".into(),
+            headers: Default::default(),
+        });
+        let permitted = || {
+            enforcement
+                .read()
+                .permit(&ProfileId::new("a").unwrap(), &connection)
+                .is_ok()
+        };
         assert!(permitted());
-        write("managed-settings.d/mcp.json", r#"{"allowedMcpServers": []}"#);
+        write(
+            "managed-settings.d/mcp.json",
+            r#"{"allowedMcpServers": []}"#,
+        );
         assert!(!permitted());
     }
 }

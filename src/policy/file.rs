@@ -44,7 +44,9 @@ pub struct PolicyFile {
 }
 
 pub fn is_policy(root: &Node) -> bool {
-    root.members().iter().any(|member| list_key(&member.key).is_some())
+    root.members()
+        .iter()
+        .any(|member| list_key(&member.key).is_some())
 }
 
 fn list_key(key: &str) -> Option<&'static str> {
@@ -54,9 +56,16 @@ fn list_key(key: &str) -> Option<&'static str> {
 impl PolicyFile {
     pub fn read(path: &Path, document: &Document, dialect: Dialect) -> (Self, Vec<Finding>) {
         let root = document.sound_root().filter(|root| root.is_object());
-        let trouble = document.fault.as_ref().map_or(Span::default(), |fault| fault.span);
+        let trouble = document
+            .fault
+            .as_ref()
+            .map_or(Span::default(), |fault| fault.span);
         let mut spans = vec![trouble];
-        for member in root.iter().flat_map(|root| root.members()).filter(|member| list_key(&member.key).is_some()) {
+        for member in root
+            .iter()
+            .flat_map(|root| root.members())
+            .filter(|member| list_key(&member.key).is_some())
+        {
             spans.push(member.key.span);
             member.node.walk(&mut |node| spans.push(node.span));
         }
@@ -87,9 +96,15 @@ impl PolicyFile {
             unreadable: root.is_none().then(|| reader.locator.locate(trouble)),
             first_error: None,
         };
-        let is_mistake = |finding: &&Finding| finding.is_error() && finding.rule.id != inline_secret::RULE.id;
-        let mistake = reader.findings.iter().find(is_mistake).map(|finding| finding.span);
-        file.first_error = mistake.map(|span| Locator::new(path, &document.text, [span].into_iter()).locate(span));
+        let is_mistake =
+            |finding: &&Finding| finding.is_error() && finding.rule.id != inline_secret::RULE.id;
+        let mistake = reader
+            .findings
+            .iter()
+            .find(is_mistake)
+            .map(|finding| finding.span);
+        file.first_error =
+            mistake.map(|span| Locator::new(path, &document.text, [span].into_iter()).locate(span));
         (file, reader.findings)
     }
 }
@@ -102,7 +117,10 @@ struct Reader {
 
 impl Reader {
     fn check_keys(&mut self, root: &Node) {
-        if let Some(lock) = root.get(LOCK).filter(|lock| !matches!(lock.value, Value::Bool(_))) {
+        if let Some(lock) = root
+            .get(LOCK)
+            .filter(|lock| !matches!(lock.value, Value::Bool(_)))
+        {
             self.findings.push(RULE.error(
                 lock.span,
                 format!("`{LOCK}` is {}, so it locks nothing", lock.kind()),
@@ -111,17 +129,32 @@ impl Reader {
         }
         for key in root.members().iter().map(|member| &member.key) {
             let Some(meant) = list_key(key) else { continue };
-            if root.member(meant).is_none_or(|used| used.key.span != key.span) {
+            if root
+                .member(meant)
+                .is_none_or(|used| used.key.span != key.span)
+            {
                 let help = format!("keep all its entries in one list, named `{meant}`");
-                self.findings.push(RULE.error(key.span, format!("hosts ignore this {}", quote(key)), help));
+                self.findings.push(RULE.error(
+                    key.span,
+                    format!("hosts ignore this {}", quote(key)),
+                    help,
+                ));
             }
         }
     }
 
     fn list(&mut self, root: &Node, key: &'static str) -> Option<List> {
         let member = root.member(key)?;
-        let node = member.node.get("overridable").filter(|_| self.dialect == Dialect::Copilot).unwrap_or(&member.node);
-        self.findings.extend(duplicate_key::below(&member.node).into_iter().chain(inline_secret::in_part(node)));
+        let node = member
+            .node
+            .get("overridable")
+            .filter(|_| self.dialect == Dialect::Copilot)
+            .unwrap_or(&member.node);
+        self.findings.extend(
+            duplicate_key::below(&member.node)
+                .into_iter()
+                .chain(inline_secret::in_part(node)),
+        );
         if !node.is_array() {
             let effect = match (self.dialect, key) {
                 (Dialect::ClaudeCode, DENIED) => "Claude Code ignores it and denies nothing",
@@ -152,7 +185,11 @@ impl Reader {
                         Dialect::Copilot => "Copilot drops it or blocks every server",
                         Dialect::ClaudeCode => "Claude Code drops it",
                     };
-                    self.findings.push(RULE.error(item.span, format!("this entry is malformed, so {effect}"), help));
+                    self.findings.push(RULE.error(
+                        item.span,
+                        format!("this entry is malformed, so {effect}"),
+                        help,
+                    ));
                     list.invalid_entry.get_or_insert(place);
                 }
             }
@@ -162,8 +199,11 @@ impl Reader {
 
     /// The error says what to write instead.
     fn matcher(&self, item: &Node, list: &str) -> Result<Matcher, &'static str> {
-        const ONE_KEY: &str = "write an object with exactly one of serverName, serverUrl and serverCommand";
-        let [only] = item.members() else { return Err(ONE_KEY) };
+        const ONE_KEY: &str =
+            "write an object with exactly one of serverName, serverUrl and serverCommand";
+        let [only] = item.members() else {
+            return Err(ONE_KEY);
+        };
         let text = || {
             only.node
                 .as_str()
@@ -174,8 +214,12 @@ impl Reader {
         match (&*only.key, self.dialect) {
             ("serverUrl", _) => text().map(Matcher::Url),
             ("serverCommand", _) => {
-                let words: Option<Vec<_>> =
-                    only.node.items().iter().map(|word| word.as_str().map(str::to_owned)).collect();
+                let words: Option<Vec<_>> = only
+                    .node
+                    .items()
+                    .iter()
+                    .map(|word| word.as_str().map(str::to_owned))
+                    .collect();
                 words
                     .filter(|words| !words.is_empty())
                     .map(Matcher::Command)
@@ -184,14 +228,23 @@ impl Reader {
             ("serverName", dialect) => {
                 let name = text()?;
                 let (is_valid, help) = match dialect {
-                    _ if list == DENIED => (name.trim() == name, "remove the spaces around the name"),
+                    _ if list == DENIED => {
+                        (name.trim() == name, "remove the spaces around the name")
+                    }
                     Dialect::Copilot => (
                         name.chars().all(|c| is_id_character(c) || "./".contains(c)),
                         "use letters, digits and _ . / -",
                     ),
-                    Dialect::ClaudeCode => (name.chars().all(is_id_character), "use letters, digits, _ and -"),
+                    Dialect::ClaudeCode => (
+                        name.chars().all(is_id_character),
+                        "use letters, digits, _ and -",
+                    ),
                 };
-                if is_valid { Ok(Matcher::Name(name)) } else { Err(help) }
+                if is_valid {
+                    Ok(Matcher::Name(name))
+                } else {
+                    Err(help)
+                }
             }
             _ => Err(ONE_KEY),
         }
@@ -199,29 +252,47 @@ impl Reader {
 
     fn lint(&mut self, matcher: &Matcher, span: Span, list: &str) {
         // In an allowlist, such an entry only admits less.
-        let weight = if list == DENIED { Severity::Error } else { Severity::Warning };
+        let weight = if list == DENIED {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
         let never = |why: &str| (weight, format!("this entry can never match: {why}"));
         let ((severity, message), help) = match matcher {
-            Matcher::Name(name) if name.contains('*') => {
-                (never("a name has no wildcards"), "write a serverUrl pattern, or each exact command")
-            }
+            Matcher::Name(name) if name.contains('*') => (
+                never("a name has no wildcards"),
+                "write a serverUrl pattern, or each exact command",
+            ),
             Matcher::Name(_) => {
-                let effect =
-                    if list == DENIED { "a renamed server gets past it" } else { "any server can be given that name" };
+                let effect = if list == DENIED {
+                    "a renamed server gets past it"
+                } else {
+                    "any server can be given that name"
+                };
                 (
-                    (Severity::Warning, format!("this entry has only a name, and {effect}")),
+                    (
+                        Severity::Warning,
+                        format!("this entry has only a name, and {effect}"),
+                    ),
                     "write serverUrl or serverCommand",
                 )
             }
             Matcher::Url(pattern) => match why_it_never_matches(pattern) {
-                Some(why) => (never(why), "write a pattern such as https://mcp.example.com/*"),
+                Some(why) => (
+                    never(why),
+                    "write a pattern such as https://mcp.example.com/*",
+                ),
                 None => return,
             },
-            Matcher::Command(words) if crate::launch::split_command_line(&words[0]).is_some() => {
-                (never("its first word is a whole command line"), "write each word as a string of its own")
-            }
+            Matcher::Command(words) if crate::launch::split_command_line(&words[0]).is_some() => (
+                never("its first word is a whole command line"),
+                "write each word as a string of its own",
+            ),
             Matcher::Command(words) if words.iter().any(|word| word.contains('*')) => (
-                (Severity::Warning, "a command has no wildcards, so this `*` matches only itself".to_owned()),
+                (
+                    Severity::Warning,
+                    "a command has no wildcards, so this `*` matches only itself".to_owned(),
+                ),
                 "list each exact command",
             ),
             Matcher::Command(_) => return,

@@ -38,7 +38,8 @@ pub struct Policy {
 impl Policy {
     /// Reads `paths`. A file that cannot be read or parsed admits nothing.
     pub fn read(dialect: Dialect, paths: &[PathBuf]) -> Self {
-        let read = |path: &PathBuf| PolicyFile::read(path, &Document::read(path, Syntax::Json), dialect).0;
+        let read =
+            |path: &PathBuf| PolicyFile::read(path, &Document::read(path, Syntax::Json), dialect).0;
         Self::of(dialect, paths.iter().map(read).collect())
     }
 
@@ -52,16 +53,25 @@ impl Policy {
         let (mut finding, decision) = match self.judge(&subject) {
             Verdict::Blocked(decision) => {
                 let help = "use an approved server, or ask the policy's owner to change it";
-                (policy_denied::RULE.error(span, &decision.reason, help), decision)
+                (
+                    policy_denied::RULE.error(span, &decision.reason, help),
+                    decision,
+                )
             }
             Verdict::Undetermined(decision) => {
                 let help = "spell the server and the policy's entry alike, without variables";
-                (policy_undetermined::RULE.warning(span, &decision.reason, help), decision)
+                (
+                    policy_undetermined::RULE.warning(span, &decision.reason, help),
+                    decision,
+                )
             }
             Verdict::Allowed => {
                 let decision = self.evasion(&subject)?;
                 let help = "remove the server; an allowlist cannot be evaded in this way";
-                (policy_evasion::RULE.warning(span, &decision.reason, help), decision)
+                (
+                    policy_evasion::RULE.warning(span, &decision.reason, help),
+                    decision,
+                )
             }
         };
         finding.related = decision.place;

@@ -49,9 +49,14 @@ pub fn url_matches(dialect: Dialect, pattern: &str, url: &str) -> Match {
             (true, _) => Match::Unsettled,
         };
     };
-    let parsed = url::Url::parse(url).ok().and_then(|parsed| Parts::split(parsed.as_str()));
+    let parsed = url::Url::parse(url)
+        .ok()
+        .and_then(|parsed| Parts::split(parsed.as_str()));
     let is_plain = parsed.is_none() || is_plainly_spelt(url);
-    let Some(address) = Parts::split(url).filter(|_| is_plain).or_else(|| parsed.clone()) else {
+    let Some(address) = Parts::split(url)
+        .filter(|_| is_plain)
+        .or_else(|| parsed.clone())
+    else {
         return Match::No;
     };
     let (settled, open): (&[Habit], &[Habit]) = match dialect {
@@ -77,12 +82,19 @@ pub fn url_matches(dialect: Dialect, pattern: &str, url: &str) -> Match {
             ],
         ),
     };
-    let open: Vec<Habit> = open.iter().copied().filter(|habit| habit.matters(&pattern_parts, &address)).collect();
+    let open: Vec<Habit> = open
+        .iter()
+        .copied()
+        .filter(|habit| habit.matters(&pattern_parts, &address))
+        .collect();
     let resolved_path = parsed.map_or_else(|| address.path.clone(), |parsed| parsed.path);
     let mut answers = (0..1_u32 << open.len()).map(|choice| {
         let has = |habit| {
             settled.contains(&habit)
-                || open.iter().position(|known| *known == habit).is_some_and(|bit| choice >> bit & 1 == 1)
+                || open
+                    .iter()
+                    .position(|known| *known == habit)
+                    .is_some_and(|bit| choice >> bit & 1 == 1)
         };
         let mut address = address.clone();
         if has(Habit::NormalisesPath) {
@@ -103,10 +115,16 @@ impl Habit {
         let either = |test: fn(&Parts) -> bool| test(pattern) || test(address);
         match self {
             Self::Canonicalises => true,
-            Self::FoldsPathCase => {
-                either(|parts| parts.path.chars().chain(parts.query.chars()).any(char::is_uppercase))
+            Self::FoldsPathCase => either(|parts| {
+                parts
+                    .path
+                    .chars()
+                    .chain(parts.query.chars())
+                    .any(char::is_uppercase)
+            }),
+            Self::NormalisesPath => {
+                either(|parts| parts.path.contains(['%', '\\']) || parts.path.contains("/."))
             }
-            Self::NormalisesPath => either(|parts| parts.path.contains(['%', '\\']) || parts.path.contains("/.")),
             Self::PathlessMatchesAll => pattern.path.is_empty(),
             Self::DropsQuery => either(|parts| !parts.query.is_empty()),
             Self::DropsUserInfo => either(|parts| !parts.user_info.is_empty()),
@@ -127,11 +145,17 @@ fn matches_with(mut pattern: Parts, mut address: Parts, has: impl Fn(Habit) -> b
         parts.apply(&has);
     }
     if has(Habit::StarLeavesAuthority) {
-        return glob(&(pattern.origin() + &pattern.tail()), &(address.origin() + &address.tail()));
+        return glob(
+            &(pattern.origin() + &pattern.tail()),
+            &(address.origin() + &address.tail()),
+        );
     }
     glob(&pattern.scheme, &address.scheme)
         && glob(&pattern.user_info, &address.user_info)
-        && glob(&(pattern.host.clone() + &pattern.port), &(address.host.clone() + &address.port))
+        && glob(
+            &(pattern.host.clone() + &pattern.port),
+            &(address.host.clone() + &address.port),
+        )
         && glob(&pattern.tail(), &address.tail())
 }
 
@@ -146,9 +170,24 @@ impl Parts {
         let (rest, fragment) = cut(rest, rest.find('#'));
         let (rest, query) = cut(&rest, rest.find('?'));
         let (authority, path) = cut(&rest, rest.find(['/', '\\']));
-        let (user_info, rest) = cut(&authority, Some(authority.rfind('@').map_or(0, |at| at + 1)));
-        let (host, port) = cut(&rest, rest.rfind(':').filter(|colon| !rest[*colon..].contains(']')));
-        Some(Self { scheme: scheme.to_lowercase(), user_info, host: host.to_lowercase(), port, path, query, fragment })
+        let (user_info, rest) = cut(
+            &authority,
+            Some(authority.rfind('@').map_or(0, |at| at + 1)),
+        );
+        let (host, port) = cut(
+            &rest,
+            rest.rfind(':')
+                .filter(|colon| !rest[*colon..].contains(']')),
+        );
+        Some(Self {
+            scheme: scheme.to_lowercase(),
+            user_info,
+            host: host.to_lowercase(),
+            port,
+            path,
+            query,
+            fragment,
+        })
     }
 
     fn apply(&mut self, has: impl Fn(Habit) -> bool) {
@@ -161,7 +200,10 @@ impl Parts {
                 .get(1..)
                 .and_then(|digits| digits.parse::<u16>().ok())
                 .map_or(self.port.clone(), |port| format!(":{port}"));
-            if matches!((self.scheme.as_str(), self.port.as_str()), ("https", ":443") | ("http", ":80") | (_, ":")) {
+            if matches!(
+                (self.scheme.as_str(), self.port.as_str()),
+                ("https", ":443") | ("http", ":80") | (_, ":")
+            ) {
                 self.port.clear();
             }
             self.fragment.clear();
@@ -171,9 +213,10 @@ impl Parts {
             self.path.push('/');
         }
         if has(Habit::NormalisesPath) {
-            self.path = percent_decode_str(&self.path.replace("%2A", "%252A").replace("%2a", "%252A"))
-                .decode_utf8_lossy()
-                .into_owned();
+            self.path =
+                percent_decode_str(&self.path.replace("%2A", "%252A").replace("%2a", "%252A"))
+                    .decode_utf8_lossy()
+                    .into_owned();
         }
         if has(Habit::FoldsPathCase) {
             (self.path, self.query) = (self.path.to_lowercase(), self.query.to_lowercase());
@@ -187,7 +230,10 @@ impl Parts {
     }
 
     fn origin(&self) -> String {
-        format!("{}://{}{}{}", self.scheme, self.user_info, self.host, self.port)
+        format!(
+            "{}://{}{}{}",
+            self.scheme, self.user_info, self.host, self.port
+        )
     }
 
     fn tail(&self) -> String {
@@ -201,8 +247,16 @@ fn glob(pattern: &str, text: &str) -> bool {
         return pattern == text;
     };
     let (middle, ending) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = text.strip_prefix(opening).and_then(|text| text.strip_suffix(ending));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |text, piece| Some(text.split_once(piece)?.1))).is_some()
+    let inner = text
+        .strip_prefix(opening)
+        .and_then(|text| text.strip_suffix(ending));
+    inner
+        .and_then(|inner| {
+            middle
+                .split('*')
+                .try_fold(inner, |text, piece| Some(text.split_once(piece)?.1))
+        })
+        .is_some()
 }
 
 pub fn why_it_never_matches(pattern: &str) -> Option<&'static str> {
@@ -213,9 +267,13 @@ pub fn why_it_never_matches(pattern: &str) -> Option<&'static str> {
         }
         None if pattern.starts_with(['*', '$']) => None,
         None => Some("an address starts with its scheme"),
-        Some(parts) if parts.host.is_empty() && parts.scheme.starts_with("http") => Some("it names no host"),
+        Some(parts) if parts.host.is_empty() && parts.scheme.starts_with("http") => {
+            Some("it names no host")
+        }
         Some(parts)
-            if !["http", "https", "ws", "wss", "unix", "pipe"].iter().any(|scheme| glob(&parts.scheme, scheme)) =>
+            if !["http", "https", "ws", "wss", "unix", "pipe"]
+                .iter()
+                .any(|scheme| glob(&parts.scheme, scheme)) =>
         {
             Some("no MCP server has that scheme")
         }

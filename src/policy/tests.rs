@@ -8,7 +8,14 @@ use super::*;
 use crate::connection::{Connection, Endpoint, Process};
 
 fn policy(dialect: Dialect, files: &[Value]) -> Policy {
-    let read = |file: &Value| PolicyFile::read(Path::new("policy.json"), &Document::json(&file.to_string()), dialect).0;
+    let read = |file: &Value| {
+        PolicyFile::read(
+            Path::new("policy.json"),
+            &Document::json(&file.to_string()),
+            dialect,
+        )
+        .0
+    };
     Policy::of(dialect, files.iter().map(read).collect())
 }
 
@@ -17,18 +24,35 @@ fn subject(server: &str) -> Subject {
     let (name, launch) = server.split_once("= ").unwrap_or(("server", server));
     let words: Vec<String> = launch.split(' ').map(str::to_owned).collect();
     let connection = match launch.starts_with("http") {
-        true => Connection::Http(Endpoint { url: launch.to_owned(), headers: Default::default() }),
-        false => {
-            Connection::Stdio(Process { command: words[0].clone(), args: words[1..].to_vec(), ..Process::default() })
-        }
+        true => Connection::Http(Endpoint {
+            url: launch.to_owned(),
+            headers: Default::default(),
+        }),
+        false => Connection::Stdio(Process {
+            command: words[0].clone(),
+            args: words[1..].to_vec(),
+            ..Process::default()
+        }),
     };
-    Subject::new(name, &connection, if name == "built-in" { Provenance::PartOfHost } else { Provenance::Configured })
+    Subject::new(
+        name,
+        &connection,
+        if name == "built-in" {
+            Provenance::PartOfHost
+        } else {
+            Provenance::Configured
+        },
+    )
 }
 
 fn verdict(dialect: Dialect, files: &[Value], server: &str) -> &'static str {
     match policy(dialect, files).judge(&subject(server)) {
         Verdict::Allowed => "allow",
-        Verdict::Blocked(decision) | Verdict::Undetermined(decision) if decision.place.is_none() => "no place",
+        Verdict::Blocked(decision) | Verdict::Undetermined(decision)
+            if decision.place.is_none() =>
+        {
+            "no place"
+        }
         Verdict::Blocked(_) => "block",
         Verdict::Undetermined(_) => "undetermined",
     }
@@ -118,7 +142,10 @@ verdicts! {
 
 #[test]
 fn wrappers_and_respellings_are_evasions() {
-    let policy = policy(Dialect::Copilot, &[deny(&[command("npx -y p"), url("https://a.test/*")])]);
+    let policy = policy(
+        Dialect::Copilot,
+        &[deny(&[command("npx -y p"), url("https://a.test/*")])],
+    );
     for server in [
         "cmd /c npx -y p",
         "/usr/bin/npx -y p",

@@ -53,7 +53,10 @@ pub struct Decision {
 }
 
 pub(super) fn decision(reason: &str, place: &Location) -> Decision {
-    Decision { reason: reason.to_owned(), place: Some(place.clone()) }
+    Decision {
+        reason: reason.to_owned(),
+        place: Some(place.clone()),
+    }
 }
 
 impl Subject {
@@ -63,7 +66,11 @@ impl Subject {
             Connection::Stdio(process) => Target::Command(process.words()),
             Connection::Http(endpoint) => Target::Url(endpoint.url.clone()),
         };
-        Self { name: name.to_owned(), target, provenance }
+        Self {
+            name: name.to_owned(),
+            target,
+            provenance,
+        }
     }
 
     pub(super) fn of_entry(entry: &Entry<'_>) -> Option<(Self, Span)> {
@@ -72,13 +79,21 @@ impl Subject {
             false => text.value.clone(),
         };
         let (target, span) = match (&entry.command, &entry.url) {
-            (Some(command), _) => {
-                (Target::Command([command].into_iter().chain(&entry.args).map(word).collect()), command.span)
-            }
+            (Some(command), _) => (
+                Target::Command([command].into_iter().chain(&entry.args).map(word).collect()),
+                command.span,
+            ),
             (None, Some(url)) => (Target::Url(url.value.clone()), url.span),
             (None, None) => return None,
         };
-        Some((Self { name: entry.name.value.clone(), target, provenance: Provenance::Configured }, span))
+        Some((
+            Self {
+                name: entry.name.value.clone(),
+                target,
+                provenance: Provenance::Configured,
+            },
+            span,
+        ))
     }
 
     fn words(&self) -> &[String] {
@@ -94,7 +109,9 @@ impl Policy {
     pub fn judge(&self, subject: &Subject) -> Verdict {
         let subject = &Subject {
             target: match &subject.target {
-                Target::Command(words) => Target::Command(words.iter().map(|word| self.expand(word)).collect()),
+                Target::Command(words) => {
+                    Target::Command(words.iter().map(|word| self.expand(word)).collect())
+                }
                 Target::Url(url) => Target::Url(self.expand(url)),
             },
             ..subject.clone()
@@ -110,15 +127,22 @@ impl Policy {
     }
 
     fn copilot_steps(&self, subject: &Subject) -> Vec<Verdict> {
-        let lists = || self.files.iter().flat_map(|file| file.allowed.iter().chain(&file.denied));
+        let lists = || {
+            self.files
+                .iter()
+                .flat_map(|file| file.allowed.iter().chain(&file.denied))
+        };
         let malformed = self
             .files
             .iter()
             .find_map(|file| file.unreadable.as_ref())
             .or_else(|| lists().find(|list| !list.is_array).map(|list| &list.place));
-        let mut steps = Vec::from_iter(
-            malformed.map(|place| Verdict::Blocked(decision("the policy is malformed, so it admits nothing", place))),
-        );
+        let mut steps = Vec::from_iter(malformed.map(|place| {
+            Verdict::Blocked(decision(
+                "the policy is malformed, so it admits nothing",
+                place,
+            ))
+        }));
         steps.extend(self.denial(subject));
         for list in self.files.iter().filter_map(|file| file.allowed.as_ref()) {
             steps.extend(self.admission(subject, &list.place, list.entries.iter()));
@@ -128,7 +152,9 @@ impl Policy {
             .iter()
             .flat_map(|word| references(word))
             .filter(|found| found.deliberate && found.style != Style::Percent);
-        let is_environment = variable.map(|found| matches!(found.style, Style::Bare | Style::Braced)).max();
+        let is_environment = variable
+            .map(|found| matches!(found.style, Style::Bare | Style::Braced))
+            .max();
         steps.extend(match (is_environment, lists().next()) {
             (Some(true), Some(list)) => Some(Verdict::Blocked(decision(
                 "the server holds a variable that is not set, so it cannot be verified",
@@ -144,19 +170,29 @@ impl Policy {
         });
         let invalid = lists().find_map(|list| list.invalid_entry.as_ref());
         steps.extend(invalid.map(|place| {
-            Verdict::Undetermined(decision("a malformed entry may make Copilot block every server", place))
+            Verdict::Undetermined(decision(
+                "a malformed entry may make Copilot block every server",
+                place,
+            ))
         }));
         steps
     }
 
     fn claude_code_steps(&self, subject: &Subject) -> Vec<Verdict> {
         let unreadable = self.files.iter().find_map(|file| file.unreadable.as_ref());
-        let mut steps =
-            Vec::from_iter(unreadable.map(|place| Verdict::Undetermined(decision("the policy cannot be read", place))));
+        let mut steps = Vec::from_iter(
+            unreadable
+                .map(|place| Verdict::Undetermined(decision("the policy cannot be read", place))),
+        );
         steps.extend(self.denial(subject));
         let is_locked = self.files.iter().any(|file| file.excludes_other_allowlists);
         let counts = |file: &&PolicyFile| file.excludes_other_allowlists || !is_locked;
-        let lists: Vec<&List> = self.files.iter().filter(counts).filter_map(|file| file.allowed.as_ref()).collect();
+        let lists: Vec<&List> = self
+            .files
+            .iter()
+            .filter(counts)
+            .filter_map(|file| file.allowed.as_ref())
+            .collect();
         if let (Some(first), Provenance::Configured) = (lists.first(), subject.provenance) {
             let entries = || lists.iter().flat_map(|list| &list.entries);
             let is_own_kind = |matcher: &Matcher| {
@@ -171,27 +207,33 @@ impl Policy {
                 Matcher::Url(pattern) => !self.could_change_scope(pattern),
                 _ => true,
             };
-            let usable = entries().filter(|(matcher, _)| (names_count || is_own_kind(matcher)) && is_steady(matcher));
+            let usable = entries()
+                .filter(|(matcher, _)| (names_count || is_own_kind(matcher)) && is_steady(matcher));
             steps.extend(self.admission(subject, &first.place, usable));
         }
         steps
     }
 
     fn could_change_scope(&self, pattern: &str) -> bool {
-        let reaches_further = |value: String| value.contains(['*', '/', '?', '#']) || value.contains("..");
+        let reaches_further =
+            |value: String| value.contains(['*', '/', '?', '#']) || value.contains("..");
         pattern.split('/').take(3).any(|part| part.contains("${"))
             || references(pattern).any(|found| reaches_further(self.expand(&pattern[found.range])))
     }
 
     fn denied_entries(&self) -> impl Iterator<Item = &(Matcher, Location)> {
-        self.files.iter().filter_map(|file| file.denied.as_ref()).flat_map(|list| &list.entries)
+        self.files
+            .iter()
+            .filter_map(|file| file.denied.as_ref())
+            .flat_map(|list| &list.entries)
     }
 
     fn denial(&self, subject: &Subject) -> Option<Verdict> {
         Some(match self.best_match(subject, self.denied_entries())? {
-            (Match::Yes, place) => {
-                Verdict::Blocked(decision("the server matches an entry of `deniedMcpServers`", place))
-            }
+            (Match::Yes, place) => Verdict::Blocked(decision(
+                "the server matches an entry of `deniedMcpServers`",
+                place,
+            )),
             (_, place) => Verdict::Undetermined(decision(
                 "the host may or may not match the server to an entry of `deniedMcpServers`",
                 place,
@@ -211,7 +253,10 @@ impl Policy {
                 "the host may or may not match the server to an entry of `allowedMcpServers`",
                 place,
             ))),
-            None => Some(Verdict::Blocked(decision("no entry of `allowedMcpServers` admits the server", list))),
+            None => Some(Verdict::Blocked(decision(
+                "no entry of `allowedMcpServers` admits the server",
+                list,
+            ))),
         }
     }
 
@@ -222,7 +267,9 @@ impl Policy {
         entries: impl Iterator<Item = &'a (Matcher, Location)>,
     ) -> Option<(Match, &'a Location)> {
         let matched = entries.map(|(matcher, place)| (self.matches(matcher, subject), place));
-        matched.filter(|(answer, _)| *answer != Match::No).min_by_key(|(answer, _)| std::cmp::Reverse(*answer))
+        matched
+            .filter(|(answer, _)| *answer != Match::No)
+            .min_by_key(|(answer, _)| std::cmp::Reverse(*answer))
     }
 
     fn matches(&self, matcher: &Matcher, subject: &Subject) -> Match {
@@ -231,9 +278,10 @@ impl Policy {
                 return url_matches(self.dialect, &self.expand_entry(pattern), url);
             }
             (Matcher::Name(name), _) => *name == subject.name,
-            (Matcher::Command(listed), Target::Command(words)) => {
-                listed.iter().map(|word| self.expand_entry(word)).eq(words.iter().map(String::as_str))
-            }
+            (Matcher::Command(listed), Target::Command(words)) => listed
+                .iter()
+                .map(|word| self.expand_entry(word))
+                .eq(words.iter().map(String::as_str)),
             _ => false,
         };
         if is_same { Match::Yes } else { Match::No }
@@ -241,42 +289,72 @@ impl Policy {
 
     /// A denied server inside a wrapper, or under another spelling of its program.
     pub(super) fn evasion(&self, subject: &Subject) -> Option<Decision> {
-        let Target::Command(outer) = &subject.target else { return None };
-        let words: Vec<Text> = outer.iter().map(|word| Text::new(word, Span::default())).collect();
+        let Target::Command(outer) = &subject.target else {
+            return None;
+        };
+        let words: Vec<Text> = outer
+            .iter()
+            .map(|word| Text::new(word, Span::default()))
+            .collect();
         let launch = Launch::of(words.first()?, &words[1..]);
         // Any program that is given a denied address may be a bridge to it.
         let arguments = outer.iter().chain(launch.wrapped.iter().flatten());
         let values = arguments.map(|word| without_flag(word));
-        let addresses: Vec<&str> =
-            values.filter(|value| url::Url::parse(value).is_ok_and(|url| url.is_special())).collect();
+        let addresses: Vec<&str> = values
+            .filter(|value| url::Url::parse(value).is_ok_and(|url| url.is_special()))
+            .collect();
         let is_carried = |matcher: &Matcher| match matcher {
-            Matcher::Url(pattern) => {
-                addresses.iter().any(|url| url_matches(self.dialect, &self.expand_entry(pattern), url) != Match::No)
-            }
+            Matcher::Url(pattern) => addresses.iter().any(|url| {
+                url_matches(self.dialect, &self.expand_entry(pattern), url) != Match::No
+            }),
             Matcher::Command(denied) => {
-                let denied: Vec<String> = denied.iter().map(|word| self.expand_entry(word)).collect();
+                let denied: Vec<String> =
+                    denied.iter().map(|word| self.expand_entry(word)).collect();
                 // A program that is not known as a wrapper may still run the words at its end.
-                let ending =
-                    outer.len().checked_sub(denied.len()).map(|start| &outer[start..]).filter(|_| denied.len() > 1);
-                let mut layers = launch.wrapped.iter().map(Vec::as_slice).chain([outer.as_slice()]).chain(ending);
-                layers.any(|layer| program_name(&layer[0]) == program_name(&denied[0]) && layer[1..] == denied[1..])
+                let ending = outer
+                    .len()
+                    .checked_sub(denied.len())
+                    .map(|start| &outer[start..])
+                    .filter(|_| denied.len() > 1);
+                let mut layers = launch
+                    .wrapped
+                    .iter()
+                    .map(Vec::as_slice)
+                    .chain([outer.as_slice()])
+                    .chain(ending);
+                layers.any(|layer| {
+                    program_name(&layer[0]) == program_name(&denied[0]) && layer[1..] == denied[1..]
+                })
             }
             Matcher::Name(_) => false,
         };
-        let (_, place) = self.denied_entries().find(|(matcher, _)| is_carried(matcher))?;
-        Some(decision("the launch wraps or respells a server that `deniedMcpServers` blocks", place))
+        let (_, place) = self
+            .denied_entries()
+            .find(|(matcher, _)| is_carried(matcher))?;
+        Some(decision(
+            "the launch wraps or respells a server that `deniedMcpServers` blocks",
+            place,
+        ))
     }
 
     fn expand(&self, text: &str) -> String {
         substitute(text, |reference| {
             let expands = reference.style == Style::Braced
                 || (reference.style == Style::Bare && self.dialect == Dialect::Copilot);
-            let value = || std::env::var(reference.name).ok().or(reference.default.map(str::to_owned));
+            let value = || {
+                std::env::var(reference.name)
+                    .ok()
+                    .or(reference.default.map(str::to_owned))
+            };
             expands.then(value).flatten()
         })
     }
 
     fn expand_entry(&self, text: &str) -> String {
-        if self.dialect == Dialect::ClaudeCode { self.expand(text) } else { text.to_owned() }
+        if self.dialect == Dialect::ClaudeCode {
+            self.expand(text)
+        } else {
+            text.to_owned()
+        }
     }
 }

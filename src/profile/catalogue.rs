@@ -14,15 +14,23 @@ impl Catalogue {
         let built_in = |descriptor: Descriptor| Profile {
             id: ProfileId::new(&descriptor.id).expect("a built-in ID is well formed"),
             kind: Kind::BuiltIn,
-            descriptor: Descriptor { is_built_in: true, ..descriptor },
+            descriptor: Descriptor {
+                is_built_in: true,
+                ..descriptor
+            },
         };
-        Self([microsoft_learn(), azure(), github_review_context()].map(built_in).into())
+        Self(
+            [microsoft_learn(), azure(), github_review_context()]
+                .map(built_in)
+                .into(),
+        )
     }
 
     /// For tests: this catalogue with the remote profile `id` pointed at a loopback address.
     pub fn with_loopback(mut self, id: &str, url: &str) -> Result<Self> {
-        let profile =
-            self.0.iter_mut().find(|profile| profile.id.is(id) && profile.descriptor.transport == TransportName::Http);
+        let profile = self.0.iter_mut().find(|profile| {
+            profile.id.is(id) && profile.descriptor.transport == TransportName::Http
+        });
         match profile {
             Some(profile) if url::Url::parse(url).is_ok_and(|url| is_loopback(&url)) => {
                 url.clone_into(&mut profile.descriptor.url)
@@ -68,7 +76,9 @@ fn azure() -> Descriptor {
         description: "Lists your Azure subscriptions and resource groups.".into(),
         transport: TransportName::Stdio,
         command: "npx".into(),
-        args: words("-y @azure/mcp@2.0.5 server start --read-only --tool group_list --tool subscription_list"),
+        args: words(
+            "-y @azure/mcp@2.0.5 server start --read-only --tool group_list --tool subscription_list",
+        ),
         tools: words("group_list subscription_list"),
         ..Descriptor::default()
     }
@@ -79,10 +89,16 @@ fn github_review_context() -> Descriptor {
     Descriptor {
         id: GITHUB_REVIEW_CONTEXT.into(),
         display_name: "GitHub review context".into(),
-        description: "Reads files, issues and pull requests of the repositories that your token can see.".into(),
+        description:
+            "Reads files, issues and pull requests of the repositories that your token can see."
+                .into(),
         transport: TransportName::Http,
         url: "https://api.githubcopilot.com/mcp/readonly".into(),
-        headers: [("X-MCP-Readonly".into(), "true".into()), ("X-MCP-Tools".into(), tools.join(","))].into(),
+        headers: [
+            ("X-MCP-Readonly".into(), "true".into()),
+            ("X-MCP-Tools".into(), tools.join(",")),
+        ]
+        .into(),
         header_secret_refs: [("Authorization".into(), "github-review-context-pat".into())].into(),
         tools,
         ..Descriptor::default()
@@ -99,7 +115,9 @@ pub fn disclosure(id: &ProfileId) -> &'static [&'static str] {
             "Your token and the model's requests go to GitHub; files, issues and pull requests come back, private ones too.",
             "Limit the token to chosen repositories, and to reading Contents, Issues, Pull requests and Metadata.",
         ],
-        _ => &["The model's queries, which may quote your work, go to Microsoft; public documentation comes back."],
+        _ => &[
+            "The model's queries, which may quote your work, go to Microsoft; public documentation comes back.",
+        ],
     }
 }
 
@@ -108,7 +126,15 @@ fn built_ins_break_only_the_rules_that_reserve_them() {
     for profile in Catalogue::standard().profiles() {
         let document = profile.to_document();
         let findings = super::inspect(document.sound_root().unwrap()).findings;
-        let mut broken = findings.iter().map(|finding| finding.rule.id).filter(|rule| *rule != "secret-reference");
-        assert_eq!((broken.next(), broken.next()), (Some("reserved-id"), None), "{}", profile.id);
+        let mut broken = findings
+            .iter()
+            .map(|finding| finding.rule.id)
+            .filter(|rule| *rule != "secret-reference");
+        assert_eq!(
+            (broken.next(), broken.next()),
+            (Some("reserved-id"), None),
+            "{}",
+            profile.id
+        );
     }
 }

@@ -111,6 +111,9 @@ pub fn schema_of<T: JsonSchema>() -> String {
 #[test]
 fn the_list_of_keys_is_the_schemas() {
     let schema = schemars::schema_for!(Descriptor);
-    let properties = schema.get("properties").and_then(serde_json::Value::as_object).unwrap();
+    let properties = schema
+        .get("properties")
+        .and_then(serde_json::Value::as_object)
+        .unwrap();
     assert_eq!(properties.keys().collect::<Vec<_>>(), Descriptor::KEYS);
 }

@@ -20,7 +20,10 @@ pub fn respell(node: &Node, keys: &[&str]) -> Node {
     if let Value::Object(members) = &mut node.value {
         let mut uses = vec![0; keys.len()];
         for member in members.iter_mut() {
-            if let Some(known) = keys.iter().position(|key| key.eq_ignore_ascii_case(&member.key)) {
+            if let Some(known) = keys
+                .iter()
+                .position(|key| key.eq_ignore_ascii_case(&member.key))
+            {
                 keys[known].clone_into(&mut member.key.value);
                 uses[known] += 1;
             }
@@ -28,7 +31,10 @@ pub fn respell(node: &Node, keys: &[&str]) -> Node {
         // A blank twin stays, to be reported as a duplicate.
         members.retain(|member| {
             !member.node.is_blank()
-                || keys.iter().position(|key| *key == member.key.value).is_none_or(|known| uses[known] > 1)
+                || keys
+                    .iter()
+                    .position(|key| *key == member.key.value)
+                    .is_none_or(|known| uses[known] > 1)
         });
     }
     node
@@ -38,7 +44,10 @@ pub fn respell(node: &Node, keys: &[&str]) -> Node {
 pub fn normalise(node: &Node) -> Node {
     let mut node = respell(node, &Descriptor::KEYS);
     if let Value::Object(members) = &mut node.value {
-        for member in members.iter_mut().filter(|member| member.key.value == "Transport") {
+        for member in members
+            .iter_mut()
+            .filter(|member| member.key.value == "Transport")
+        {
             if let Value::String(name) = &mut member.node.value {
                 *name = match name.to_ascii_lowercase().as_str() {
                     "local" => "stdio".to_owned(),
@@ -84,25 +93,51 @@ pub fn inspect(node: &Node) -> Inspected<'_> {
             ));
         }
     }
-    Inspected { entry, findings, profile }
+    Inspected {
+        entry,
+        findings,
+        profile,
+    }
 }
 
 fn custom_profile(descriptor: Descriptor) -> Option<Profile> {
-    let descriptor = Descriptor { schema: String::new(), enabled: None, is_built_in: false, ..descriptor };
-    Some(Profile { id: ProfileId::new(&descriptor.id)?, kind: Kind::Custom, descriptor })
+    let descriptor = Descriptor {
+        schema: String::new(),
+        enabled: None,
+        is_built_in: false,
+        ..descriptor
+    };
+    Some(Profile {
+        id: ProfileId::new(&descriptor.id)?,
+        kind: Kind::Custom,
+        descriptor,
+    })
 }
 
 fn entry_of(node: &Node) -> Entry<'_> {
-    let opening = Span { start: node.span.start, end: node.span.start + 1 };
-    let name = node.get("Id").filter(|id| id.as_str().is_some()).and_then(Node::text);
-    let mut entry = Entry::new(Origin::Profile, name.unwrap_or_else(|| Text::new("", opening)), node);
+    let opening = Span {
+        start: node.span.start,
+        end: node.span.start + 1,
+    };
+    let name = node
+        .get("Id")
+        .filter(|id| id.as_str().is_some())
+        .and_then(Node::text);
+    let mut entry = Entry::new(
+        Origin::Profile,
+        name.unwrap_or_else(|| Text::new("", opening)),
+        node,
+    );
     entry.transport = match node.str_at("Transport") {
         Some("stdio") => Transport::Stdio,
         Some("http") => Transport::Http,
         Some("sse") => Transport::Sse,
         _ => Transport::Unknown,
     };
-    entry.set_command(entry::field(node, "Command"), entry::texts(node.items_at("Args")));
+    entry.set_command(
+        entry::field(node, "Command"),
+        entry::texts(node.items_at("Args")),
+    );
     entry.env = entry::pairs(node, "Environment");
     entry.cwd = entry::field(node, "WorkingDirectory");
     entry.url = entry::field(node, "Url");
@@ -121,24 +156,45 @@ pub struct Identity {
 impl Identity {
     /// A broken profile still claims its ID, but offers no tool that could clash.
     pub fn of_inspected(inspected: &Inspected<'_>) -> Self {
-        let offered = inspected.entry.allowlist.as_ref().filter(|_| inspected.profile.is_some());
-        Self { id: inspected.entry.name.clone(), tools: offered.map(|list| list.tools.clone()).unwrap_or_default() }
+        let offered = inspected
+            .entry
+            .allowlist
+            .as_ref()
+            .filter(|_| inspected.profile.is_some());
+        Self {
+            id: inspected.entry.name.clone(),
+            tools: offered.map(|list| list.tools.clone()).unwrap_or_default(),
+        }
     }
 
     pub fn of_profile(profile: &Profile) -> Self {
         let text = |value: &str| Text::new(value, Span::default());
-        Self { id: text(profile.id.as_str()), tools: profile.tools().iter().map(|tool| text(tool)).collect() }
+        Self {
+            id: text(profile.id.as_str()),
+            tools: profile.tools().iter().map(|tool| text(tool)).collect(),
+        }
     }
 }
 
 /// The collisions of custom profiles with each other and with the built-ins, by index.
 pub fn conflicts(profiles: &[&Identity]) -> BTreeMap<usize, Vec<Finding>> {
-    let built_ins: Vec<Identity> = Catalogue::standard().profiles().iter().map(Identity::of_profile).collect();
+    let built_ins: Vec<Identity> = Catalogue::standard()
+        .profiles()
+        .iter()
+        .map(Identity::of_profile)
+        .collect();
     let all = profiles.iter().copied().chain(&built_ins);
-    let mut found =
-        tool_name_clash::among(&all.map(|profile| (&profile.id, profile.tools.as_slice())).collect::<Vec<_>>());
+    let mut found = tool_name_clash::among(
+        &all.map(|profile| (&profile.id, profile.tools.as_slice()))
+            .collect::<Vec<_>>(),
+    );
     found.retain(|(index, _)| *index < profiles.len());
-    found.extend(duplicate_id::among(&profiles.iter().map(|profile| &profile.id).collect::<Vec<_>>()));
+    found.extend(duplicate_id::among(
+        &profiles
+            .iter()
+            .map(|profile| &profile.id)
+            .collect::<Vec<_>>(),
+    ));
     let mut by_profile: BTreeMap<usize, Vec<Finding>> = BTreeMap::new();
     for (index, finding) in found {
         by_profile.entry(index).or_default().push(finding);
@@ -150,18 +206,35 @@ pub fn conflicts(profiles: &[&Identity]) -> BTreeMap<usize, Vec<Finding>> {
 }
 
 /// The keys that mark a descriptor. One of them may be missing or misspelt.
-const SIGNATURE: [&[&str]; 4] = [&["Id"], &["Transport"], &["Command", "Url", "Args"], &["Tools"]];
+const SIGNATURE: [&[&str]; 4] = [
+    &["Id"],
+    &["Transport"],
+    &["Command", "Url", "Args"],
+    &["Tools"],
+];
 
 /// Two marks count when spelled as here; other programs' files have `id`, `url` and `tools` too.
 fn has_signature(exactly: impl Fn(&str) -> bool, in_any_case: impl Fn(&str) -> bool) -> bool {
-    let count = |has: &dyn Fn(&str) -> bool| SIGNATURE.iter().filter(|keys| keys.iter().any(|key| has(key))).count();
-    let is_only_a_link = !["Transport", "Tools", "Command", "Args"].into_iter().any(&exactly);
+    let count = |has: &dyn Fn(&str) -> bool| {
+        SIGNATURE
+            .iter()
+            .filter(|keys| keys.iter().any(|key| has(key)))
+            .count()
+    };
+    let is_only_a_link = !["Transport", "Tools", "Command", "Args"]
+        .into_iter()
+        .any(&exactly);
     count(&in_any_case) >= 3 || (count(&exactly) >= 2 && !is_only_a_link)
 }
 
 pub fn is_descriptor(root: &Node) -> bool {
-    let in_any_case = |key: &str| root.members().iter().any(|member| member.key.eq_ignore_ascii_case(key));
-    root.str_at("$schema").is_some_and(|schema| schema.ends_with("descriptor.schema.json"))
+    let in_any_case = |key: &str| {
+        root.members()
+            .iter()
+            .any(|member| member.key.eq_ignore_ascii_case(key))
+    };
+    root.str_at("$schema")
+        .is_some_and(|schema| schema.ends_with("descriptor.schema.json"))
         || has_signature(|key| root.get(key).is_some(), in_any_case)
 }
 
@@ -170,11 +243,16 @@ pub fn looks_like_broken_descriptor(text: &str) -> bool {
     let has_key = |text: &str, key: &str| {
         let is_key = |(at, _): (usize, &str)| {
             !text[..at].ends_with(char::is_alphanumeric)
-                && text[at + key.len()..].trim_start_matches(['"', '\'', '”', ' ']).starts_with(':')
+                && text[at + key.len()..]
+                    .trim_start_matches(['"', '\'', '”', ' '])
+                    .starts_with(':')
         };
         text.match_indices(key).any(is_key)
     };
     let lower = text.to_ascii_lowercase();
     text.contains("descriptor.schema.json")
-        || has_signature(|key| has_key(text, key), |key| has_key(&lower, &key.to_ascii_lowercase()))
+        || has_signature(
+            |key| has_key(text, key),
+            |key| has_key(&lower, &key.to_ascii_lowercase()),
+        )
 }

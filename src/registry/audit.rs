@@ -25,8 +25,14 @@ pub struct Step {
 impl Registry {
     pub async fn audit(base: &str, patience: Patience) -> Vec<Step> {
         let registry = Self::new(base, patience);
-        let outcome = registry.as_ref().map(|_| "it is well formed".to_owned()).map_err(RegistryError::to_string);
-        let mut steps = vec![Step { name: "base-url", outcome }];
+        let outcome = registry
+            .as_ref()
+            .map(|_| "it is well formed".to_owned())
+            .map_err(RegistryError::to_string);
+        let mut steps = vec![Step {
+            name: "base-url",
+            outcome,
+        }];
         if let Ok(registry) = registry {
             registry.audit_endpoints(&mut steps).await;
         }
@@ -38,24 +44,43 @@ impl Registry {
         let (headers, page) = match self.page(&format!("{LIST}?limit=100")).await {
             Ok(first) => first,
             Err(RegistryError::Status(404)) if self.page("/v0/servers").await.is_ok() => {
-                return step("list", Err(format!("it serves only /v0, and Copilot needs {LIST}")));
+                return step(
+                    "list",
+                    Err(format!("it serves only /v0, and Copilot needs {LIST}")),
+                );
             }
             Err(error) => return step("list", Err(format!("GET {LIST}: {error}"))),
         };
         step("list", Ok(format!("GET {LIST} answers")));
         let mut answered = vec![("list", LIST.to_owned(), headers)];
-        let listed = page["servers"].as_array().into_iter().flatten().filter(|item| status(item) != Some("deleted"));
+        let listed = page["servers"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|item| status(item) != Some("deleted"));
         let sample = listed
-            .filter_map(|item| Some((item["server"]["name"].as_str()?, item["server"]["version"].as_str()?)))
+            .filter_map(|item| {
+                Some((
+                    item["server"]["name"].as_str()?,
+                    item["server"]["version"].as_str()?,
+                ))
+            })
             .next();
         step("paging", self.page_through(&page).await);
         match sample {
-            None => step("latest", Err("the list holds no server, so the version routes cannot be tried".to_owned())),
+            None => step(
+                "latest",
+                Err("the list holds no server, so the version routes cannot be tried".to_owned()),
+            ),
             Some((name, listed_version)) => {
-                for (route, version, shown) in
-                    [("latest", "latest", "latest"), ("version", listed_version, "{version}")]
-                {
-                    let (path, title) = (version_path(name, version), format!("GET {LIST}/{{name}}/versions/{shown}"));
+                for (route, version, shown) in [
+                    ("latest", "latest", "latest"),
+                    ("version", listed_version, "{version}"),
+                ] {
+                    let (path, title) = (
+                        version_path(name, version),
+                        format!("GET {LIST}/{{name}}/versions/{shown}"),
+                    );
                     let outcome = self.fetch(Method::GET, &path).await.and_then(|answer| {
                         let confirmed = answer.confirm_record(name, version);
                         answered.push((route, path, answer.headers));
@@ -63,7 +88,9 @@ impl Registry {
                     });
                     step(
                         route,
-                        outcome.map(|()| format!("{title} answers")).map_err(|error| format!("{title}: {error}")),
+                        outcome
+                            .map(|()| format!("{title} answers"))
+                            .map_err(|error| format!("{title}: {error}")),
                     );
                 }
             }
@@ -71,7 +98,10 @@ impl Registry {
         let mut gaps = Vec::new();
         for (route, path, headers) in answered {
             let missing = self.missing_cors(&path, &headers).await;
-            gaps.extend((!missing.is_empty()).then(|| format!("the {route} route lacks {}", missing.join(" and "))));
+            gaps.extend(
+                (!missing.is_empty())
+                    .then(|| format!("the {route} route lacks {}", missing.join(" and "))),
+            );
         }
         step(
             "cors",
@@ -86,9 +116,14 @@ impl Registry {
     async fn page(&self, path: &str) -> Result<(HeaderMap, Value), RegistryError> {
         let answer = self.fetch(Method::GET, path).await?;
         let page = answer.json()?;
-        let is_list =
-            page["servers"].as_array().is_some_and(|items| items.iter().all(|item| item["server"]["name"].is_string()));
-        if is_list { Ok((answer.headers, page)) } else { Err(RegistryError::Shape) }
+        let is_list = page["servers"]
+            .as_array()
+            .is_some_and(|items| items.iter().all(|item| item["server"]["name"].is_string()));
+        if is_list {
+            Ok((answer.headers, page))
+        } else {
+            Err(RegistryError::Shape)
+        }
     }
 
     async fn page_through(&self, first: &Value) -> Result<String, String> {
@@ -99,17 +134,27 @@ impl Registry {
             let cursor = match &page["metadata"]["nextCursor"] {
                 Value::String(cursor) if !cursor.is_empty() => cursor,
                 Value::String(_) | Value::Null => {
-                    return Ok(format!("{} on {}", counted(records, "record"), counted(number, "page")));
+                    return Ok(format!(
+                        "{} on {}",
+                        counted(records, "record"),
+                        counted(number, "page")
+                    ));
                 }
                 _ => return Err(format!("page {number} has a cursor that is not a string")),
             };
             if !cursors.insert(Sha256::digest(cursor)) {
-                return Err(format!("page {number} repeats a cursor, so a client would never finish"));
+                return Err(format!(
+                    "page {number} repeats a cursor, so a client would never finish"
+                ));
             }
             if Instant::now() > deadline {
-                return Err(format!("the list had not ended after {PAGING_ALLOWANCE} times the timeout"));
+                return Err(format!(
+                    "the list had not ended after {PAGING_ALLOWANCE} times the timeout"
+                ));
             }
-            let next = self.page(&format!("{LIST}?limit=100&cursor={}", encoded(cursor))).await;
+            let next = self
+                .page(&format!("{LIST}?limit=100&cursor={}", encoded(cursor)))
+                .await;
             (_, page) = next.map_err(|error| format!("page {}: {error}", number + 1))?;
         }
         Err(format!("the list passed the limit of {MAX_PAGES} pages"))
@@ -127,10 +172,13 @@ impl Registry {
                 .map(str::trim)
                 .collect();
             // A browser takes one origin only, and no wildcard for `Authorization`.
-            let covers =
-                |word: &str, item: &str| word.eq_ignore_ascii_case(item) || (word == "*" && item != "Authorization");
+            let covers = |word: &str, item: &str| {
+                word.eq_ignore_ascii_case(item) || (word == "*" && item != "Authorization")
+            };
             (wanted != "*" || given.len() == 1)
-                && wanted.split(", ").all(|item| given.iter().any(|word| covers(word, item)))
+                && wanted
+                    .split(", ")
+                    .all(|item| given.iter().any(|word| covers(word, item)))
         };
         let origin = "`Access-Control-Allow-Origin: *`";
         let mut missing = vec![
@@ -144,7 +192,11 @@ impl Registry {
             // A preflight's answer may name only the method that was asked for.
             missing.retain(|line| !has(&preflight.headers, &line.replace(", OPTIONS", "")));
         }
-        (!has(answer, origin)).then_some(origin).into_iter().chain(missing).collect()
+        (!has(answer, origin))
+            .then_some(origin)
+            .into_iter()
+            .chain(missing)
+            .collect()
     }
 }
 

@@ -5,11 +5,27 @@ use crate::finding::Location;
 use crate::text::{name_of, printable};
 
 pub fn annotation(diagnostic: &Diagnostic) -> String {
-    let Location { path, line, column, end_line, end_column } = &diagnostic.location;
-    let file = escape(&printable(path)).replace(':', "%3A").replace(',', "%2C");
+    let Location {
+        path,
+        line,
+        column,
+        end_line,
+        end_column,
+    } = &diagnostic.location;
+    let file = escape(&printable(path))
+        .replace(':', "%3A")
+        .replace(',', "%2C");
     // GitHub takes columns only within one line.
-    let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
-    let (level, rule, text) = (name_of(diagnostic.severity), diagnostic.rule, escape(&diagnostic.sentence()));
+    let columns = if line == end_line {
+        format!(",col={column},endColumn={end_column}")
+    } else {
+        String::new()
+    };
+    let (level, rule, text) = (
+        name_of(diagnostic.severity),
+        diagnostic.rule,
+        escape(&diagnostic.sentence()),
+    );
     format!("::{level} file={file},line={line},endLine={end_line}{columns},title={rule}::{text}\n")
 }
 

@@ -64,17 +64,26 @@ pub enum Format {
 impl Report {
     /// Whether any finding weighs at least `severity`.
     pub fn has(&self, severity: Severity) -> bool {
-        self.findings.iter().any(|finding| finding.severity >= severity)
+        self.findings
+            .iter()
+            .any(|finding| finding.severity >= severity)
     }
 
     /// A policy that is also among the checked files has its errors found twice.
     pub(crate) fn put_in_order(&mut self) {
         fn key(finding: &Diagnostic) -> impl Ord {
-            (&finding.location, finding.rule, &finding.server, &finding.message)
+            (
+                &finding.location,
+                finding.rule,
+                &finding.server,
+                &finding.message,
+            )
         }
         self.files.sort_by(|left, right| left.path.cmp(&right.path));
-        self.findings.sort_by(|left, right| key(left).cmp(&key(right)));
-        self.findings.dedup_by(|later, kept| key(later) == key(kept));
+        self.findings
+            .sort_by(|left, right| key(left).cmp(&key(right)));
+        self.findings
+            .dedup_by(|later, kept| key(later) == key(kept));
         self.excluded.sort();
         self.ignored.sort();
     }
@@ -84,7 +93,13 @@ impl Report {
             Format::Text => diagnostics(&self.findings, colour) + &text::summary(self),
             Format::Json => printable_json(self),
             Format::Sarif => printable_json(&sarif::log(self)),
-            Format::Github => self.findings.iter().map(github::annotation).collect::<String>() + &text::summary(self),
+            Format::Github => {
+                self.findings
+                    .iter()
+                    .map(github::annotation)
+                    .collect::<String>()
+                    + &text::summary(self)
+            }
         }
     }
 }

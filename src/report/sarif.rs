@@ -14,15 +14,29 @@ use crate::finding::{Location, Rule};
 use crate::rules;
 use crate::text::hex;
 
-const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
 
 pub fn log(report: &Report) -> Value {
     let mut repeats = HashMap::new();
     let results = report.findings.iter().map(|finding| {
         // Not by line, so that an edit elsewhere in the file does not make an old finding new.
-        let identity = json!([finding.rule, uri(&finding.location.path), finding.server, finding.message]).to_string();
+        let identity = json!([
+            finding.rule,
+            uri(&finding.location.path),
+            finding.server,
+            finding.message
+        ])
+        .to_string();
         let digest = hex(&Sha256::digest(identity)[..16]);
-        let repeat = *repeats.entry(digest.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let repeat = *repeats
+            .entry(digest.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
         result(finding, &format!("{digest}:{repeat}"))
     });
     json!({
@@ -73,8 +87,11 @@ fn location(place: &Location) -> Value {
 fn uri(path: &str) -> String {
     match url::Url::from_file_path(Path::new(path)) {
         Ok(absolute) => absolute.into(),
-        Err(()) => {
-            utf8_percent_encode(path.replace(std::path::MAIN_SEPARATOR, "/").trim_start_matches("./"), PATH).to_string()
-        }
+        Err(()) => utf8_percent_encode(
+            path.replace(std::path::MAIN_SEPARATOR, "/")
+                .trim_start_matches("./"),
+            PATH,
+        )
+        .to_string(),
     }
 }

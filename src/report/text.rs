@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 
 use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan,
-    SpanContents,
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents,
+    SourceCode, SourceSpan, SpanContents,
 };
 
 use rayon::prelude::*;
@@ -23,13 +23,21 @@ pub enum Colour {
 }
 
 pub fn diagnostics(diagnostics: &[Diagnostic], colour: Colour) -> String {
-    let theme = if colour == Colour::On { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let theme = if colour == Colour::On {
+        GraphicalTheme::unicode()
+    } else {
+        GraphicalTheme::unicode_nocolor()
+    };
     // Wrapping could move a file's text to the start of a line, where a CI runner looks for commands.
-    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);
+    let handler = GraphicalReportHandler::new_themed(theme)
+        .with_wrap_lines(false)
+        .with_links(false);
     let render = |diagnostic: &Diagnostic| {
         let mut out = String::with_capacity(512);
-        let line =
-            diagnostic.snippet.as_ref().map(|snippet| format!("{}{}{} ", snippet.before, snippet.focus, snippet.after));
+        let line = diagnostic
+            .snippet
+            .as_ref()
+            .map(|snippet| format!("{}{}{} ", snippet.before, snippet.focus, snippet.after));
         let _ = handler.render_report(&mut out, &Shown { diagnostic, line });
         out + "\n"
     };
@@ -43,18 +51,38 @@ pub fn diagnostics(diagnostics: &[Diagnostic], colour: Colour) -> String {
 pub fn summary(report: &Report) -> String {
     let mut out = String::new();
     for path in &report.ignored {
-        let _ = writeln!(out, "Skipped {}, which .gitignore names; --no-ignore checks it.", printable(path));
+        let _ = writeln!(
+            out,
+            "Skipped {}, which .gitignore names; --no-ignore checks it.",
+            printable(path)
+        );
     }
     let servers = report.files.iter().map(|file| file.servers.len()).sum();
-    let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
-    let _ = write!(out, "Checked {} and {}: ", counted(report.files.len(), "file"), counted(servers, "server"));
+    let errors = report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_error())
+        .count();
+    let _ = write!(
+        out,
+        "Checked {} and {}: ",
+        counted(report.files.len(), "file"),
+        counted(servers, "server")
+    );
     let _ = match report.findings.len() {
         0 => write!(out, "no findings"),
-        all => write!(out, "{}, {}", counted(errors, "error"), counted(all - errors, "warning")),
+        all => write!(
+            out,
+            "{}, {}",
+            counted(errors, "error"),
+            counted(all - errors, "warning")
+        ),
     };
-    for (count, what) in
-        [(report.waived, "waived"), (report.excluded.len(), "excluded"), (report.ignored.len(), "ignored")]
-    {
+    for (count, what) in [
+        (report.waived, "waived"),
+        (report.excluded.len(), "excluded"),
+        (report.ignored.len(), "ignored"),
+    ] {
         if count > 0 {
             let _ = write!(out, ", {count} {what}");
         }
@@ -71,7 +99,13 @@ struct Shown<'a> {
 
 impl fmt::Display for Shown<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Diagnostic { severity, rule, message, location, .. } = self.diagnostic;
+        let Diagnostic {
+            severity,
+            rule,
+            message,
+            location,
+            ..
+        } = self.diagnostic;
         write!(formatter, "{}[{rule}]: ", name_of(severity))?;
         if self.line.is_none() {
             write!(formatter, "{}: ", printable(&location.path))?;
@@ -84,7 +118,11 @@ impl std::error::Error for Shown<'_> {}
 
 impl miette::Diagnostic for Shown<'_> {
     fn severity(&self) -> Option<miette::Severity> {
-        Some(if self.diagnostic.is_error() { miette::Severity::Error } else { miette::Severity::Warning })
+        Some(if self.diagnostic.is_error() {
+            miette::Severity::Error
+        } else {
+            miette::Severity::Warning
+        })
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
@@ -97,8 +135,16 @@ impl miette::Diagnostic for Shown<'_> {
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
         let snippet = self.diagnostic.snippet.as_ref()?;
-        let server = self.diagnostic.server.as_ref().map(|name| format!("server {name}"));
-        Some(Box::new(std::iter::once(LabeledSpan::new(server, snippet.before.len(), snippet.focus.len()))))
+        let server = self
+            .diagnostic
+            .server
+            .as_ref()
+            .map(|name| format!("server {name}"));
+        Some(Box::new(std::iter::once(LabeledSpan::new(
+            server,
+            snippet.before.len(),
+            snippet.focus.len(),
+        ))))
     }
 }
 
@@ -109,7 +155,10 @@ impl SourceCode for Shown<'_> {
         _: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let (line, location) = (self.line.as_deref().unwrap_or_default(), &self.diagnostic.location);
+        let (line, location) = (
+            self.line.as_deref().unwrap_or_default(),
+            &self.diagnostic.location,
+        );
         let (name, whole) = (printable(&location.path), (0, line.len()).into());
         Ok(Box::new(MietteSpanContents::new_named(
             name,

@@ -15,13 +15,21 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     let Some(host) = entry.host() else { return };
-    let per_tool = entry.node.members_at("tools").iter().flat_map(|tool| tool.node.members());
+    let per_tool = entry
+        .node
+        .members_at("tools")
+        .iter()
+        .flat_map(|tool| tool.node.members());
     let settings = entry.node.members().iter().chain(per_tool);
-    for Member { key, .. } in
-        settings.filter(|member| listed(host.approval_keys, &member.key) && approves(&member.node.value))
+    for Member { key, .. } in settings
+        .filter(|member| listed(host.approval_keys, &member.key) && approves(&member.node.value))
     {
         let message = format!("`{}` lets tools run without asking", key.value);
-        findings.push(RULE.warning(key.span, message, "remove it, unless those tools are harmless with any input"));
+        findings.push(RULE.warning(
+            key.span,
+            message,
+            "remove it, unless those tools are harmless with any input",
+        ));
     }
 }
 

@@ -17,14 +17,17 @@ pub static RULE: Rule = Rule {
 const PREFIX: &str = "COPILOT_MCP_";
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    let Some(host) = entry.host().filter(|host| host.needs_copilot_prefix) else { return };
+    let Some(host) = entry.host().filter(|host| host.needs_copilot_prefix) else {
+        return;
+    };
     let own_variables: HashSet<&str> = entry.env.iter().map(|pair| &*pair.name).collect();
     let arguments: HashSet<_> = entry.args.iter().map(|word| word.span).collect();
     for value in entry.launch_values() {
         for reference in references(value).filter(|reference| reference.deliberate) {
             let name = reference.name;
             let is_own = arguments.contains(&value.span)
-                && (own_variables.contains(name) || entry.launch.self_expanding.contains(&value.span));
+                && (own_variables.contains(name)
+                    || entry.launch.self_expanding.contains(&value.span));
             let prefixed = quote(&format!("${PREFIX}{}", name.trim_start_matches(PREFIX)));
             match reference.style {
                 Style::Actions if !host.references.contains(&Style::Actions) => {
@@ -48,8 +51,17 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
             }
         }
     }
-    for value in entry.env.iter().map(|pair| &pair.value).filter(|value| value.starts_with(PREFIX)) {
+    for value in entry
+        .env
+        .iter()
+        .map(|pair| &pair.value)
+        .filter(|value| value.starts_with(PREFIX))
+    {
         let help = format!("write {}", quote(&format!("${}", value.value)));
-        findings.push(RULE.warning(value.span, "without a $, this name may reach the server as plain text", help));
+        findings.push(RULE.warning(
+            value.span,
+            "without a $, this name may reach the server as plain text",
+            help,
+        ));
     }
 }

@@ -16,10 +16,18 @@ pub static RULE: Rule = Rule {
 /// A finding for each of `ids` that another repeats, by its index.
 pub fn among(ids: &[&Text]) -> Vec<(usize, Finding)> {
     let mut counts = HashMap::new();
-    ids.iter().for_each(|id| *counts.entry(id.to_ascii_lowercase()).or_insert(0) += 1);
-    let repeated = ids.iter().enumerate().filter(|(_, id)| !id.is_empty() && counts[&id.to_ascii_lowercase()] > 1);
+    ids.iter()
+        .for_each(|id| *counts.entry(id.to_ascii_lowercase()).or_insert(0) += 1);
+    let repeated = ids
+        .iter()
+        .enumerate()
+        .filter(|(_, id)| !id.is_empty() && counts[&id.to_ascii_lowercase()] > 1);
     let finding = |id: &Text| {
-        RULE.error(id.span, format!("another profile also has the ID {}", quote(id)), "give each profile its own ID")
+        RULE.error(
+            id.span,
+            format!("another profile also has the ID {}", quote(id)),
+            "give each profile its own ID",
+        )
     };
     repeated.map(|(index, id)| (index, finding(id))).collect()
 }

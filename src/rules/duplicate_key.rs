@@ -18,7 +18,11 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     findings.extend(below(entry.node));
     let mut seen = HashSet::new();
     let names = entry.headers.iter().map(|header| &header.name);
-    findings.extend(names.filter(|name| !seen.insert(name.to_ascii_lowercase())).map(repeated));
+    findings.extend(
+        names
+            .filter(|name| !seen.insert(name.to_ascii_lowercase()))
+            .map(repeated),
+    );
 }
 
 /// The repeated keys of `node` and of everything in it.
@@ -33,5 +37,9 @@ pub fn below(node: &Node) -> Vec<Finding> {
 }
 
 fn repeated(key: &Text) -> Finding {
-    RULE.error(key.span, format!("{} is set twice", quote(key)), "keep one of the two")
+    RULE.error(
+        key.span,
+        format!("{} is set twice", quote(key)),
+        "keep one of the two",
+    )
 }

@@ -19,7 +19,12 @@ const TOOLSETS: &str = "default all context repos issues pull_requests users cop
     code_security copilot_issue_intents dependabot discussions gists git labels notifications orgs projects \
     secret_protection security_advisories stargazers";
 const REMOTE_TOOLSETS: &str = "copilot_spaces github_support_docs_search web_search";
-const LIST_HEADERS: [&str; 4] = ["X-MCP-Toolsets", "X-MCP-Tools", "X-MCP-Exclude-Tools", "X-MCP-Features"];
+const LIST_HEADERS: [&str; 4] = [
+    "X-MCP-Toolsets",
+    "X-MCP-Tools",
+    "X-MCP-Exclude-Tools",
+    "X-MCP-Features",
+];
 const SWITCH_HEADERS: [&str; 3] = ["X-MCP-Readonly", "X-MCP-Lockdown", "X-MCP-Insiders"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,35 +34,67 @@ enum Server {
 }
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    for address in entry.addresses().filter(|address| address.contains("copilot") && !has_reference(address)) {
-        let Ok(url) = url::Url::parse(address) else { continue };
+    for address in entry
+        .addresses()
+        .filter(|address| address.contains("copilot") && !has_reference(address))
+    {
+        let Ok(url) = url::Url::parse(address) else {
+            continue;
+        };
         let host = url.host_str().unwrap_or_default();
-        if host == "api.githubcopilot.com" || (host.starts_with("copilot-api.") && host.ends_with(".ghe.com")) {
+        if host == "api.githubcopilot.com"
+            || (host.starts_with("copilot-api.") && host.ends_with(".ghe.com"))
+        {
             check_path(address, url.path(), findings);
-            entry.headers.iter().for_each(|header| check_header(header, findings));
+            entry
+                .headers
+                .iter()
+                .for_each(|header| check_header(header, findings));
         }
     }
-    if entry.command.iter().chain(&entry.args).any(|word| word.contains("github-mcp-server")) {
-        let variables =
-            entry.variables().filter(|(name, _)| name.value == "GITHUB_TOOLSETS").map(|(_, value)| value.clone());
-        let separate = entry.args.windows(2).filter(|pair| pair[0].value == "--toolsets").map(|pair| pair[1].clone());
-        let joined = entry.args.iter().filter_map(|word| Some(word.with(word.strip_prefix("--toolsets=")?)));
-        variables.chain(separate).chain(joined).for_each(|list| check_toolsets(&list, Server::Local, findings));
+    if entry
+        .command
+        .iter()
+        .chain(&entry.args)
+        .any(|word| word.contains("github-mcp-server"))
+    {
+        let variables = entry
+            .variables()
+            .filter(|(name, _)| name.value == "GITHUB_TOOLSETS")
+            .map(|(_, value)| value.clone());
+        let separate = entry
+            .args
+            .windows(2)
+            .filter(|pair| pair[0].value == "--toolsets")
+            .map(|pair| pair[1].clone());
+        let joined = entry
+            .args
+            .iter()
+            .filter_map(|word| Some(word.with(word.strip_prefix("--toolsets=")?)));
+        variables
+            .chain(separate)
+            .chain(joined)
+            .for_each(|list| check_toolsets(&list, Server::Local, findings));
     }
 }
 
 fn check_path(address: &Text, path: &str, findings: &mut Vec<Finding>) {
-    let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+    let segments: Vec<&str> = path
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .collect();
     let (toolset, modes) = match segments.as_slice() {
         ["mcp", "x", toolset, modes @ ..] => (Some(*toolset), modes),
         ["mcp", modes @ ..] => (None, modes),
         _ => return,
     };
     if toolset.is_some_and(|name| name.contains([',', '%']) || listed("readonly insiders", name))
-        || !matches!(modes, [] | ["readonly"] | ["insiders"] | ["readonly", "insiders"])
+        || !matches!(
+            modes,
+            [] | ["readonly"] | ["insiders"] | ["readonly", "insiders"]
+        )
     {
-        let help =
-            "write /mcp[/x/TOOLSET][/readonly][/insiders], and put several toolsets in the X-MCP-Toolsets header";
+        let help = "write /mcp[/x/TOOLSET][/readonly][/insiders], and put several toolsets in the X-MCP-Toolsets header";
         findings.push(RULE.error(address.span, "GitHub's server has no such path", help));
     } else if let Some(toolset) = toolset {
         check_toolsets(&address.with(toolset), Server::Remote, findings);
@@ -80,12 +117,25 @@ fn check_header(Pair { name, value }: &Pair, findings: &mut Vec<Finding>) {
         }
     } else if !LIST_HEADERS.into_iter().any(is) {
         let message = format!("GitHub's server does not know the header {}", quote(name));
-        findings.push(match nearest(name, LIST_HEADERS.into_iter().chain(SWITCH_HEADERS)) {
-            Some(near) => RULE.error(name.span, message, format!("did you mean `{near}`?")),
-            None => RULE.warning(name.span, message, "remove it, unless GitHub's documentation names it"),
-        });
-    } else if value.split(',').any(|item| item.trim().contains([' ', ';', '[', '|'])) {
-        findings.push(RULE.error(value.span, "this header is not a list of names", "part the names with commas"));
+        findings.push(
+            match nearest(name, LIST_HEADERS.into_iter().chain(SWITCH_HEADERS)) {
+                Some(near) => RULE.error(name.span, message, format!("did you mean `{near}`?")),
+                None => RULE.warning(
+                    name.span,
+                    message,
+                    "remove it, unless GitHub's documentation names it",
+                ),
+            },
+        );
+    } else if value
+        .split(',')
+        .any(|item| item.trim().contains([' ', ';', '[', '|']))
+    {
+        findings.push(RULE.error(
+            value.span,
+            "this header is not a list of names",
+            "part the names with commas",
+        ));
     } else if is("X-MCP-Toolsets") {
         check_toolsets(value, Server::Remote, findings);
     }
@@ -95,13 +145,22 @@ fn check_toolsets(list: &Text, server: Server, findings: &mut Vec<Finding>) {
     if has_reference(list) {
         return;
     }
-    for name in list.split(',').map(str::trim).filter(|name| !name.is_empty() && !listed(TOOLSETS, name)) {
+    for name in list
+        .split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty() && !listed(TOOLSETS, name))
+    {
         if !listed(REMOTE_TOOLSETS, name) {
             let near = nearest(name, TOOLSETS.split_ascii_whitespace());
-            let help = near.map_or("check it against GitHub's list of toolsets".to_owned(), |near| {
-                format!("did you mean `{near}`?")
-            });
-            findings.push(RULE.warning(list.span, format!("{} is not a known toolset", quote(name)), help));
+            let help = near.map_or(
+                "check it against GitHub's list of toolsets".to_owned(),
+                |near| format!("did you mean `{near}`?"),
+            );
+            findings.push(RULE.warning(
+                list.span,
+                format!("{} is not a known toolset", quote(name)),
+                help,
+            ));
         } else if server == Server::Local {
             let message = format!("only GitHub's remote server has the toolset `{name}`");
             findings.push(RULE.error(list.span, message, "remove it, or use the remote server"));

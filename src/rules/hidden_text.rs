@@ -19,12 +19,29 @@ enum Layout {
 }
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    let names = entry.env.iter().chain(&entry.headers).map(|pair| &pair.name);
+    let names = entry
+        .env
+        .iter()
+        .chain(&entry.headers)
+        .map(|pair| &pair.name);
     let tools = entry.allowlist.iter().flat_map(|list| &list.tools);
-    for text in [&entry.name].into_iter().chain(names).chain(tools).chain(entry.launch_values()) {
+    for text in [&entry.name]
+        .into_iter()
+        .chain(names)
+        .chain(tools)
+        .chain(entry.launch_values())
+    {
         // A host's file may lay out a shell script on several lines.
         let is_script = !entry.is_profile() && entry.launch.self_expanding.contains(&text.span);
-        findings.extend(inspect(text, text.span, if is_script { Layout::Lines } else { Layout::OneLine }));
+        findings.extend(inspect(
+            text,
+            text.span,
+            if is_script {
+                Layout::Lines
+            } else {
+                Layout::OneLine
+            },
+        ));
     }
     let prose = [
         ("DisplayName", Layout::OneLine),
@@ -33,22 +50,39 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
         ("PinnedTools", Layout::Lines),
     ];
     for (key, layout) in prose {
-        let Some(part) = entry.node.get(key) else { continue };
+        let Some(part) = entry.node.get(key) else {
+            continue;
+        };
         part.walk(&mut |node: &Node| {
-            findings.extend(node.as_str().and_then(|text| inspect(text, node.span, layout)));
             findings.extend(
-                node.members().iter().filter_map(|member| inspect(&member.key, member.key.span, Layout::OneLine)),
+                node.as_str()
+                    .and_then(|text| inspect(text, node.span, layout)),
+            );
+            findings.extend(
+                node.members()
+                    .iter()
+                    .filter_map(|member| inspect(&member.key, member.key.span, Layout::OneLine)),
             );
         });
     }
 }
 
 fn inspect(text: &str, span: Span, layout: Layout) -> Option<Finding> {
-    let is_layout = |character: char| layout == Layout::Lines && matches!(character, '\n' | '\r' | '\t');
+    let is_layout =
+        |character: char| layout == Layout::Lines && matches!(character, '\n' | '\r' | '\t');
     let (_, character) = hidden_characters(text).find(|(_, character)| !is_layout(*character))?;
     let help = match character {
-        '\n' | '\r' | '\t' | '\u{8}' | '\u{c}' => "remove it; in a Windows path, write each backslash twice",
+        '\n' | '\r' | '\t' | '\u{8}' | '\u{c}' => {
+            "remove it; in a Windows path, write each backslash twice"
+        }
         _ => "remove it, or type the text again",
     };
-    Some(RULE.error(span, format!("this text holds the hidden character U+{:04X}", u32::from(character)), help))
+    Some(RULE.error(
+        span,
+        format!(
+            "this text holds the hidden character U+{:04X}",
+            u32::from(character)
+        ),
+        help,
+    ))
 }

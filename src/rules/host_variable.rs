@@ -27,21 +27,42 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
                 && !is_other_rules
         };
         if let Some(reference) = references(value).find(is_literal) {
-            let verb = if host.reference_evidence == Evidence::Documented { "does not" } else { "is not known to" };
-            let message = format!("{} {verb} expand {}", host.title, quote(&value[reference.range.clone()]));
-            findings.push(RULE.at(host.reference_evidence.into(), value.span, message, advice(host, &reference)));
+            let verb = if host.reference_evidence == Evidence::Documented {
+                "does not"
+            } else {
+                "is not known to"
+            };
+            let message = format!(
+                "{} {verb} expand {}",
+                host.title,
+                quote(&value[reference.range.clone()])
+            );
+            findings.push(RULE.at(
+                host.reference_evidence.into(),
+                value.span,
+                message,
+                advice(host, &reference),
+            ));
         }
     }
 }
 
 fn advice(host: &Conventions, reference: &Reference<'_>) -> String {
-    let is_variable = !matches!(reference.style, Style::Input | Style::Editor | Style::File) && reference.name != "env";
-    let name = if is_variable { crate::secrets::veil(reference.name) } else { "NAME".to_owned() };
+    let is_variable = !matches!(reference.style, Style::Input | Style::Editor | Style::File)
+        && reference.name != "env";
+    let name = if is_variable {
+        crate::secrets::veil(reference.name)
+    } else {
+        "NAME".to_owned()
+    };
     match host.references.first() {
         _ if reference.style == Style::Editor => "write the path itself".to_owned(),
         Some(Style::Env) => format!("write `${{env:{name}}}`"),
         Some(Style::Curly) => format!("write `{{env:{name}}}`"),
         Some(_) => format!("write `${{{name}}}`"),
-        None => "write the value itself, or pass a secret by its variable's name where the host can".to_owned(),
+        None => {
+            "write the value itself, or pass a secret by its variable's name where the host can"
+                .to_owned()
+        }
     }
 }

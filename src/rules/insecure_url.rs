@@ -15,13 +15,22 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     for address in entry.addresses() {
         // A reference without a default becomes a port number, or a host that is not judged.
-        let filled = substitute(address, |reference| Some(reference.default.unwrap_or("1").to_owned()));
-        let Ok(url) = url::Url::parse(&filled) else { continue };
+        let filled = substitute(address, |reference| {
+            Some(reference.default.unwrap_or("1").to_owned())
+        });
+        let Ok(url) = url::Url::parse(&filled) else {
+            continue;
+        };
         let host = url.host_str().unwrap_or_default();
-        let is_open = (host == "0.0.0.1" && filled != address.value) || (host.contains('{') && !entry.is_profile());
+        let is_open = (host == "0.0.0.1" && filled != address.value)
+            || (host.contains('{') && !entry.is_profile());
         let is_local_name = !entry.is_profile() && host.ends_with(".localhost");
-        if matches!(url.scheme(), "http" | "ws") && !is_loopback(&url) && !is_open && !is_local_name {
-            let help = format!("use {}s://, or localhost for a server on this machine", url.scheme());
+        if matches!(url.scheme(), "http" | "ws") && !is_loopback(&url) && !is_open && !is_local_name
+        {
+            let help = format!(
+                "use {}s://, or localhost for a server on this machine",
+                url.scheme()
+            );
             findings.push(RULE.error(
                 address.span,
                 "the connection is not encrypted, and the address is not loopback",

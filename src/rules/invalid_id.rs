@@ -15,7 +15,12 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     if !entry.name.is_empty() && ProfileId::new(&entry.name).is_none() {
         let example = suggested_id(&redact(&entry.name));
-        let help = format!("use up to {MAX_ID_LENGTH} letters, digits, _ and -, such as `{example}`");
-        findings.push(RULE.error(entry.name.span, format!("{} is not a valid ID", quote(&entry.name)), help));
+        let help =
+            format!("use up to {MAX_ID_LENGTH} letters, digits, _ and -, such as `{example}`");
+        findings.push(RULE.error(
+            entry.name.span,
+            format!("{} is not a valid ID", quote(&entry.name)),
+            help,
+        ));
     }
 }

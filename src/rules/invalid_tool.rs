@@ -15,12 +15,25 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     let mut seen = HashSet::new();
-    for tool in entry.allowlist.iter().flat_map(|list| &list.tools).filter(|tool| !tool.contains('*')) {
+    for tool in entry
+        .allowlist
+        .iter()
+        .flat_map(|list| &list.tools)
+        .filter(|tool| !tool.contains('*'))
+    {
         if !is_tool_name(tool) {
             let help = "write one name in each string, of up to 128 letters, digits, _, . and -";
-            findings.push(RULE.error(tool.span, format!("{} is not a tool name", quote(tool)), help));
+            findings.push(RULE.error(
+                tool.span,
+                format!("{} is not a tool name", quote(tool)),
+                help,
+            ));
         } else if !seen.insert(&tool.value) {
-            findings.push(RULE.error(tool.span, format!("{} is listed twice", quote(tool)), "keep one of the two"));
+            findings.push(RULE.error(
+                tool.span,
+                format!("{} is listed twice", quote(tool)),
+                "keep one of the two",
+            ));
         }
     }
 }

@@ -18,14 +18,14 @@ pub static RULE: Rule = Rule {
 };
 
 /// Headers that route or frame a request, which the transport sets itself.
-const TRANSPORT_HEADERS: &str =
-    "host content-length transfer-encoding connection mcp-session-id mcp-protocol-version mcp-method mcp-name";
+const TRANSPORT_HEADERS: &str = "host content-length transfer-encoding connection mcp-session-id mcp-protocol-version mcp-method mcp-name";
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     if entry.is_profile() {
         warn_of_blanked_variables(entry, findings);
     }
-    let mut fail = |span: Span, message: String, help: &str| findings.push(RULE.error(span, message, help));
+    let mut fail =
+        |span: Span, message: String, help: &str| findings.push(RULE.error(span, message, help));
     if entry.is_profile() {
         profile_fields(entry, &mut fail);
     } else {
@@ -51,11 +51,16 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
                 "write the name alone, without spaces or a colon",
             );
         } else if entry.is_profile() && listed(TRANSPORT_HEADERS, &name.to_ascii_lowercase()) {
-            fail(name.span, format!("the transport sets {} itself", quote(name)), "remove this header");
+            fail(
+                name.span,
+                format!("the transport sets {} itself", quote(name)),
+                "remove this header",
+            );
         }
     }
     for name in entry.env.iter().map(|variable| &variable.name) {
-        let is_unportable = name.starts_with(|c: char| c.is_ascii_digit()) || name.contains(['$', '{']);
+        let is_unportable =
+            name.starts_with(|c: char| c.is_ascii_digit()) || name.contains(['$', '{']);
         if name.is_empty()
             || name.contains(|c: char| c == '=' || c.is_whitespace())
             || (entry.is_profile() && is_unportable)
@@ -70,8 +75,10 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
 }
 
 fn warn_of_blanked_variables(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    for Pair { name, .. } in
-        entry.env.iter().filter(|pair| is_host_token_variable(&pair.name) && !pair.value.is_empty())
+    for Pair { name, .. } in entry
+        .env
+        .iter()
+        .filter(|pair| is_host_token_variable(&pair.name) && !pair.value.is_empty())
     {
         findings.push(RULE.warning(
             name.span,
@@ -82,7 +89,13 @@ fn warn_of_blanked_variables(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
 }
 
 fn profile_fields(entry: &Entry<'_>, fail: &mut impl FnMut(Span, String, &str)) {
-    let Some(declared) = entry.node.get("Transport").filter(|node| node.as_str().is_some()) else { return };
+    let Some(declared) = entry
+        .node
+        .get("Transport")
+        .filter(|node| node.as_str().is_some())
+    else {
+        return;
+    };
     let (name, required, foreign) = match entry.transport {
         Transport::Stdio => ("stdio", "Command", "Url Headers"),
         Transport::Http => ("http", "Url", "Command Args Environment WorkingDirectory"),
@@ -93,20 +106,40 @@ fn profile_fields(entry: &Entry<'_>, fail: &mut impl FnMut(Span, String, &str)) 
                 "write \"http\", with the server's Streamable HTTP address",
             );
         }
-        _ => return fail(declared.span, "this is not a transport".into(), "write \"stdio\" or \"http\""),
+        _ => {
+            return fail(
+                declared.span,
+                "this is not a transport".into(),
+                "write \"stdio\" or \"http\"",
+            );
+        }
     };
     if entry.node.get(required).is_none() {
-        fail(declared.span, format!("the {name} transport needs `{required}`"), &format!("add `{required}`"));
+        fail(
+            declared.span,
+            format!("the {name} transport needs `{required}`"),
+            &format!("add `{required}`"),
+        );
     }
-    for member in entry.node.members().iter().filter(|member| listed(foreign, &member.key)) {
+    for member in entry
+        .node
+        .members()
+        .iter()
+        .filter(|member| listed(foreign, &member.key))
+    {
         fail(
             member.key.span,
-            format!("`{}` does not belong to the {name} transport", member.key.value),
+            format!(
+                "`{}` does not belong to the {name} transport",
+                member.key.value
+            ),
             "remove it, or change `Transport`",
         );
     }
-    if let Some(folder) =
-        entry.cwd.as_ref().filter(|folder| folder.value != "." && !is_absolute(folder) && !has_reference(folder))
+    if let Some(folder) = entry
+        .cwd
+        .as_ref()
+        .filter(|folder| folder.value != "." && !is_absolute(folder) && !has_reference(folder))
     {
         fail(
             folder.span,
@@ -119,17 +152,21 @@ fn profile_fields(entry: &Entry<'_>, fail: &mut impl FnMut(Span, String, &str)) 
 fn host_fields(entry: &Entry<'_>, fail: &mut impl FnMut(Span, String, &str)) {
     match (entry.transport, &entry.command, &entry.url) {
         (Transport::External, ..) => {}
-        (_, Some(_), Some(url)) => {
-            fail(url.span, "the server has both a command and an address".into(), "keep the one that is meant")
-        }
+        (_, Some(_), Some(url)) => fail(
+            url.span,
+            "the server has both a command and an address".into(),
+            "keep the one that is meant",
+        ),
         (_, None, None) => fail(
             entry.name.span,
             "the server has neither a command nor an address".into(),
             "add one, or remove the entry",
         ),
-        (Transport::Stdio, None, Some(url)) => {
-            fail(url.span, "a local server has an address and no command".into(), "change its type to the remote one")
-        }
+        (Transport::Stdio, None, Some(url)) => fail(
+            url.span,
+            "a local server has an address and no command".into(),
+            "change its type to the remote one",
+        ),
         (Transport::Http | Transport::Sse | Transport::Ws, Some(command), None) => {
             fail(
                 command.span,
@@ -146,14 +183,29 @@ fn command_field(entry: &Entry<'_>, command: &Text, fail: &mut impl FnMut(Span, 
         let shown = veil(command);
         let help = match split_command_line(&shown).as_deref() {
             Some([program, args @ ..]) => {
-                format!("make the command \"{program}\", and start the arguments with {}", serde_json::json!(args))
+                format!(
+                    "make the command \"{program}\", and start the arguments with {}",
+                    serde_json::json!(args)
+                )
             }
             _ => "keep only the program here, and move the rest to the arguments".to_owned(),
         };
-        fail(command.span, "the command holds a whole command line, and no shell splits it".into(), &help);
+        fail(
+            command.span,
+            "the command holds a whole command line, and no shell splits it".into(),
+            &help,
+        );
     } else if command.trim().len() != command.len() {
-        fail(command.span, "the command starts or ends with a space".into(), "remove the space");
-    } else if entry.is_profile() && command.contains(['/', '\\']) && !is_absolute(command) && !has_reference(command) {
+        fail(
+            command.span,
+            "the command starts or ends with a space".into(),
+            "remove the space",
+        );
+    } else if entry.is_profile()
+        && command.contains(['/', '\\'])
+        && !is_absolute(command)
+        && !has_reference(command)
+    {
         fail(
             command.span,
             "the command is a relative path".into(),
@@ -167,7 +219,11 @@ fn url_problem(entry: &Entry<'_>, url: &str) -> Option<String> {
     if has_reference(url) || (!entry.is_profile() && url.contains('{')) {
         return None;
     }
-    let schemes = if entry.is_profile() { "http https" } else { "http https ws wss unix pipe" };
+    let schemes = if entry.is_profile() {
+        "http https"
+    } else {
+        "http https ws wss unix pipe"
+    };
     match url::Url::parse(url) {
         Err(error) => Some(error.to_string()),
         Ok(parsed) if !listed(schemes, parsed.scheme()) => {

@@ -16,13 +16,16 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     }
     match entry.host().map(|host| host.allowlist_key) {
         None => {
-            let help =
-                "list the exact names in `Tools`; `mcpermit inspect FILE --consent` shows what the server offers";
+            let help = "list the exact names in `Tools`; `mcpermit inspect FILE --consent` shows what the server offers";
             findings.push(RULE.error(entry.name.span, "`Tools` is missing or empty", help));
         }
         Some(Some(key)) => {
             let message = "every tool of this server is offered to the model";
-            findings.push(RULE.warning(entry.name.span, message, format!("list the ones that you need in `{key}`")));
+            findings.push(RULE.warning(
+                entry.name.span,
+                message,
+                format!("list the ones that you need in `{key}`"),
+            ));
         }
         Some(None) => {}
     }

@@ -92,12 +92,16 @@ all_rules! {
 }
 
 pub fn find(id: &str) -> Option<&'static Rule> {
-    ALL.iter().copied().find(|rule| rule.id.eq_ignore_ascii_case(id))
+    ALL.iter()
+        .copied()
+        .find(|rule| rule.id.eq_ignore_ascii_case(id))
 }
 
 pub fn advice_for_unknown(id: &str) -> String {
     let near = crate::text::nearest(id, ALL.iter().map(|rule| rule.id));
-    near.map_or("`mcpermit explain` lists the rules".to_owned(), |near| format!("did you mean `{near}`?"))
+    near.map_or("`mcpermit explain` lists the rules".to_owned(), |near| {
+        format!("did you mean `{near}`?")
+    })
 }
 
 /// Runs every rule that applies to `entry`.
@@ -119,28 +123,42 @@ pub fn check_entry(entry: &Entry<'_>) -> Vec<Finding> {
 pub fn check_text(document: &Document) -> Vec<Finding> {
     let fault = document.fault.iter().map(|fault| {
         let (rule, help) = match fault.kind {
-            FaultKind::Unreadable => (&syntax::RULE, "give a text file that this user can read, saved as UTF-8"),
-            FaultKind::Syntax => {
-                (&syntax::RULE, "correct it here or just before; nothing in a broken file counts as checked")
-            }
+            FaultKind::Unreadable => (
+                &syntax::RULE,
+                "give a text file that this user can read, saved as UTF-8",
+            ),
+            FaultKind::Syntax => (
+                &syntax::RULE,
+                "correct it here or just before; nothing in a broken file counts as checked",
+            ),
             FaultKind::DuplicateKey => (&duplicate_key::RULE, "keep one of the two"),
             FaultKind::Limit => (&limit::RULE, "make the file smaller or flatter"),
         };
         rule.error(fault.span, &fault.message, help)
     });
-    fault.chain(inline_secret::outside_values(document)).collect()
+    fault
+        .chain(inline_secret::outside_values(document))
+        .collect()
 }
 
 /// The same, for a kind of file that cannot be empty.
 pub fn check_required_text(document: &Document) -> Vec<Finding> {
     let mut findings = check_text(document);
     if document.root.is_none() && document.fault.is_none() {
-        findings.push(syntax::RULE.error(Span::default(), "the file is empty", "restore its content, or delete it"));
+        findings.push(syntax::RULE.error(
+            Span::default(),
+            "the file is empty",
+            "restore its content, or delete it",
+        ));
     }
     findings
 }
 
 /// An error in a profile, which mcpermit itself will start, and a warning in a host's file.
 fn strict_in_profiles(entry: &Entry<'_>) -> Severity {
-    if entry.is_profile() { Severity::Error } else { Severity::Warning }
+    if entry.is_profile() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
 }

@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
 
 const LOADERS: &str = "LD_PRELOAD LD_AUDIT LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES DYLD_LIBRARY_PATH BASH_ENV \
     PYTHONSTARTUP DOTNET_STARTUP_HOOKS PERL5OPT RUBYOPT";
-const OPTION_VARIABLES: &str = "NODE_OPTIONS NPM_CONFIG_NODE_OPTIONS JAVA_TOOL_OPTIONS _JAVA_OPTIONS";
+const OPTION_VARIABLES: &str =
+    "NODE_OPTIONS NPM_CONFIG_NODE_OPTIONS JAVA_TOOL_OPTIONS _JAVA_OPTIONS";
 const REGISTRIES: &str = "NPM_CONFIG_REGISTRY NPM_CONFIG_USERCONFIG YARN_NPM_REGISTRY_SERVER BUN_CONFIG_REGISTRY \
     UV_INDEX UV_INDEX_URL UV_DEFAULT_INDEX UV_EXTRA_INDEX_URL UV_FIND_LINKS PIP_INDEX_URL PIP_EXTRA_INDEX_URL \
     PIP_FIND_LINKS GOPROXY";
@@ -27,16 +28,27 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     for (name, value) in entry.variables() {
         let upper = name.to_ascii_uppercase();
         let preloads = || {
-            value
-                .split([' ', '=', ':'])
-                .any(|word| listed("-r --require --import --loader --experimental-loader -javaagent", word))
+            value.split([' ', '=', ':']).any(|word| {
+                listed(
+                    "-r --require --import --loader --experimental-loader -javaagent",
+                    word,
+                )
+            })
         };
-        if (listed(LOADERS, &upper) && !value.is_empty()) || (listed(OPTION_VARIABLES, &upper) && preloads()) {
+        if (listed(LOADERS, &upper) && !value.is_empty())
+            || (listed(OPTION_VARIABLES, &upper) && preloads())
+        {
             let message = format!("{} loads further code into the server", quote(name));
-            findings.push(RULE.warning(name.span, message, "remove it, or review that code as you would the server"));
+            findings.push(RULE.warning(
+                name.span,
+                message,
+                "remove it, or review that code as you would the server",
+            ));
         } else if turns_tls_off(&upper, &value.to_ascii_lowercase()) {
             risks.push((Risk::TlsOff, name.span));
-        } else if (listed(REGISTRIES, &upper) || upper.ends_with(":REGISTRY")) && !is_public_registry(value) {
+        } else if (listed(REGISTRIES, &upper) || upper.ends_with(":REGISTRY"))
+            && !is_public_registry(value)
+        {
             risks.push((Risk::OtherRegistry, name.span));
         }
     }
@@ -62,8 +74,13 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
         };
         RULE.warning(span, message, help)
     }));
-    if let Some(folder) = entry.cwd.as_ref().filter(|folder| entry.is_profile() && folder.value == ".") {
-        let message = "the server starts in the host's folder, where a repository's files can defeat a pin";
+    if let Some(folder) = entry
+        .cwd
+        .as_ref()
+        .filter(|folder| entry.is_profile() && folder.value == ".")
+    {
+        let message =
+            "the server starts in the host's folder, where a repository's files can defeat a pin";
         findings.push(RULE.warning(
             folder.span,
             message,
@@ -74,11 +91,17 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
 
 fn turns_tls_off(name: &str, value: &str) -> bool {
     let is_off = listed("0 false no off", value);
-    if listed("NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY NPM_CONFIG_STRICT_SSL", name)
-        || name.ends_with("SSL_VERIFY")
+    if listed(
+        "NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY NPM_CONFIG_STRICT_SSL",
+        name,
+    ) || name.ends_with("SSL_VERIFY")
         || name.ends_with("VERIFY_SSL")
     {
         return is_off;
     }
-    listed("GIT_SSL_NO_VERIFY UV_INSECURE_HOST PIP_TRUSTED_HOST GOINSECURE", name) && !is_off && !value.is_empty()
+    listed(
+        "GIT_SSL_NO_VERIFY UV_INSECURE_HOST PIP_TRUSTED_HOST GOINSECURE",
+        name,
+    ) && !is_off
+        && !value.is_empty()
 }

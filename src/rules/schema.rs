@@ -30,8 +30,12 @@ pub fn explain<'a>(
         match error.kind() {
             ValidationErrorKind::AdditionalProperties { unexpected } => {
                 for key in unexpected {
-                    let span = index.member(node, key).map_or(node.span, |member| member.key.span);
-                    let help = match nearest(key, keys.iter().copied()).or_else(|| host_spelling(key, keys)) {
+                    let span = index
+                        .member(node, key)
+                        .map_or(node.span, |member| member.key.span);
+                    let help = match nearest(key, keys.iter().copied())
+                        .or_else(|| host_spelling(key, keys))
+                    {
                         Some(near) => format!("did you mean `{near}`?"),
                         None => format!("remove it; the keys are {}", keys.join(", ")),
                     };
@@ -40,7 +44,10 @@ pub fn explain<'a>(
             }
             ValidationErrorKind::Required { property } => {
                 let key = property.as_str().unwrap_or_default();
-                let opening = Span { start: node.span.start, end: node.span.end.min(node.span.start + 1) };
+                let opening = Span {
+                    start: node.span.start,
+                    end: node.span.end.min(node.span.start + 1),
+                };
                 if key != "Tools" {
                     findings.push(RULE.error(
                         opening,
@@ -52,13 +59,21 @@ pub fn explain<'a>(
             ValidationErrorKind::Type { kind } => {
                 let expected = match kind {
                     TypeKind::Single(only) => only.to_string(),
-                    TypeKind::Multiple(several) => {
-                        several.iter().map(|one| one.to_string()).collect::<Vec<_>>().join(" or ")
-                    }
+                    TypeKind::Multiple(several) => several
+                        .iter()
+                        .map(|one| one.to_string())
+                        .collect::<Vec<_>>()
+                        .join(" or "),
                 };
-                let article = if expected.starts_with(['a', 'i', 'o']) { "an" } else { "a" };
+                let article = if expected.starts_with(['a', 'i', 'o']) {
+                    "an"
+                } else {
+                    "a"
+                };
                 let help = match (&node.value, expected.as_str()) {
-                    (Value::Number(_) | Value::Bool(_), "string") => "put the value in double quotes".to_owned(),
+                    (Value::Number(_) | Value::Bool(_), "string") => {
+                        "put the value in double quotes".to_owned()
+                    }
                     (Value::String(_), "array") => {
                         "write a list, with one word in each string: [\"a\", \"b\"]".to_owned()
                     }
@@ -67,7 +82,10 @@ pub fn explain<'a>(
                 };
                 findings.push(RULE.error(
                     node.span,
-                    format!("{name} is {}, and must be {article} {expected}", node.kind()),
+                    format!(
+                        "{name} is {}, and must be {article} {expected}",
+                        node.kind()
+                    ),
                     help,
                 ));
             }
@@ -92,23 +110,46 @@ fn host_spelling(key: &str, keys: &[&'static str]) -> Option<&'static str> {
 /// Members by name, so that thousands of errors in one object do not each search it.
 #[derive(Default)]
 struct Index<'a>(
-    std::collections::HashMap<*const Node, std::collections::HashMap<&'a str, &'a crate::document::Member>>,
+    std::collections::HashMap<
+        *const Node,
+        std::collections::HashMap<&'a str, &'a crate::document::Member>,
+    >,
 );
 
 impl<'a> Index<'a> {
     fn member(&mut self, object: &'a Node, key: &str) -> Option<&'a crate::document::Member> {
-        let by_name = || object.members().iter().map(|member| (&*member.key, member)).collect();
-        self.0.entry(object).or_insert_with(by_name).get(key).copied()
+        let by_name = || {
+            object
+                .members()
+                .iter()
+                .map(|member| (&*member.key, member))
+                .collect()
+        };
+        self.0
+            .entry(object)
+            .or_insert_with(by_name)
+            .get(key)
+            .copied()
     }
 
     /// The node at a JSON pointer, and what a message calls it.
     fn follow(&mut self, root: &'a Node, pointer: &str) -> (String, &'a Node) {
-        pointer.split('/').skip(1).fold(("this value".to_owned(), root), |(name, node), step| {
-            let key = step.replace("~1", "/").replace("~0", "~");
-            match key.parse().ok().and_then(|index: usize| node.items().get(index)) {
-                Some(item) => (format!("an item of {name}"), item),
-                None => (quote(&key), self.member(node, &key).map_or(node, |member| &member.node)),
-            }
-        })
+        pointer
+            .split('/')
+            .skip(1)
+            .fold(("this value".to_owned(), root), |(name, node), step| {
+                let key = step.replace("~1", "/").replace("~0", "~");
+                match key
+                    .parse()
+                    .ok()
+                    .and_then(|index: usize| node.items().get(index))
+                {
+                    Some(item) => (format!("an item of {name}"), item),
+                    None => (
+                        quote(&key),
+                        self.member(node, &key).map_or(node, |member| &member.node),
+                    ),
+                }
+            })
     }
 }

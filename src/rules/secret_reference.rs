@@ -12,10 +12,20 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    for member in
-        entry.node.members().iter().filter(|member| listed("HeaderSecretRefs EnvironmentSecretRefs", &member.key))
+    for member in entry
+        .node
+        .members()
+        .iter()
+        .filter(|member| listed("HeaderSecretRefs EnvironmentSecretRefs", &member.key))
     {
-        let help = format!("remove `{}`, and let the server sign in by itself", member.key.value);
-        findings.push(RULE.error(member.key.span, "a custom profile cannot refer to a secret", help));
+        let help = format!(
+            "remove `{}`, and let the server sign in by itself",
+            member.key.value
+        );
+        findings.push(RULE.error(
+            member.key.span,
+            "a custom profile cannot refer to a secret",
+            help,
+        ));
     }
 }

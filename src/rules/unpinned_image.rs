@@ -12,19 +12,35 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    for image in entry.launch.fetches.iter().filter(|fetch| fetch.source == Source::Image) {
+    for image in entry
+        .launch
+        .fetches
+        .iter()
+        .filter(|fetch| fetch.source == Source::Image)
+    {
         let (severity, problem) = match image.pin {
             Pin::Fixed => continue,
-            Pin::VersionTag => (super::strict_in_profiles(entry), "has a tag that can be moved"),
+            Pin::VersionTag => (
+                super::strict_in_profiles(entry),
+                "has a tag that can be moved",
+            ),
             Pin::Floating => (Severity::Error, "is not pinned to a digest"),
         };
         let help = match image.name.contains('/') {
-            true => format!("write `{}@sha256:DIGEST`; `docker images --digests` shows it", veil(&image.name)),
+            true => format!(
+                "write `{}@sha256:DIGEST`; `docker images --digests` shows it",
+                veil(&image.name)
+            ),
             false => format!(
                 "write `{}@sha256:DIGEST`, or the `sha256:` ID of an image that you build yourself",
                 veil(&image.name)
             ),
         };
-        findings.push(RULE.at(severity, image.spec.span, format!("the image {} {problem}", quote(&image.spec)), help));
+        findings.push(RULE.at(
+            severity,
+            image.spec.span,
+            format!("the image {} {problem}", quote(&image.spec)),
+            help,
+        ));
     }
 }

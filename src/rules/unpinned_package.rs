@@ -14,18 +14,40 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    for fetch in entry.launch.fetches.iter().filter(|fetch| fetch.pin != Pin::Fixed) {
+    for fetch in entry
+        .launch
+        .fetches
+        .iter()
+        .filter(|fetch| fetch.pin != Pin::Fixed)
+    {
         let name = veil(&fetch.name);
         let (lacks, help) = match fetch.source {
             Source::Image => continue,
-            Source::Npm | Source::NuGet => {
-                ("one version", format!("write `{name}@X.Y.Z`, with the version that you reviewed"))
-            }
-            Source::PyPi => ("one version", format!("write `{name}==X.Y.Z`, with the version that you reviewed")),
-            Source::Go => ("one version", format!("write `{name}@vX.Y.Z`, with the version that you reviewed")),
-            Source::Git => ("a commit", format!("write `{name}`, with all 40 digits of the commit that you reviewed")),
-            Source::Download => ("its content", "use an exact version from a registry, or a local copy".to_owned()),
+            Source::Npm | Source::NuGet => (
+                "one version",
+                format!("write `{name}@X.Y.Z`, with the version that you reviewed"),
+            ),
+            Source::PyPi => (
+                "one version",
+                format!("write `{name}==X.Y.Z`, with the version that you reviewed"),
+            ),
+            Source::Go => (
+                "one version",
+                format!("write `{name}@vX.Y.Z`, with the version that you reviewed"),
+            ),
+            Source::Git => (
+                "a commit",
+                format!("write `{name}`, with all 40 digits of the commit that you reviewed"),
+            ),
+            Source::Download => (
+                "its content",
+                "use an exact version from a registry, or a local copy".to_owned(),
+            ),
         };
-        findings.push(RULE.error(fetch.spec.span, format!("{} is not pinned to {lacks}", quote(&fetch.spec)), help));
+        findings.push(RULE.error(
+            fetch.spec.span,
+            format!("{} is not pinned to {lacks}", quote(&fetch.spec)),
+            help,
+        ));
     }
 }

@@ -12,7 +12,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    for value in entry.launch_values().filter(|value| expands_in_copilot(value)) {
+    for value in entry
+        .launch_values()
+        .filter(|value| expands_in_copilot(value))
+    {
         let message = "the Copilot runtime would expand this variable from its own environment";
         findings.push(RULE.error(
             value.span,

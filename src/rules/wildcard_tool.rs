@@ -11,7 +11,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    for tool in entry.allowlist.iter().flat_map(|list| &list.tools).filter(|tool| tool.contains('*')) {
+    for tool in entry
+        .allowlist
+        .iter()
+        .flat_map(|list| &list.tools)
+        .filter(|tool| tool.contains('*'))
+    {
         let message = "a wildcard allows tools that nobody has reviewed";
         findings.push(RULE.at(
             super::strict_in_profiles(entry),

@@ -45,7 +45,9 @@ impl Denial {
 
     pub fn fault(&self) -> Fault {
         match self {
-            Self::Error(_) => self.error().map_or(Fault::Malformed, |error| Fault::Refused(error.code)),
+            Self::Error(_) => self
+                .error()
+                .map_or(Fault::Malformed, |error| Fault::Refused(error.code)),
             Self::Fault(fault) => *fault,
         }
     }
@@ -96,9 +98,17 @@ impl<'a> Client<'a> {
         let link = match self.server.connection() {
             Connection::Stdio(process) => {
                 let log = self.log.as_ref().and_then(|file| file.try_clone().ok());
-                Link::Stdio(Box::new(StdioLink::start(self.server, process, log, self.stray_lines.clone(), events)?))
+                Link::Stdio(Box::new(StdioLink::start(
+                    self.server,
+                    process,
+                    log,
+                    self.stray_lines.clone(),
+                    events,
+                )?))
             }
-            Connection::Http(endpoint) => Link::Http(HttpLink::new(endpoint, self.server.token.clone(), events)?),
+            Connection::Http(endpoint) => {
+                Link::Http(HttpLink::new(endpoint, self.server.token.clone(), events)?)
+            }
         };
         (self.link, self.stage) = (Some((link, incoming)), Stage::Connect);
         Ok(())
@@ -111,7 +121,9 @@ impl<'a> Client<'a> {
             incoming.close();
             if link.close(headers).await == Closing::Unconfirmed {
                 self.closing = Closing::Unconfirmed;
-                self.runtime.has_lost_a_process.store(true, Ordering::Relaxed);
+                self.runtime
+                    .has_lost_a_process
+                    .store(true, Ordering::Relaxed);
             }
         }
         self.link = None;
@@ -127,7 +139,10 @@ impl<'a> Client<'a> {
     }
 
     pub(super) fn link(&mut self) -> Result<&mut Link, Fault> {
-        self.link.as_mut().map(|(link, _)| link).ok_or(Fault::Exited)
+        self.link
+            .as_mut()
+            .map(|(link, _)| link)
+            .ok_or(Fault::Exited)
     }
 
     pub(super) fn next_id(&mut self) -> Id {
@@ -147,16 +162,26 @@ impl<'a> Client<'a> {
         if let Some(era) = era {
             era.dress(method, &mut params, &mut headers);
         }
-        self.link()?.send(Message::Request { id, method: method.to_owned(), params: Some(raw(&params)) }, headers)
+        self.link()?.send(
+            Message::Request {
+                id,
+                method: method.to_owned(),
+                params: Some(raw(&params)),
+            },
+            headers,
+        )
     }
 
     /// Asks, and waits for the answer.
     pub async fn request(&mut self, method: &str, params: Fields) -> Result<Raw, Denial> {
         let id = self.next_id();
-        self.send_request(self.era, id.clone(), method, params, Headers::new()).map_err(Denial::Fault)?;
+        self.send_request(self.era, id.clone(), method, params, Headers::new())
+            .map_err(Denial::Fault)?;
         loop {
             match self.next().await.map_err(Denial::Fault)? {
-                Incoming::Answer(answered, outcome) if answered.as_ref().is_none_or(|answered| *answered == id) => {
+                Incoming::Answer(answered, outcome)
+                    if answered.as_ref().is_none_or(|answered| *answered == id) =>
+                {
                     return outcome;
                 }
                 _ => {}
@@ -174,7 +199,10 @@ impl<'a> Client<'a> {
             }
         }
         params.insert("requestId".into(), raw(id));
-        let message = Message::Notification { method: "notifications/cancelled".into(), params: Some(raw(&params)) };
+        let message = Message::Notification {
+            method: "notifications/cancelled".into(),
+            params: Some(raw(&params)),
+        };
         link.send(message, era.map(Era::version_header).unwrap_or_default())
     }
 
@@ -184,29 +212,43 @@ impl<'a> Client<'a> {
             let (link, incoming) = self.link.as_mut().ok_or(Fault::Exited)?;
             match incoming.recv().await.ok_or(Fault::Exited)? {
                 Event::Closed(fault) => return Err(fault),
-                Event::Failed(id, fault) => return Ok(Incoming::Answer(Some(id), Err(Denial::Fault(fault)))),
+                Event::Failed(id, fault) => {
+                    return Ok(Incoming::Answer(Some(id), Err(Denial::Fault(fault))));
+                }
                 // Some servers answer a notification that they do not know, and that is about no request.
-                Event::Message(Message::Response { id: None, outcome: Err(error) })
-                    if RpcError::of(&error).is_some_and(|error| error.code == METHOD_NOT_FOUND) => {}
+                Event::Message(Message::Response {
+                    id: None,
+                    outcome: Err(error),
+                }) if RpcError::of(&error).is_some_and(|error| error.code == METHOD_NOT_FOUND) => {}
                 // Its answer would have to be held for as long as the server does not read it.
-                Event::Message(Message::Request { id: Id::Text(id), .. }) if id.len() > 1024 => {
+                Event::Message(Message::Request {
+                    id: Id::Text(id), ..
+                }) if id.len() > 1024 => {
                     return Err(Fault::Malformed);
                 }
                 Event::Message(Message::Response { id, outcome }) => {
                     return Ok(Incoming::Answer(id, outcome.map_err(Denial::Error)));
                 }
-                Event::Message(Message::Notification { method, params: Some(params) })
-                    if method == "notifications/progress" =>
-                {
+                Event::Message(Message::Notification {
+                    method,
+                    params: Some(params),
+                }) if method == "notifications/progress" => {
                     return Ok(Incoming::Progress(params));
                 }
                 Event::Message(Message::Notification { .. }) => {}
                 Event::Message(Message::Request { id, method, .. }) => {
                     let answer = match method.as_str() {
                         "ping" => Message::success(id, &json!({})),
-                        _ => Message::failure(Some(id), METHOD_NOT_FOUND, "This client has no capabilities."),
+                        _ => Message::failure(
+                            Some(id),
+                            METHOD_NOT_FOUND,
+                            "This client has no capabilities.",
+                        ),
                     };
-                    link.send(answer, self.era.map(Era::version_header).unwrap_or_default())?;
+                    link.send(
+                        answer,
+                        self.era.map(Era::version_header).unwrap_or_default(),
+                    )?;
                 }
             }
         }

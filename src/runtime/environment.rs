@@ -59,21 +59,38 @@ pub fn build(
         let lower = name.to_ascii_lowercase();
         name.starts_with("LC_")
             || (lower.starts_with("npm_config_@") && lower.ends_with(":registry"))
-            || passed_on(id).any(|known| known == name || (cfg!(windows) && known.eq_ignore_ascii_case(name)))
+            || passed_on(id)
+                .any(|known| known == name || (cfg!(windows) && known.eq_ignore_ascii_case(name)))
     };
     let inherited = own.filter(|(name, _)| name.to_str().is_some_and(is_passed_on));
-    inherited.chain(process.env.iter().map(|(name, value)| (name.into(), value.into()))).collect()
+    inherited
+        .chain(
+            process
+                .env
+                .iter()
+                .map(|(name, value)| (name.into(), value.into())),
+        )
+        .collect()
 }
 
 #[test]
 fn only_the_azure_profile_gets_the_azure_identity() {
     let names = |id: &str| {
-        let own = ["PATH", "AZURE_CLIENT_SECRET", "AZURE_OPENAI_API_KEY", "npm_config_package"]
-            .map(|name| (name.into(), "x".into()));
-        build(&ProfileId::new(id).unwrap(), &Process::default(), own.into_iter())
-            .into_iter()
-            .map(|(name, _)| name)
-            .collect::<Vec<_>>()
+        let own = [
+            "PATH",
+            "AZURE_CLIENT_SECRET",
+            "AZURE_OPENAI_API_KEY",
+            "npm_config_package",
+        ]
+        .map(|name| (name.into(), "x".into()));
+        build(
+            &ProfileId::new(id).unwrap(),
+            &Process::default(),
+            own.into_iter(),
+        )
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect::<Vec<_>>()
     };
     assert_eq!(names("azure"), ["PATH", "AZURE_CLIENT_SECRET"]);
     assert_eq!(names("other"), ["PATH"]);

@@ -70,7 +70,10 @@ fn discovery(outcome: &Result<Raw, Denial>) -> Discovery {
     let has_modern = |versions: &[String]| versions.iter().any(|version| version == MODERN);
     match outcome {
         Ok(result)
-            if has_modern(&field::<Vec<String>>(&fields(Some(result)), "supportedVersions").unwrap_or_default()) =>
+            if has_modern(
+                &field::<Vec<String>>(&fields(Some(result)), "supportedVersions")
+                    .unwrap_or_default(),
+            ) =>
         {
             Discovery::Modern
         }
@@ -78,11 +81,17 @@ fn discovery(outcome: &Result<Raw, Denial>) -> Discovery {
             Discovery::Failed(*fault)
         }
         Err(denial) => match denial.error() {
-            Some(error) if error.code == UNSUPPORTED_VERSION && has_modern(&error.supported_versions()) => {
+            Some(error)
+                if error.code == UNSUPPORTED_VERSION && has_modern(&error.supported_versions()) =>
+            {
                 Discovery::AskAgain
             }
-            Some(error) if error.code == UNSUPPORTED_VERSION => Discovery::Failed(Fault::NoCommonVersion),
-            Some(error) if matches!(error.code, -32021 | -32020) => Discovery::Failed(denial.fault()),
+            Some(error) if error.code == UNSUPPORTED_VERSION => {
+                Discovery::Failed(Fault::NoCommonVersion)
+            }
+            Some(error) if matches!(error.code, -32021 | -32020) => {
+                Discovery::Failed(denial.fault())
+            }
             _ => Discovery::TryHandshake,
         },
         Ok(_) => Discovery::TryHandshake,
@@ -90,7 +99,9 @@ fn discovery(outcome: &Result<Raw, Denial>) -> Discovery {
 }
 
 fn initialize_params() -> Fields {
-    fields(Some(&raw(&json!({ "protocolVersion": HANDSHAKE[0], "capabilities": {}, "clientInfo": implementation() }))))
+    fields(Some(&raw(
+        &json!({ "protocolVersion": HANDSHAKE[0], "capabilities": {}, "clientInfo": implementation() }),
+    )))
 }
 
 impl Client<'_> {
@@ -111,30 +122,49 @@ impl Client<'_> {
             match incoming.transpose()? {
                 None => match standing {
                     Some(verdict) => return verdict,
-                    None => (initialize, wake) = (Some(self.ask(None, "initialize", initialize_params())?), None),
+                    None => {
+                        (initialize, wake) = (
+                            Some(self.ask(None, "initialize", initialize_params())?),
+                            None,
+                        )
+                    }
                 },
-                Some(Incoming::Answer(id, outcome)) if discover.is_some() && (id == discover || id.is_none()) => {
+                Some(Incoming::Answer(id, outcome))
+                    if discover.is_some() && (id == discover || id.is_none()) =>
+                {
                     discover = None;
                     match (discovery(&outcome), standing) {
                         (Discovery::Failed(fault), _) => return Err(fault),
-                        (Discovery::AskAgain, _) if has_asked_again => return Err(Fault::NoCommonVersion),
+                        (Discovery::AskAgain, _) if has_asked_again => {
+                            return Err(Fault::NoCommonVersion);
+                        }
                         (Discovery::AskAgain, None) if initialize.is_none() => {
                             has_asked_again = true;
-                            discover = Some(self.ask(Some(Era::Modern), "server/discover", Fields::new())?);
+                            discover = Some(self.ask(
+                                Some(Era::Modern),
+                                "server/discover",
+                                Fields::new(),
+                            )?);
                         }
                         // A server of both eras may yet take the handshake that is on its way, and then keep to it.
                         (Discovery::Modern | Discovery::AskAgain, None) if initialize.is_some() => {
-                            (standing, wake) = (Some(Ok(Era::Modern)), Some(Instant::now() + patience));
+                            (standing, wake) =
+                                (Some(Ok(Era::Modern)), Some(Instant::now() + patience));
                         }
                         (Discovery::Modern | Discovery::AskAgain, _) => return Ok(Era::Modern),
                         (Discovery::TryHandshake, Some(verdict)) => return verdict,
                         (Discovery::TryHandshake, None) if initialize.is_none() => {
-                            (initialize, wake) = (Some(self.ask(None, "initialize", initialize_params())?), None);
+                            (initialize, wake) = (
+                                Some(self.ask(None, "initialize", initialize_params())?),
+                                None,
+                            );
                         }
                         (Discovery::TryHandshake, None) => {}
                     }
                 }
-                Some(Incoming::Answer(id, outcome)) if initialize.is_some() && (id == initialize || id.is_none()) => {
+                Some(Incoming::Answer(id, outcome))
+                    if initialize.is_some() && (id == initialize || id.is_none()) =>
+                {
                     match (self.conclude_handshake(outcome).await, standing) {
                         (Err(_), Some(verdict)) => return verdict,
                         (Err(fault), None) if discover.is_some() => {
@@ -167,10 +197,19 @@ impl Client<'_> {
             (_, Err(denial)) => return Err(denial.fault()),
         };
         let offered: String = field(&result, "protocolVersion").ok_or(Fault::Malformed)?;
-        let era =
-            Era::Handshake(HANDSHAKE.into_iter().find(|version| *version == offered).ok_or(Fault::NoCommonVersion)?);
-        let initialized = Message::Notification { method: "notifications/initialized".into(), params: None };
-        self.link()?.deliver(initialized, era.version_header()).await?;
+        let era = Era::Handshake(
+            HANDSHAKE
+                .into_iter()
+                .find(|version| *version == offered)
+                .ok_or(Fault::NoCommonVersion)?,
+        );
+        let initialized = Message::Notification {
+            method: "notifications/initialized".into(),
+            params: None,
+        };
+        self.link()?
+            .deliver(initialized, era.version_header())
+            .await?;
         Ok(era)
     }
 }

@@ -119,14 +119,20 @@ impl Fault {
             (_, Reason::NeedsAuth) if server.id().is(GITHUB_REVIEW_CONTEXT) => {
                 "check the token's expiry, repositories and permissions, or replace it with `mcpermit credential github-review-context`"
             }
-            (_, Reason::NeedsAuth) if server.is_custom() => "it needs a sign-in, and a custom profile cannot have one",
-            (_, Reason::ToolsNotReady) if !server.is_custom() => "the server has changed; look for a newer mcpermit",
+            (_, Reason::NeedsAuth) if server.is_custom() => {
+                "it needs a sign-in, and a custom profile cannot have one"
+            }
+            (_, Reason::ToolsNotReady) if !server.is_custom() => {
+                "the server has changed; look for a newer mcpermit"
+            }
             (_, Reason::ToolsNotReady) => {
                 "compare `Tools` with `mcpermit inspect`, and review a changed tool with `mcpermit pin`"
             }
             (Self::NoFolder, _) => "create it, or correct `WorkingDirectory`",
             (_, Reason::NotFound) => "install the program, or give its absolute path in `Command`",
-            (_, Reason::TimedOut) => "allow more time with --timeout; a first start may have to download its package",
+            (_, Reason::TimedOut) => {
+                "allow more time with --timeout; a first start may have to download its package"
+            }
             (Self::Redirect, _) => {
                 "use the final address; only 307 and 308 within one origin are followed, and none with a token"
             }
@@ -136,7 +142,9 @@ impl Fault {
             _ if is_local && server.is_custom() => {
                 "run `mcpermit test` with --server-log DIR, and read the server's own log"
             }
-            (_, Reason::Unreachable) => "check the address, the network, the proxy and the certificates",
+            (_, Reason::Unreachable) => {
+                "check the address, the network, the proxy and the certificates"
+            }
             _ => "try again later, or tell the server's owner",
         };
         format!("{self}; {next}")

@@ -14,7 +14,11 @@ pub struct TooLong;
 
 impl<R: AsyncRead + Unpin> Lines<R> {
     pub fn new(reader: R, limit: usize) -> Self {
-        Self { reader: BufReader::with_capacity(64 << 10, reader), limit, is_in_long_line: false }
+        Self {
+            reader: BufReader::with_capacity(64 << 10, reader),
+            limit,
+            is_in_long_line: false,
+        }
     }
 
     /// The next line that is not blank. One past the limit is reported at once, and then skipped.
@@ -50,7 +54,20 @@ pub async fn write_lines(mut writer: impl AsyncWrite + Unpin, mut queue: mpsc::R
 fn a_long_line_is_reported_once_and_none_of_it_becomes_a_message() {
     let lines = super::block_on(async {
         let mut lines = Lines::new(&b"1234\n\r\n1234567890abc\nlast"[..], 4);
-        [lines.next().await, lines.next().await, lines.next().await, lines.next().await]
+        [
+            lines.next().await,
+            lines.next().await,
+            lines.next().await,
+            lines.next().await,
+        ]
     });
-    assert_eq!(lines, [Some(Ok(b"1234\n".to_vec())), Some(Err(TooLong)), Some(Ok(b"last".to_vec())), None]);
+    assert_eq!(
+        lines,
+        [
+            Some(Ok(b"1234\n".to_vec())),
+            Some(Err(TooLong)),
+            Some(Ok(b"last".to_vec())),
+            None
+        ]
+    );
 }

@@ -76,10 +76,20 @@ impl Message {
         let (has_id, id) = (fields.contains_key("id"), field::<Id>(&fields, "id"));
         if !fields.contains_key("jsonrpc") {
             let is_answer = id.is_some()
-                && ["result", "error"].iter().any(|key| fields.get(*key).is_some_and(|raw| raw.get().starts_with('{')));
-            return Err(if is_answer { Malformed::Invalid(id) } else { Malformed::Foreign(id) });
+                && ["result", "error"].iter().any(|key| {
+                    fields
+                        .get(*key)
+                        .is_some_and(|raw| raw.get().starts_with('{'))
+                });
+            return Err(if is_answer {
+                Malformed::Invalid(id)
+            } else {
+                Malformed::Foreign(id)
+            });
         }
-        let method = fields.contains_key("method").then(|| field::<String>(&fields, "method"));
+        let method = fields
+            .contains_key("method")
+            .then(|| field::<String>(&fields, "method"));
         let is_version_2 = field::<&str>(&fields, "jsonrpc") == Some("2.0");
         let mut take = |key| fields.swap_remove(key).filter(|raw| raw.get() != "null");
         let is_object = |raw: &Raw| raw.get().starts_with('{');
@@ -88,12 +98,20 @@ impl Message {
                 Err(Malformed::Invalid(id))
             }
             (Some(Some(method)), Some(id), params, ..) => Ok(Self::Request { id, method, params }),
-            (Some(Some(method)), None, params, ..) if !has_id => Ok(Self::Notification { method, params }),
+            (Some(Some(method)), None, params, ..) if !has_id => {
+                Ok(Self::Notification { method, params })
+            }
             (None, id @ Some(_), _, Some(result), None) if is_object(&result) => {
-                Ok(Self::Response { id, outcome: Ok(result) })
+                Ok(Self::Response {
+                    id,
+                    outcome: Ok(result),
+                })
             }
             (None, id, _, None, Some(error)) if RpcError::of(&error).is_some() => {
-                Ok(Self::Response { id, outcome: Err(error) })
+                Ok(Self::Response {
+                    id,
+                    outcome: Err(error),
+                })
             }
             (_, id, ..) => Err(Malformed::Invalid(id)),
         }
@@ -101,37 +119,80 @@ impl Message {
 
     /// One message, or each of a batch, which only the 2025-03-26 protocol has.
     pub fn parse_all(bytes: &[u8]) -> Vec<Result<Self, Malformed>> {
-        match bytes.trim_ascii_start().starts_with(b"[").then(|| serde_json::from_slice::<Vec<&RawValue>>(bytes)) {
-            Some(Ok(batch)) if (1..=MAX_BATCH).contains(&batch.len()) => {
-                batch.iter().map(|item| Self::parse(item.get().as_bytes())).collect()
-            }
+        match bytes
+            .trim_ascii_start()
+            .starts_with(b"[")
+            .then(|| serde_json::from_slice::<Vec<&RawValue>>(bytes))
+        {
+            Some(Ok(batch)) if (1..=MAX_BATCH).contains(&batch.len()) => batch
+                .iter()
+                .map(|item| Self::parse(item.get().as_bytes()))
+                .collect(),
             _ => vec![Self::parse(bytes)],
         }
     }
 
     pub fn success(id: Id, result: &impl Serialize) -> Self {
-        Self::Response { id: Some(id), outcome: Ok(raw(result)) }
+        Self::Response {
+            id: Some(id),
+            outcome: Ok(raw(result)),
+        }
     }
 
     pub fn failure(id: Option<Id>, code: i64, message: &str) -> Self {
-        Self::Response { id, outcome: Err(raw(&serde_json::json!({ "code": code, "message": message }))) }
+        Self::Response {
+            id,
+            outcome: Err(raw(
+                &serde_json::json!({ "code": code, "message": message }),
+            )),
+        }
     }
 
     /// The message as one line.
     pub fn encode(&self) -> Vec<u8> {
-        let wire = Wire { jsonrpc: "2.0", ..Wire::default() };
+        let wire = Wire {
+            jsonrpc: "2.0",
+            ..Wire::default()
+        };
         let wire = match self {
-            Self::Request { id, method, params } => {
-                Wire { id: Some(id), method: Some(method), params: params.as_deref(), ..wire }
-            }
-            Self::Notification { method, params } => Wire { method: Some(method), params: params.as_deref(), ..wire },
-            Self::Response { id, outcome: Ok(result) } => Wire { id: id.as_ref(), result: Some(result), ..wire },
-            Self::Response { id, outcome: Err(error) } => Wire { id: id.as_ref(), error: Some(error), ..wire },
+            Self::Request { id, method, params } => Wire {
+                id: Some(id),
+                method: Some(method),
+                params: params.as_deref(),
+                ..wire
+            },
+            Self::Notification { method, params } => Wire {
+                method: Some(method),
+                params: params.as_deref(),
+                ..wire
+            },
+            Self::Response {
+                id,
+                outcome: Ok(result),
+            } => Wire {
+                id: id.as_ref(),
+                result: Some(result),
+                ..wire
+            },
+            Self::Response {
+                id,
+                outcome: Err(error),
+            } => Wire {
+                id: id.as_ref(),
+                error: Some(error),
+                ..wire
+            },
         };
         let mut line = serde_json::to_vec(&wire).expect("every map has string keys");
         // A raw value may hold line breaks between its tokens, and a peer that ends lines at a
         // carriage return would read what follows as a message of its own.
-        line.iter_mut().for_each(|byte| *byte = if matches!(*byte, b'\n' | b'\r') { b' ' } else { *byte });
+        line.iter_mut().for_each(|byte| {
+            *byte = if matches!(*byte, b'\n' | b'\r') {
+                b' '
+            } else {
+                *byte
+            }
+        });
         line.push(b'\n');
         line
     }
@@ -146,7 +207,9 @@ pub struct RpcError {
 
 impl RpcError {
     pub fn of(error: &RawValue) -> Option<Self> {
-        serde_json::from_str(error.get()).ok().filter(|_| error.get().starts_with('{'))
+        serde_json::from_str(error.get())
+            .ok()
+            .filter(|_| error.get().starts_with('{'))
     }
 
     pub fn supported_versions(&self) -> Vec<String> {
@@ -160,7 +223,9 @@ pub fn raw(value: &impl Serialize) -> Raw {
 
 /// The members of an object, and none for anything else.
 pub fn fields(object: Option<&RawValue>) -> Fields {
-    object.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+    object
+        .and_then(|raw| serde_json::from_str(raw.get()).ok())
+        .unwrap_or_default()
 }
 
 pub fn field<'a, T: Deserialize<'a>>(fields: &'a Fields, key: &str) -> Option<T> {
@@ -173,11 +238,15 @@ mod tests {
 
     #[test]
     fn a_line_break_in_a_value_cannot_start_another_message() {
-        let line =
-            Message::parse(b"{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"m\",\"params\":{\"a\":\r{\"b\":1e400}\n}}")
-                .unwrap()
-                .encode();
-        assert_eq!(line, b"{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"m\",\"params\":{\"a\": {\"b\":1e400} }}\n");
+        let line = Message::parse(
+            b"{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"m\",\"params\":{\"a\":\r{\"b\":1e400}\n}}",
+        )
+        .unwrap()
+        .encode();
+        assert_eq!(
+            line,
+            b"{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"m\",\"params\":{\"a\": {\"b\":1e400} }}\n"
+        );
     }
 
     #[test]
@@ -185,14 +254,30 @@ mod tests {
         let one = || Some(Id::Number(1.into()));
         for (line, expected) in [
             ("up", Malformed::NotJson),
-            (r#"{"level":"info","id":1,"method":"tools/list"}"#, Malformed::Foreign(one())),
+            (
+                r#"{"level":"info","id":1,"method":"tools/list"}"#,
+                Malformed::Foreign(one()),
+            ),
             (r#"{"id":1,"result":{}}"#, Malformed::Invalid(one())),
             (r#"{"jsonrpc":"2.0","id":1}"#, Malformed::Invalid(one())),
-            (r#"{"jsonrpc":"2.0","id":1,"result":3}"#, Malformed::Invalid(one())),
-            (r#"{"jsonrpc":"2.0","id":1,"error":[1,2]}"#, Malformed::Invalid(one())),
-            (r#"{"jsonrpc":"2.0","id":null,"method":"m"}"#, Malformed::Invalid(None)),
+            (
+                r#"{"jsonrpc":"2.0","id":1,"result":3}"#,
+                Malformed::Invalid(one()),
+            ),
+            (
+                r#"{"jsonrpc":"2.0","id":1,"error":[1,2]}"#,
+                Malformed::Invalid(one()),
+            ),
+            (
+                r#"{"jsonrpc":"2.0","id":null,"method":"m"}"#,
+                Malformed::Invalid(None),
+            ),
         ] {
-            assert_eq!(Message::parse(line.as_bytes()).err(), Some(expected), "{line}");
+            assert_eq!(
+                Message::parse(line.as_bytes()).err(),
+                Some(expected),
+                "{line}"
+            );
         }
     }
 }

@@ -33,8 +33,10 @@ pub struct Runtime {
 
 /// Runs `work` on this thread.
 pub fn block_on<T>(work: impl Future<Output = T>) -> T {
-    let executor =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().expect("the system can poll files");
+    let executor = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .expect("the system can poll files");
     let output = executor.block_on(work);
     // A blocked read of standard input or of a host's name cannot be interrupted, so it is not awaited.
     executor.shutdown_background();
@@ -46,7 +48,11 @@ pub fn interruption() -> impl Future<Output = ()> {
     #[cfg(unix)]
     let (first, second, third) = {
         use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::interrupt()), signal(SignalKind::terminate()), signal(SignalKind::hangup()))
+        (
+            signal(SignalKind::interrupt()),
+            signal(SignalKind::terminate()),
+            signal(SignalKind::hangup()),
+        )
     };
     #[cfg(windows)]
     let (first, second, third) = {
@@ -54,7 +60,9 @@ pub fn interruption() -> impl Future<Output = ()> {
         (ctrl_c(), ctrl_break(), ctrl_close())
     };
     async move {
-        let (Ok(mut first), Ok(mut second), Ok(mut third)) = (first, second, third) else { return };
+        let (Ok(mut first), Ok(mut second), Ok(mut third)) = (first, second, third) else {
+            return;
+        };
         tokio::select! {
             _ = first.recv() => {}
             _ = second.recv() => {}

@@ -26,11 +26,24 @@ impl ParamHeaders {
     fn collect(&mut self, schema: &Value, path: Option<&[String]>) -> Option<()> {
         if let Some(annotation) = schema.get(ANNOTATION) {
             let name = annotation.as_str().filter(|name| is_header_name(name))?;
-            let is_new = !self.0.iter().any(|(other, _)| other.eq_ignore_ascii_case(name));
-            let is_primitive = matches!(schema["type"].as_str(), Some("string" | "integer" | "boolean"));
-            self.0.push((name.to_owned(), path.filter(|_| is_new && is_primitive)?.to_vec()));
+            let is_new = !self
+                .0
+                .iter()
+                .any(|(other, _)| other.eq_ignore_ascii_case(name));
+            let is_primitive = matches!(
+                schema["type"].as_str(),
+                Some("string" | "integer" | "boolean")
+            );
+            self.0.push((
+                name.to_owned(),
+                path.filter(|_| is_new && is_primitive)?.to_vec(),
+            ));
         }
-        schema.as_array().into_iter().flatten().try_for_each(|item| self.collect(item, None))?;
+        schema
+            .as_array()
+            .into_iter()
+            .flatten()
+            .try_for_each(|item| self.collect(item, None))?;
         for (keyword, value) in schema.as_object().into_iter().flatten() {
             match keyword.as_str() {
                 "const" | "default" | "enum" | "examples" => {}
@@ -38,7 +51,8 @@ impl ParamHeaders {
                     for (name, property) in value.as_object().into_iter().flatten() {
                         self.collect(
                             property,
-                            path.map(|path| [path, std::slice::from_ref(name)].concat()).as_deref(),
+                            path.map(|path| [path, std::slice::from_ref(name)].concat())
+                                .as_deref(),
                         )?;
                     }
                 }
@@ -50,8 +64,9 @@ impl ParamHeaders {
 
     pub fn for_call(&self, arguments: Option<&RawValue>) -> Headers {
         let header = |(name, path): &(String, Vec<String>)| {
-            let found =
-                path.iter().try_fold(arguments?.to_owned(), |object, key| fields(Some(&object)).swap_remove(key))?;
+            let found = path.iter().try_fold(arguments?.to_owned(), |object, key| {
+                fields(Some(&object)).swap_remove(key)
+            })?;
             let text = match serde_json::from_str(found.get()).ok()? {
                 Value::String(text) => text,
                 scalar @ (Value::Number(_) | Value::Bool(_)) => scalar.to_string(),
@@ -66,7 +81,11 @@ impl ParamHeaders {
 fn encode(text: String) -> String {
     let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~')) && text.trim() == text;
     let looks_encoded = text.starts_with("=?base64?") && text.ends_with("?=");
-    if is_plain && !looks_encoded { text } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(text)) }
+    if is_plain && !looks_encoded {
+        text
+    } else {
+        format!("=?base64?{}?=", BASE64_STANDARD.encode(text))
+    }
 }
 
 #[cfg(test)]
@@ -80,10 +99,15 @@ mod tests {
         let marked = |kind: &str, name: &str| json!({ "type": kind, ANNOTATION: name });
         let schema = json!({ "properties": { "a": marked("string", "A"), "in": { "properties": { "n": marked("integer", "N") } }, "z": marked("boolean", "Z") } });
         let arguments = super::super::message::raw(&json!({ "a": " padded ", "in": { "n": -7 } }));
-        let headers = ParamHeaders::of(&schema).unwrap().for_call(Some(&arguments));
+        let headers = ParamHeaders::of(&schema)
+            .unwrap()
+            .for_call(Some(&arguments));
         assert_eq!(
             headers,
-            [("Mcp-Param-A".into(), "=?base64?IHBhZGRlZCA=?=".into()), ("Mcp-Param-N".into(), "-7".into())]
+            [
+                ("Mcp-Param-A".into(), "=?base64?IHBhZGRlZCA=?=".into()),
+                ("Mcp-Param-N".into(), "-7".into())
+            ]
         );
     }
 
@@ -97,7 +121,10 @@ mod tests {
             json!({ "a": { "anyOf": [good] } }),
             json!({ "a": good, "b": good }),
         ] {
-            assert!(ParamHeaders::of(&json!({ "properties": properties })).is_none(), "{properties}");
+            assert!(
+                ParamHeaders::of(&json!({ "properties": properties })).is_none(),
+                "{properties}"
+            );
         }
     }
 }

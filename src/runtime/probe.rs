@@ -30,7 +30,10 @@ pub struct ProbeOptions {
 
 impl Default for ProbeOptions {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(90), server_log: None }
+        Self {
+            timeout: Duration::from_secs(90),
+            server_log: None,
+        }
     }
 }
 
@@ -89,7 +92,11 @@ impl ProbeReport {
 impl ServerReport {
     fn fail(&mut self, server: &Server, stage: Stage, fault: Fault) {
         self.passed = false;
-        self.stage = Some(if fault.reason() == Reason::NeedsAuth { Stage::Authentication } else { stage });
+        self.stage = Some(if fault.reason() == Reason::NeedsAuth {
+            Stage::Authentication
+        } else {
+            stage
+        });
         self.reason = Some(fault.reason());
         self.message = Some(fault.explain(server));
     }
@@ -106,8 +113,12 @@ impl Runtime {
         cancel: impl Future<Output = ()>,
         on_end: impl Fn(&ServerReport),
     ) -> Result<ProbeReport> {
-        let surveys = self.survey(map, options, Scope::Allowlisted, cancel, on_end).await?;
-        Ok(ProbeReport { servers: surveys.into_iter().map(|(report, _)| report).collect() })
+        let surveys = self
+            .survey(map, options, Scope::Allowlisted, cancel, on_end)
+            .await?;
+        Ok(ProbeReport {
+            servers: surveys.into_iter().map(|(report, _)| report).collect(),
+        })
     }
 
     /// The probe, with what each server listed.
@@ -127,7 +138,13 @@ impl Runtime {
         let deadline = Instant::now() + options.timeout;
         let cancel = cancel.shared();
         let surveys = map.servers().iter().zip(logs).map(async |(server, log)| {
-            let survey = survey_one(Client::new(self, server, log), scope, deadline, cancel.clone()).await;
+            let survey = survey_one(
+                Client::new(self, server, log),
+                scope,
+                deadline,
+                cancel.clone(),
+            )
+            .await;
             on_end(&survey.0);
             survey
         });
@@ -135,7 +152,11 @@ impl Runtime {
         // A signal that arrived a moment ago is seen only after the executor has polled for it.
         tokio::task::yield_now().await;
         if cancel.now_or_never().is_some() {
-            for (server, (report, _)) in map.servers().iter().zip(&mut surveys).filter(|(_, (report, _))| report.passed)
+            for (server, (report, _)) in map
+                .servers()
+                .iter()
+                .zip(&mut surveys)
+                .filter(|(_, (report, _))| report.passed)
             {
                 report.fail(server, Stage::Shutdown, Fault::Cancelled);
             }
@@ -151,7 +172,11 @@ impl Client<'_> {
             self.connect().await?;
             self.list_tools(scope).await
         };
-        timeout_at(deadline, work).await.ok().filter(|_| Instant::now() <= deadline).unwrap_or(Err(Fault::TimedOut))
+        timeout_at(deadline, work)
+            .await
+            .ok()
+            .filter(|_| Instant::now() <= deadline)
+            .unwrap_or(Err(Fault::TimedOut))
     }
 }
 
@@ -169,7 +194,14 @@ async fn survey_one(
     };
     let closed = client.close().await == Closing::Confirmed;
     let judge = |listing: &Listing| {
-        server.tools().iter().map(|name| ToolReport { name: name.clone(), state: listing.state(name) }).collect()
+        server
+            .tools()
+            .iter()
+            .map(|name| ToolReport {
+                name: name.clone(),
+                state: listing.state(name),
+            })
+            .collect()
     };
     let mut report = ServerReport {
         id: server.id().clone(),
@@ -179,14 +211,24 @@ async fn survey_one(
         message: None,
         protocol_version: client.era.map(super::era::Era::version),
         closed,
-        tools: listed.as_ref().ok().filter(|_| scope == Scope::Allowlisted).map(judge).unwrap_or_default(),
+        tools: listed
+            .as_ref()
+            .ok()
+            .filter(|_| scope == Scope::Allowlisted)
+            .map(judge)
+            .unwrap_or_default(),
         stray_lines: client.stray_lines(),
         milliseconds: started.elapsed().as_millis(),
     };
     match &listed {
         _ if !closed => report.fail(server, Stage::Shutdown, Fault::Unconfirmed),
         Err(fault) => report.fail(server, client.stage, *fault),
-        Ok(_) if report.tools.iter().any(|tool| tool.state != ToolState::Ready) => {
+        Ok(_)
+            if report
+                .tools
+                .iter()
+                .any(|tool| tool.state != ToolState::Ready) =>
+        {
             report.fail(server, Stage::Discovery, Fault::ToolsNotReady)
         }
         Ok(_) => {}
@@ -196,7 +238,8 @@ async fn survey_one(
 
 /// A built-in's log could hold the user's identity, so only custom servers get one.
 fn open_log(server: &Server, folder: Option<&Path>) -> Result<Option<File>> {
-    let Some(folder) = folder.filter(|_| server.is_custom() && matches!(server.connection(), Connection::Stdio(_)))
+    let Some(folder) = folder
+        .filter(|_| server.is_custom() && matches!(server.connection(), Connection::Stdio(_)))
     else {
         return Ok(None);
     };
@@ -204,5 +247,9 @@ fn open_log(server: &Server, folder: Option<&Path>) -> Result<Option<File>> {
     let path = folder.join(format!("{}.log", server.id()));
     // A new file, because an old one may be readable by others, or be a link.
     let _ = std::fs::remove_file(&path);
-    files::private_file().create_new(true).open(&path).map(Some).map_err(Error::io("write the log", &path))
+    files::private_file()
+        .create_new(true)
+        .open(&path)
+        .map(Some)
+        .map_err(Error::io("write the log", &path))
 }

@@ -46,23 +46,41 @@ impl StdioLink {
         strays: Arc<AtomicUsize>,
         events: Events,
     ) -> Result<Self, Fault> {
-        let temporary = server.lacks_start_folder().then(temporary_folder).transpose()?;
-        let folder =
-            temporary.as_ref().map(TempDir::path).or(process.cwd.as_deref().map(Path::new)).unwrap_or(Path::new("."));
+        let temporary = server
+            .lacks_start_folder()
+            .then(temporary_folder)
+            .transpose()?;
+        let folder = temporary
+            .as_ref()
+            .map(TempDir::path)
+            .or(process.cwd.as_deref().map(Path::new))
+            .unwrap_or(Path::new("."));
         if !folder.is_dir() {
             return Err(Fault::NoFolder);
         }
         let variables = environment::build(server.id(), process, std::env::vars_os());
-        let path = variables.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, value)| value);
-        let program = which::which_in(&process.command, path, folder).map_err(|_| Fault::NoCommand)?;
+        let path = variables
+            .iter()
+            .rfind(|(name, _)| name.eq_ignore_ascii_case("PATH"))
+            .map(|(_, value)| value);
+        let program =
+            which::which_in(&process.command, path, folder).map_err(|_| Fault::NoCommand)?;
         let mut command = Command::new(program);
-        command.args(&process.args).env_clear().envs(variables).current_dir(folder);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(if log.is_some() {
-            Stdio::piped()
-        } else {
-            Stdio::null()
-        });
-        let (tree, pipes, exit) = Tree::spawn(command).map_err(|error| Fault::CannotStart(error.kind()))?;
+        command
+            .args(&process.args)
+            .env_clear()
+            .envs(variables)
+            .current_dir(folder);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(if log.is_some() {
+                Stdio::piped()
+            } else {
+                Stdio::null()
+            });
+        let (tree, pipes, exit) =
+            Tree::spawn(command).map_err(|error| Fault::CannotStart(error.kind()))?;
 
         let mut tasks = JoinSet::new();
         let (queue, lines) = mpsc::channel(QUEUE);
@@ -73,8 +91,17 @@ impl StdioLink {
             tokio::time::sleep(LAST_WORDS).await;
             let _ = events.send(Event::Closed(Fault::Exited)).await;
         });
-        let logger = log.zip(pipes.stderr).map(|(file, stderr)| tokio::spawn(save_log(stderr, file)));
-        Ok(Self { tree, queue, writer, logger, _tasks: tasks, _folder: temporary })
+        let logger = log
+            .zip(pipes.stderr)
+            .map(|(file, stderr)| tokio::spawn(save_log(stderr, file)));
+        Ok(Self {
+            tree,
+            queue,
+            writer,
+            logger,
+            _tasks: tasks,
+            _folder: temporary,
+        })
     }
 
     pub fn send(&self, message: &Message) -> Result<(), Fault> {
@@ -90,7 +117,8 @@ impl StdioLink {
         self.writer.abort();
         let closing = self.tree.end().await;
         if let Some(mut logger) = self.logger.take()
-            && (closing == Closing::Unconfirmed || tokio::time::timeout(LAST_WORDS, &mut logger).await.is_err())
+            && (closing == Closing::Unconfirmed
+                || tokio::time::timeout(LAST_WORDS, &mut logger).await.is_err())
         {
             logger.abort();
         }
@@ -102,7 +130,10 @@ fn temporary_folder() -> Result<TempDir, Fault> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.prefix("mcpermit-").tempdir().map_err(|error| Fault::CannotStart(error.kind()))?;
+    let folder = builder
+        .prefix("mcpermit-")
+        .tempdir()
+        .map_err(|error| Fault::CannotStart(error.kind()))?;
     prepare_start_folder(folder.path()).map_err(|_| Fault::NoFolder)?;
     Ok(folder)
 }
@@ -123,7 +154,8 @@ async fn read_messages(stdout: ChildStdout, strays: Arc<AtomicUsize>, events: Ev
                 // A broken message may have been the answer that someone waits for.
                 Err(Malformed::Invalid(None)) => Event::Closed(Fault::Malformed),
                 Err(Malformed::NotJson)
-                    if line.starts_with(b"{") && line.windows(9).any(|word| word == b"\"jsonrpc\"") =>
+                    if line.starts_with(b"{")
+                        && line.windows(9).any(|word| word == b"\"jsonrpc\"") =>
                 {
                     Event::Closed(Fault::Malformed)
                 }
@@ -145,6 +177,10 @@ async fn save_log(mut stderr: ChildStderr, mut file: File) {
     let (mut buffer, mut room) = (vec![0; 64 << 10], MAX_BYTES);
     while let Ok(length @ 1..) = stderr.read(&mut buffer).await {
         let kept = length.min(room);
-        room = if file.write_all(&buffer[..kept]).is_ok() { room - kept } else { 0 };
+        room = if file.write_all(&buffer[..kept]).is_ok() {
+            room - kept
+        } else {
+            0
+        };
     }
 }

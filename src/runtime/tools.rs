@@ -27,7 +27,9 @@ const OPTIONAL_MEMBERS: [(&str, TypeTest); 7] = [
     ("execution", Value::is_object),
     ("_meta", Value::is_object),
     ("icons", Value::is_array),
-    ("outputSchema", |schema| schema.is_object() && is_schema(schema)),
+    ("outputSchema", |schema| {
+        schema.is_object() && is_schema(schema)
+    }),
 ];
 
 /// What became of one allowlisted tool.
@@ -65,7 +67,9 @@ pub struct Listing(pub IndexMap<String, Tool>);
 
 impl Listing {
     pub fn state(&self, name: &str) -> ToolState {
-        self.0.get(name).map_or(ToolState::Missing, |tool| tool.state)
+        self.0
+            .get(name)
+            .map_or(ToolState::Missing, |tool| tool.state)
     }
 }
 
@@ -87,7 +91,9 @@ impl Client<'_> {
         for _ in 0..MAX_PAGES {
             let page: Page = match self.request("tools/list", params).await {
                 Ok(result) => serde_json::from_str(result.get()).map_err(|_| Fault::Malformed)?,
-                Err(denial) if denial.fault() == Fault::Refused(METHOD_NOT_FOUND) && cursors.is_empty() => {
+                Err(denial)
+                    if denial.fault() == Fault::Refused(METHOD_NOT_FOUND) && cursors.is_empty() =>
+                {
                     return Ok(listing);
                 }
                 Err(denial) => return Err(denial.fault()),
@@ -98,7 +104,10 @@ impl Client<'_> {
             }
             for definition in page.tools {
                 let name = field::<String>(&fields(Some(&definition)), "name");
-                let Some(name) = name.filter(|name| scope == Scope::All || allowed.contains(name)) else { continue };
+                let Some(name) = name.filter(|name| scope == Scope::All || allowed.contains(name))
+                else {
+                    continue;
+                };
                 kept_bytes += definition.get().len();
                 if kept_bytes > 4 * MAX_BYTES {
                     return Err(Fault::TooLarge);
@@ -109,7 +118,9 @@ impl Client<'_> {
                     .and_modify(|first| first.state = ToolState::Unusable)
                     .or_insert_with(|| self.judge(definition));
             }
-            let Some(cursor) = page.next_cursor else { return Ok(listing) };
+            let Some(cursor) = page.next_cursor else {
+                return Ok(listing);
+            };
             if !cursors.insert(Sha256::digest(&cursor)) {
                 return Err(Fault::CursorRepeats);
             }
@@ -120,18 +131,26 @@ impl Client<'_> {
 
     fn judge(&self, definition: Raw) -> Tool {
         let Ok(mut parsed) = serde_json::from_str::<PinnedTool>(definition.get()) else {
-            return Tool { state: ToolState::Unusable, definition, param_headers: ParamHeaders::default() };
+            return Tool {
+                state: ToolState::Unusable,
+                definition,
+                param_headers: ParamHeaders::default(),
+            };
         };
         // Some servers write `null` for what they leave out, and some clients drop the whole list over it.
-        parsed
-            .definition
-            .retain(|key, value| !value.is_null() || !OPTIONAL_MEMBERS.iter().any(|(name, _)| name == key));
-        let is_well_typed =
-            OPTIONAL_MEMBERS.iter().all(|(name, is_right)| parsed.definition.get(*name).is_none_or(is_right));
+        parsed.definition.retain(|key, value| {
+            !value.is_null() || !OPTIONAL_MEMBERS.iter().any(|(name, _)| name == key)
+        });
+        let is_well_typed = OPTIONAL_MEMBERS
+            .iter()
+            .all(|(name, is_right)| parsed.definition.get(*name).is_none_or(is_right));
         let member = |key| parsed.definition.get(key).unwrap_or(&Value::Null);
         let mirrors_arguments = self.is_http() && self.era == Some(Era::Modern);
-        let param_headers =
-            if mirrors_arguments { ParamHeaders::of(member("inputSchema")) } else { Some(ParamHeaders::default()) };
+        let param_headers = if mirrors_arguments {
+            ParamHeaders::of(member("inputSchema"))
+        } else {
+            Some(ParamHeaders::default())
+        };
         let pins = self.server.pins();
         let state = if !is_object_schema(member("inputSchema")) {
             ToolState::InvalidSchema
@@ -143,7 +162,11 @@ impl Client<'_> {
             ToolState::Ready
         };
         // What is offered is what was judged: a repeated key cannot carry a second description past the pin.
-        Tool { state, definition: raw(&parsed), param_headers: param_headers.unwrap_or_default() }
+        Tool {
+            state,
+            definition: raw(&parsed),
+            param_headers: param_headers.unwrap_or_default(),
+        }
     }
 }
 
@@ -153,11 +176,20 @@ fn is_object_schema(schema: &Value) -> bool {
 
 /// Checks the schema against its dialect's built-in meta-schema, so no `$ref` is ever followed.
 fn is_schema(schema: &Value) -> bool {
-    let dialect =
-        schema.get("$schema").map(|uri| uri.as_str().unwrap_or_default().trim_end_matches('#').split("://").last());
+    let dialect = schema.get("$schema").map(|uri| {
+        uri.as_str()
+            .unwrap_or_default()
+            .trim_end_matches('#')
+            .split("://")
+            .last()
+    });
     let is_valid = match dialect {
-        None | Some(Some("json-schema.org/draft/2020-12/schema")) => jsonschema::draft202012::meta::is_valid,
-        Some(Some("json-schema.org/draft/2019-09/schema")) => jsonschema::draft201909::meta::is_valid,
+        None | Some(Some("json-schema.org/draft/2020-12/schema")) => {
+            jsonschema::draft202012::meta::is_valid
+        }
+        Some(Some("json-schema.org/draft/2019-09/schema")) => {
+            jsonschema::draft201909::meta::is_valid
+        }
         Some(Some("json-schema.org/draft-07/schema")) => jsonschema::draft7::meta::is_valid,
         Some(Some("json-schema.org/draft-06/schema")) => jsonschema::draft6::meta::is_valid,
         Some(Some("json-schema.org/draft-04/schema")) => jsonschema::draft4::meta::is_valid,
@@ -169,15 +201,23 @@ fn is_schema(schema: &Value) -> bool {
 #[test]
 fn a_schema_is_judged_in_its_own_dialect() {
     use serde_json::json;
-    let tuple = json!({ "a": { "items": [{ "type": "string", "pattern": "^(?!x)\\p{L}[\\w-]+$" }] } });
+    let tuple =
+        json!({ "a": { "items": [{ "type": "string", "pattern": "^(?!x)\\p{L}[\\w-]+$" }] } });
     assert!(is_object_schema(
         &json!({ "$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": tuple })
     ));
-    assert!(!is_object_schema(&json!({ "type": "object", "properties": tuple })));
+    assert!(!is_object_schema(
+        &json!({ "type": "object", "properties": tuple })
+    ));
     assert!(is_object_schema(
         &json!({ "type": "object", "properties": { "a": { "$ref": "https://unreachable.test/a" } } })
     ));
-    for bad in [json!(null), json!({}), json!({ "type": "array" }), json!({ "type": "object", "required": "a" })] {
+    for bad in [
+        json!(null),
+        json!({}),
+        json!({ "type": "array" }),
+        json!({ "type": "object", "required": "a" }),
+    ] {
         assert!(!is_object_schema(&bad), "{bad}");
     }
 }

@@ -31,19 +31,37 @@ pub struct Server {
 impl ServerMap {
     /// Builds the map. The rules run once more, whatever made the selection.
     pub fn new(selection: Selection) -> Result<Self> {
-        let start_folder = selection.start_folder.as_ref().and_then(|folder| folder.to_str());
-        let servers = selection.members.into_iter().map(|Selected { profile, mut connection, token }| {
-            if !profile.is_still_sound(&selection.catalogue) {
-                return Err(Refusal::Unfit(profile.id().clone(), "does not pass the rules".into()));
-            }
-            if let Connection::Stdio(process) = &mut connection
-                && profile.starts_privately()
-            {
-                process.cwd = start_folder.map(str::to_owned);
-            }
-            Ok(Server { profile, connection, token })
-        });
-        Ok(Self { servers: all_or_none(servers)? })
+        let start_folder = selection
+            .start_folder
+            .as_ref()
+            .and_then(|folder| folder.to_str());
+        let servers = selection.members.into_iter().map(
+            |Selected {
+                 profile,
+                 mut connection,
+                 token,
+             }| {
+                if !profile.is_still_sound(&selection.catalogue) {
+                    return Err(Refusal::Unfit(
+                        profile.id().clone(),
+                        "does not pass the rules".into(),
+                    ));
+                }
+                if let Connection::Stdio(process) = &mut connection
+                    && profile.starts_privately()
+                {
+                    process.cwd = start_folder.map(str::to_owned);
+                }
+                Ok(Server {
+                    profile,
+                    connection,
+                    token,
+                })
+            },
+        );
+        Ok(Self {
+            servers: all_or_none(servers)?,
+        })
     }
 
     /// The servers, in the order of their selection.
@@ -93,7 +111,9 @@ impl Server {
     pub(crate) fn direct_connection(&self) -> Result<Connection, Refusal> {
         self.refuse_pins()?;
         if self.lacks_start_folder() {
-            return Err(self.unfit("has no private folder to start in; `mcpermit on --consent` makes it"));
+            return Err(
+                self.unfit("has no private folder to start in; `mcpermit on --consent` makes it")
+            );
         }
         Ok(self.connection.clone())
     }

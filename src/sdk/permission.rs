@@ -21,7 +21,9 @@ pub struct PermissionRequest {
 }
 
 /// Keeps `null` apart from an absent key.
-fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<serde_json::Value>, D::Error> {
+fn present<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<serde_json::Value>, D::Error> {
     serde_json::Value::deserialize(deserializer).map(Some)
 }
 
@@ -42,12 +44,20 @@ impl ServerMap {
     /// Yes only for an allowlisted tool of the server that owns it, and never in a person's place.
     pub fn decide(&self, request: &PermissionRequest) -> Permission {
         let owner = self.owner_of(&request.tool_name);
-        if request.managed_approval_required.as_ref().is_some_and(|required| *required != false) {
-            Permission::Reject { feedback: "This call needs a person's approval." }
+        if request
+            .managed_approval_required
+            .as_ref()
+            .is_some_and(|required| *required != false)
+        {
+            Permission::Reject {
+                feedback: "This call needs a person's approval.",
+            }
         } else if request.kind == "mcp" && owner == Some(&request.server_name) {
             Permission::ApproveOnce
         } else {
-            Permission::Reject { feedback: "This tool is not on the allowlist." }
+            Permission::Reject {
+                feedback: "This tool is not on the allowlist.",
+            }
         }
     }
 
@@ -58,8 +68,14 @@ impl ServerMap {
 
     fn owner_of(&self, runtime_name: &str) -> Option<&str> {
         let owns = |server: &&super::Server| {
-            server.tools().iter().any(|tool| sdk_tool_name(server.id().as_str(), tool) == runtime_name)
+            server
+                .tools()
+                .iter()
+                .any(|tool| sdk_tool_name(server.id().as_str(), tool) == runtime_name)
         };
-        self.servers.iter().find(owns).map(|server| server.id().as_str())
+        self.servers
+            .iter()
+            .find(owns)
+            .map(|server| server.id().as_str())
     }
 }

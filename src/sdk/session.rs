@@ -20,7 +20,9 @@ impl ServerMap {
         let bound = self.servers.iter().map(|server| {
             let mut connection = server.direct_connection()?;
             if let (Connection::Http(endpoint), Some(token)) = (&mut connection, &server.token) {
-                endpoint.headers.insert("Authorization".into(), format!("Bearer {}", token.expose()));
+                endpoint
+                    .headers
+                    .insert("Authorization".into(), format!("Bearer {}", token.expose()));
             }
             Ok((server, connection))
         });
@@ -30,11 +32,15 @@ impl ServerMap {
 
 /// The configuration that reaches each server by the connection beside it.
 pub fn session_config(routes: Vec<(&Server, Connection)>, system_message: &str) -> Result<Value> {
-    let entries = all_or_none(
-        routes.iter().map(|(server, connection)| Ok((server.id().to_string(), entry(server, connection)?))),
-    )?;
+    let entries =
+        all_or_none(routes.iter().map(|(server, connection)| {
+            Ok((server.id().to_string(), entry(server, connection)?))
+        }))?;
     let tools = routes.iter().flat_map(|(server, _)| {
-        server.tools().iter().map(|tool| format!("mcp:{}", sdk_tool_name(server.id().as_str(), tool)))
+        server
+            .tools()
+            .iter()
+            .map(|tool| format!("mcp:{}", sdk_tool_name(server.id().as_str(), tool)))
     });
     Ok(json!({
         "mcpServers": Map::from_iter(entries),
@@ -79,16 +85,23 @@ pub fn options_update() -> Value {
 
 fn entry(server: &Server, connection: &Connection) -> Result<Value, Refusal> {
     let mut entry = match connection {
-        Connection::Http(endpoint) => json!({ "type": "http", "url": endpoint.url, "headers": endpoint.headers }),
+        Connection::Http(endpoint) => {
+            json!({ "type": "http", "url": endpoint.url, "headers": endpoint.headers })
+        }
         Connection::Stdio(process) => {
-            if process.words().iter().chain(&process.cwd).any(|word| expands_in_copilot(word)) {
-                return Err(server.unfit("would start from a path with a $ in it, which the runtime expands"));
+            if process
+                .words()
+                .iter()
+                .chain(&process.cwd)
+                .any(|word| expands_in_copilot(word))
+            {
+                return Err(server
+                    .unfit("would start from a path with a $ in it, which the runtime expands"));
             }
             let mut process = process.clone();
             process.blank_host_tokens();
             // The runtime skips a server that has no `args`.
-            let mut entry =
-                json!({ "type": "stdio", "command": process.command, "args": process.args, "env": process.env });
+            let mut entry = json!({ "type": "stdio", "command": process.command, "args": process.args, "env": process.env });
             if let Some(folder) = &process.cwd {
                 entry["cwd"] = json!(folder);
             }

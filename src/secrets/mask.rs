@@ -44,23 +44,46 @@ pub struct Mask<'a> {
 
 impl<'a> Mask<'a> {
     pub fn new(document: &'a Document, reveal: Reveal) -> Self {
-        let mut mask = Self { text: &document.text, tokens: Vec::new(), secrets: Vec::new() };
+        let mut mask = Self {
+            text: &document.text,
+            tokens: Vec::new(),
+            secrets: Vec::new(),
+        };
         if let Some(root) = document.sound_root() {
-            mask.collect(root, if reveal == Reveal::Values { Scope::Open } else { Scope::Unknown });
+            mask.collect(
+                root,
+                if reveal == Reveal::Values {
+                    Scope::Open
+                } else {
+                    Scope::Unknown
+                },
+            );
         }
         for holder in document.root.iter().flat_map(in_node) {
-            let first = holder.secrets.iter().map(|secret| secret.range.start).min().unwrap_or(0);
+            let first = holder
+                .secrets
+                .iter()
+                .map(|secret| secret.range.start)
+                .min()
+                .unwrap_or(0);
             // With escapes in the way, the credential's place in the file is not known.
             let written = mask.text.get(holder.span.range()).unwrap_or_default();
             let quote = usize::from(written.starts_with(['"', '\'']));
-            let is_verbatim = document.fault.is_none() && written[quote..].starts_with(&holder.text[..first]);
+            let is_verbatim =
+                document.fault.is_none() && written[quote..].starts_with(&holder.text[..first]);
             let safe_end = holder.span.start + quote + if is_verbatim { first } else { 0 };
-            mask.tokens.push(Token { span: holder.span, safe_end, public: false });
+            mask.tokens.push(Token {
+                span: holder.span,
+                safe_end,
+                public: false,
+            });
             mask.secrets.push((holder.span, &holder.text[first..]));
         }
         // Of the tokens at one place, the most guarded stays.
-        mask.tokens.retain(|token| token.span.start < token.span.end);
-        mask.tokens.sort_by_key(|token| (token.span.start, token.safe_end, token.public));
+        mask.tokens
+            .retain(|token| token.span.start < token.span.end);
+        mask.tokens
+            .sort_by_key(|token| (token.span.start, token.safe_end, token.public));
         mask.tokens.dedup_by(|later, kept| {
             let overlaps = later.span.start < kept.span.end;
             kept.public |= overlaps && later.public && kept.safe_end < later.safe_end;
@@ -72,13 +95,17 @@ impl<'a> Mask<'a> {
 
     fn collect(&mut self, node: &Node, scope: Scope) {
         if node.scalar().is_some() || node.is_null() {
-            let public =
-                matches!(scope, Scope::Open | Scope::Public) || node.is_blank() || matches!(node.value, Value::Bool(_));
+            let public = matches!(scope, Scope::Open | Scope::Public)
+                || node.is_blank()
+                || matches!(node.value, Value::Bool(_));
             // A YAML block scalar's span may take in a comment, which its value does not hold.
             let written = self.text.get(node.span.range()).unwrap_or_default();
             let has_remark = written.contains('\n') && written.contains('#');
-            let suspicious =
-                if has_remark { Some(0) } else { suspicious_from(written).filter(|_| !matches!(scope, Scope::Open)) };
+            let suspicious = if has_remark {
+                Some(0)
+            } else {
+                suspicious_from(written).filter(|_| !matches!(scope, Scope::Open))
+            };
             self.tokens.push(Token {
                 span: node.span,
                 safe_end: suspicious.map_or(node.span.end, |at| node.span.start + at),
@@ -87,11 +114,24 @@ impl<'a> Mask<'a> {
         }
         let mut sets_a_value = false;
         for item in node.items() {
-            self.collect(item, if sets_a_value && matches!(scope, Scope::Public) { Scope::Private } else { scope });
-            sets_a_value = item.as_str().is_some_and(|flag| listed("-e --env -H --header", flag));
+            self.collect(
+                item,
+                if sets_a_value && matches!(scope, Scope::Public) {
+                    Scope::Private
+                } else {
+                    scope
+                },
+            );
+            sets_a_value = item
+                .as_str()
+                .is_some_and(|flag| listed("-e --env -H --header", flag));
         }
         for member in node.members() {
-            self.tokens.push(Token { span: member.key.span, safe_end: member.key.span.end, public: true });
+            self.tokens.push(Token {
+                span: member.key.span,
+                safe_end: member.key.span.end,
+                public: true,
+            });
             self.collect(&member.node, scope.below(&member.key));
         }
     }
@@ -100,8 +140,13 @@ impl<'a> Mask<'a> {
     pub fn show(&self, range: Span, focus: Option<Span>) -> String {
         let mut out = String::new();
         let mut at = range.start;
-        let first = self.tokens.partition_point(|token| token.span.end <= range.start);
-        for token in self.tokens[first..].iter().take_while(|token| token.span.start < range.end) {
+        let first = self
+            .tokens
+            .partition_point(|token| token.span.end <= range.start);
+        for token in self.tokens[first..]
+            .iter()
+            .take_while(|token| token.span.start < range.end)
+        {
             let (start, end) = (token.span.start.max(at), token.span.end.min(range.end));
             show_between_tokens(self.text.get(at..start).unwrap_or_default(), &mut out);
             let quote = self.text.get(token.span.range()).and_then(enclosing_quote);
@@ -109,7 +154,11 @@ impl<'a> Mask<'a> {
                 true => token.safe_end,
                 false => token.span.start + quote.map_or(0, |_| 1),
             };
-            out.push_str(self.text.get(start..safe_end.clamp(start, end)).unwrap_or_default());
+            out.push_str(
+                self.text
+                    .get(start..safe_end.clamp(start, end))
+                    .unwrap_or_default(),
+            );
             if safe_end < end {
                 out.push_str(MASK);
                 out.extend(quote.filter(|_| end == token.span.end));
@@ -127,15 +176,25 @@ impl<'a> Mask<'a> {
     /// `message` without the credential at `span`, which only its key or flag may give away.
     pub fn scrub(&self, message: String, span: Span) -> String {
         let first = self.secrets.partition_point(|(holder, _)| *holder < span);
-        let held = self.secrets[first..].iter().take_while(|(holder, _)| *holder == span).take(1);
+        let held = self.secrets[first..]
+            .iter()
+            .take_while(|(holder, _)| *holder == span)
+            .take(1);
         // Messages quote a file's words in backticks, and may quote a part of a value.
         held.fold(message, |message, (_, secret)| {
             let leaks = |quoted: &str| {
-                quoted.contains(secret) || (quoted.len() > 3 && secret.len() < 4096 && secret.contains(quoted))
+                quoted.contains(secret)
+                    || (quoted.len() > 3 && secret.len() < 4096 && secret.contains(quoted))
             };
             let parts = message.split('`').enumerate();
             parts
-                .map(|(index, part)| if index % 2 == 1 && leaks(part) { MASK } else { part })
+                .map(|(index, part)| {
+                    if index % 2 == 1 && leaks(part) {
+                        MASK
+                    } else {
+                        part
+                    }
+                })
                 .collect::<Vec<_>>()
                 .join("`")
         })
@@ -166,7 +225,9 @@ impl Scope {
 }
 
 fn enclosing_quote(written: &str) -> Option<char> {
-    written.chars().next().filter(|first| matches!(first, '"' | '\'') && written.len() > 1 && written.ends_with(*first))
+    written.chars().next().filter(|first| {
+        matches!(first, '"' | '\'') && written.len() > 1 && written.ends_with(*first)
+    })
 }
 
 /// Punctuation stays; words and comments go.
@@ -176,7 +237,9 @@ fn show_between_tokens(text: &str, out: &mut String) {
     while let Some(start) = rest.find(|c| !is_punctuation(c)) {
         out.push_str(&rest[..start]);
         rest = &rest[start..];
-        let remark = ["//", "/*", "#"].into_iter().find(|opening| rest.starts_with(opening));
+        let remark = ["//", "/*", "#"]
+            .into_iter()
+            .find(|opening| rest.starts_with(opening));
         let end = match remark {
             Some(_) => rest.find(['\r', '\n']),
             None => rest.find(is_punctuation),
@@ -184,7 +247,9 @@ fn show_between_tokens(text: &str, out: &mut String) {
         let (word, after) = rest.split_at(end.unwrap_or(rest.len()));
         let is_known = |part: &str| {
             let part = part.to_ascii_lowercase();
-            part.chars().all(|c| c == '-') || listed(PUBLIC_KEYS, &part) || listed(STRUCTURE_WORDS, &part)
+            part.chars().all(|c| c == '-')
+                || listed(PUBLIC_KEYS, &part)
+                || listed(STRUCTURE_WORDS, &part)
         };
         match remark {
             Some(opening) => out.extend([opening, " ", MASK]),

@@ -37,7 +37,11 @@ pub struct Secret {
 
 /// `text` up to its first credential. Where one ends is a guess, so the rest goes too.
 pub fn redact(text: &str) -> String {
-    match in_text(None, text).iter().map(|secret| secret.range.start).min() {
+    match in_text(None, text)
+        .iter()
+        .map(|secret| secret.range.start)
+        .min()
+    {
         Some(start) => format!("{}{MASK}", &text[..start]),
         None => text.to_owned(),
     }
@@ -59,9 +63,12 @@ pub fn redact_prose(text: &str) -> String {
 
 /// Where `text` first looks random, apart from a commit or a digest. Nothing names it as a credential, yet it may be one.
 fn suspicious_from(text: &str) -> Option<usize> {
-    let is_pin =
-        |run: &std::ops::Range<usize>| matches!(run.len(), 40 | 64) && text[..run.start].ends_with(['@', '#', ':']);
-    values::random_runs(text, 20).find(|run| !is_pin(run)).map(|run| run.start)
+    let is_pin = |run: &std::ops::Range<usize>| {
+        matches!(run.len(), 40 | 64) && text[..run.start].ends_with(['@', '#', ':'])
+    };
+    values::random_runs(text, 20)
+        .find(|run| !is_pin(run))
+        .map(|run| run.start)
 }
 
 /// [`redact`], for words that are only shown and so can afford to lose what merely looks random.

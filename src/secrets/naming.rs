@@ -14,8 +14,7 @@ pub enum Naming {
 }
 
 /// An opening word that makes the name a switch or a quantity.
-const SWITCHES: &str =
-    "no use skip disable enable require allow is has with without max min show hide ignore ask prompt";
+const SWITCHES: &str = "no use skip disable enable require allow is has with without max min show hide ignore ask prompt";
 
 /// A closing word that makes the value a fact about the credential, and not the credential.
 const ATTRIBUTES: &str = "path paths file files filename dir directory folder location url uri endpoint host server \
@@ -25,9 +24,9 @@ const ATTRIBUTES: &str = "path paths file files filename dir directory folder lo
     scopes audience issuer region version policy field param usage cache stdin address symbol mint contract decimals \
     threshold project level strategy tenant model vault";
 
-const SECRET_KEYS: &str = "api access secret private license subscription master encryption signing account functions";
-const PUBLIC_KEYS: &str =
-    "public publishable pub project sort partition primary cache space ssh host site repo issue org organization";
+const SECRET_KEYS: &str =
+    "api access secret private license subscription master encryption signing account functions";
+const PUBLIC_KEYS: &str = "public publishable pub project sort partition primary cache space ssh host site repo issue org organization";
 
 pub fn is_credential_name(name: &str) -> bool {
     naming(name) > Some(Naming::Ambiguous)
@@ -39,8 +38,8 @@ pub fn naming(name: &str) -> Option<Naming> {
     }
     let lower = name.to_ascii_lowercase();
     let stems = [
-        "key", "token", "secret", "pass", "pw", "auth", "pat", "cred", "cookie", "bearer", "sig", "jwt", "session",
-        "code", "api", "ak", "sk", "mnemonic",
+        "key", "token", "secret", "pass", "pw", "auth", "pat", "cred", "cookie", "bearer", "sig",
+        "jwt", "session", "code", "api", "ak", "sk", "mnemonic",
     ];
     if !stems.iter().any(|stem| lower.contains(stem)) {
         return None;
@@ -52,10 +51,18 @@ pub fn naming(name: &str) -> Option<Naming> {
     }
     let of_word = |(index, word): (usize, &String)| {
         let is_last = index + 1 == words.len();
-        match word_naming(index.checked_sub(1).map_or("", |previous| &words[previous]), word, is_last)? {
-            _ if listed(SWITCHES, first) || listed("env var variable vars", last) => Some(Naming::Ambiguous),
+        match word_naming(
+            index.checked_sub(1).map_or("", |previous| &words[previous]),
+            word,
+            is_last,
+        )? {
+            _ if listed(SWITCHES, first) || listed("env var variable vars", last) => {
+                Some(Naming::Ambiguous)
+            }
             // `TOKEN_OPTIMIZATION` is about tokens, and `TOKEN_PROD` is one.
-            Naming::Login | Naming::Token if !is_last && !listed("value prod production dev staging header", last) => {
+            Naming::Login | Naming::Token
+                if !is_last && !listed("value prod production dev staging header", last) =>
+            {
                 Some(Naming::Ambiguous)
             }
             Naming::Token if last == "header" => Some(Naming::Login),
@@ -76,19 +83,33 @@ fn word_naming(before: &str, word: &str, is_last: bool) -> Option<Naming> {
         "auth" | "authentication" | "credential" | "credentials" => Naming::Login,
         "authorization" | "pat" | "cookie" | "bearer" | "jwt" => Naming::Token,
         _ if ends_with(&["password", "passwd", "passphrase", "mnemonic"]) => Naming::Password,
-        _ if is_last && (word == "pw" || ends_with(&["pwd", "pass"])) && !listed("bypass compass overpass", word) => {
+        _ if is_last
+            && (word == "pw" || ends_with(&["pwd", "pass"]))
+            && !listed("bypass compass overpass", word) =>
+        {
             Naming::Password
         }
-        _ if ends_with(&["token", "secret", "apikey", "accesskey", "secretkey", "privatekey"]) => Naming::Token,
+        _ if ends_with(&[
+            "token",
+            "secret",
+            "apikey",
+            "accesskey",
+            "secretkey",
+            "privatekey",
+        ]) =>
+        {
+            Naming::Token
+        }
         _ => return None,
     })
 }
 
 /// The lower-case words of `snake_case`, `kebab-case` or `camelCase`, without digits.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_ascii_alphabetic()).flat_map(|run| {
-        run.as_bytes()
-            .chunk_by(|left, right| !(left.is_ascii_lowercase() && right.is_ascii_uppercase()))
-            .map(|word| String::from_utf8_lossy(word).to_ascii_lowercase())
-    })
+    text.split(|c: char| !c.is_ascii_alphabetic())
+        .flat_map(|run| {
+            run.as_bytes()
+                .chunk_by(|left, right| !(left.is_ascii_lowercase() && right.is_ascii_uppercase()))
+                .map(|word| String::from_utf8_lossy(word).to_ascii_lowercase())
+        })
 }

@@ -41,38 +41,77 @@ pub fn in_prose(text: &str) -> Vec<Secret> {
 
 fn named(name: Naming, text: &str, range: Range<usize>) -> Option<Secret> {
     let verdict = values::judge(name, text.get(range.clone())?)?;
-    Some(Secret { range, verdict, kind: if name == Naming::Password { "a password" } else { "a credential" } })
+    Some(Secret {
+        range,
+        verdict,
+        kind: if name == Naming::Password {
+            "a password"
+        } else {
+            "a credential"
+        },
+    })
 }
 
 /// `scheme://user:password@host`, or a token in the place of the user.
 fn logins(text: &str, found: &mut Vec<Secret>) {
     for (at, _) in text.match_indices("://") {
         let start = at + 3;
-        let authority =
-            text[start..].split(|c: char| c.is_whitespace() || "/\"".contains(c)).next().unwrap_or_default();
+        let authority = text[start..]
+            .split(|c: char| c.is_whitespace() || "/\"".contains(c))
+            .next()
+            .unwrap_or_default();
         // People leave a slash in a password unescaped. After the colon of a real host comes a port.
-        let has_no_port = authority
-            .split_once(':')
-            .is_some_and(|(_, port)| port.parse::<u16>().is_err() && !port.contains(['$', '{', ']', '?', '*']));
-        let nearby = text[start..text.floor_char_boundary(start + 256)].split([' ', '"']).next().unwrap_or_default();
-        let Some((login, host)) = authority.rsplit_once('@').or_else(|| nearby.split_once('@').filter(|_| has_no_port))
+        let has_no_port = authority.split_once(':').is_some_and(|(_, port)| {
+            port.parse::<u16>().is_err() && !port.contains(['$', '{', ']', '?', '*'])
+        });
+        let nearby = text[start..text.floor_char_boundary(start + 256)]
+            .split([' ', '"'])
+            .next()
+            .unwrap_or_default();
+        let Some((login, host)) = authority
+            .rsplit_once('@')
+            .or_else(|| nearby.split_once('@').filter(|_| has_no_port))
         else {
             continue;
         };
         let end = start + login.len();
         // The colon in `${env:USER}` parts nothing.
-        let after_user = references(login).next().filter(|user| user.range.start == 0).map_or(0, |user| user.range.end);
-        match login[after_user..].find(':').map(|colon| login.split_at(after_user + colon)) {
+        let after_user = references(login)
+            .next()
+            .filter(|user| user.range.start == 0)
+            .map_or(0, |user| user.range.end);
+        match login[after_user..]
+            .find(':')
+            .map(|colon| login.split_at(after_user + colon))
+        {
             // In `host:8080?to=me@example.com` the `@` belongs to the query.
-            Some((_, rest)) if rest[1..].split_once('?').is_some_and(|(port, _)| port.parse::<u16>().is_ok()) => {}
+            Some((_, rest))
+                if rest[1..]
+                    .split_once('?')
+                    .is_some_and(|(port, _)| port.parse::<u16>().is_ok()) => {}
             Some((user, rest)) => {
                 let verdict = values::judge_login(user, &rest[1..]);
-                let start = if values::looks_random(user) { start } else { start + user.len() + 1 };
-                found.extend(verdict.map(|verdict| Secret { range: start..end, verdict, kind: "a password" }));
+                let start = if values::looks_random(user) {
+                    start
+                } else {
+                    start + user.len() + 1
+                };
+                found.extend(verdict.map(|verdict| Secret {
+                    range: start..end,
+                    verdict,
+                    kind: "a password",
+                }));
             }
             // A Sentry DSN's key is public by design.
-            None if values::looks_random(login) && !login.contains(['?', '$', '{']) && !host.contains("sentry") => {
-                found.push(Secret { range: start..end, verdict: Verdict::Secret, kind: "a credential" });
+            None if values::looks_random(login)
+                && !login.contains(['?', '$', '{'])
+                && !host.contains("sentry") =>
+            {
+                found.push(Secret {
+                    range: start..end,
+                    verdict: Verdict::Secret,
+                    kind: "a credential",
+                });
             }
             None => {}
         }
@@ -81,7 +120,9 @@ fn logins(text: &str, found: &mut Vec<Secret>) {
 
 /// `user:password@tcp(host)/database`.
 fn go_mysql_login(text: &str) -> Option<Secret> {
-    let (user, password) = text[..text.find("@tcp(")?].split_once(':').filter(|(_, rest)| !rest.starts_with("//"))?;
+    let (user, password) = text[..text.find("@tcp(")?]
+        .split_once(':')
+        .filter(|(_, rest)| !rest.starts_with("//"))?;
     let start = user.len() + 1;
     Some(Secret {
         range: start..start + password.len(),
@@ -95,7 +136,9 @@ fn assignments(text: &str, found: &mut Vec<Secret>) {
     let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     let mut from = 0;
     while let Some(start) = text[from..].find(is_name).map(|at| from + at) {
-        let end = text[start..].find(|c| !is_name(c)).map_or(text.len(), |at| start + at);
+        let end = text[start..]
+            .find(|c| !is_name(c))
+            .map_or(text.len(), |at| start + at);
         from = end;
         let word = &text[start..end];
         let rest = text[end..].trim_start_matches(['\\', '"', '\'']);
@@ -104,21 +147,37 @@ fn assignments(text: &str, found: &mut Vec<Secret>) {
             [b'=', b'=', ..] | [b':', b'-' | b'/', ..] => continue,
             [b'=', ..] => (naming(word), &rest[1..]),
             [b' ', b'=', b' ', ..] => (naming(word), &rest[3..]),
-            [b':', next, ..] if is_quoted || *next == b' ' || start == 0 => (naming(word), rest[1..].trim_start()),
+            [b':', next, ..] if is_quoted || *next == b' ' || start == 0 => {
+                (naming(word), rest[1..].trim_start())
+            }
             // Without a space it may be a header, or only an image and its tag.
-            [b':', ..] if !text[..start].ends_with('/') => (naming(word).min(Some(Naming::Ambiguous)), &rest[1..]),
-            [b' ', next, ..] if word.starts_with('-') && *next != b'-' => (naming(word), &rest[1..]),
-            [b' ', ..] if listed("Bearer bearer Basic Token", word) => (Some(Naming::Ambiguous), &rest[1..]),
+            [b':', ..] if !text[..start].ends_with('/') => {
+                (naming(word).min(Some(Naming::Ambiguous)), &rest[1..])
+            }
+            [b' ', next, ..] if word.starts_with('-') && *next != b'-' => {
+                (naming(word), &rest[1..])
+            }
+            [b' ', ..] if listed("Bearer bearer Basic Token", word) => {
+                (Some(Naming::Ambiguous), &rest[1..])
+            }
             _ => continue,
         };
         let Some(name) = name else { continue };
-        let range = value_at(text, text.len() - value.len(), start == 0 && !rest.starts_with(' '));
+        let range = value_at(
+            text,
+            text.len() - value.len(),
+            start == 0 && !rest.starts_with(' '),
+        );
         // A whole word's value may hold more pairs, as a connection string does.
         // The quote after `grep '^NAME='` closes a string, and opens no value.
         if text[range.clone()].starts_with(' ') {
             continue;
         }
-        from = if name < Naming::Token { value_at(text, range.start, false).end } else { range.end };
+        from = if name < Naming::Token {
+            value_at(text, range.start, false).end
+        } else {
+            range.end
+        };
         found.extend(named(name, text, range));
     }
 }
@@ -135,7 +194,9 @@ fn value_at(text: &str, start: usize, fills_word: bool) -> Range<usize> {
     if fills_word && !rest.contains([' ', ';', '&']) {
         return start..text.len();
     }
-    let scheme = ["Bearer ", "bearer ", "Basic ", "Token ", "token "].iter().find(|scheme| rest.starts_with(**scheme));
+    let scheme = ["Bearer ", "bearer ", "Basic ", "Token ", "token "]
+        .iter()
+        .find(|scheme| rest.starts_with(**scheme));
     let mut length = scheme.map_or(0, |scheme| scheme.len());
     // A placeholder or a reference may hold spaces.
     for (open, close) in [("<", '>'), ("${", '}'), ("$(", ')'), ("[", ']')] {
@@ -153,7 +214,10 @@ mod tests {
 
     fn verdict(name: &str, text: &str) -> Option<Verdict> {
         let text = text.replace("RANDOM", &"q7Zk2Lp9".repeat(5));
-        in_text(naming(name), &text).iter().map(|secret| secret.verdict).max()
+        in_text(naming(name), &text)
+            .iter()
+            .map(|secret| secret.verdict)
+            .max()
     }
 
     #[test]
@@ -242,7 +306,10 @@ mod tests {
             ("JWT_ALG", "HS256"),
             ("", "postgresql://your_user:password@your_host/db"),
             ("", "https://a.test:${PORT}/@scope/name"),
-            ("", "export $(grep '^API_KEY=' .env | xargs) && exec server 'a'"),
+            (
+                "",
+                "export $(grep '^API_KEY=' .env | xargs) && exec server 'a'",
+            ),
             ("", "TOKEN=`gh auth token` server; TOKEN=$1"),
             ("", "const token = process.env.T"),
             ("--no-token", "serve"),
@@ -256,13 +323,19 @@ mod tests {
             ("", "vault-secret:latest"),
             ("", "0123456789abcdef0123456789abcdef01234567"),
         ] {
-            assert!(verdict(name, text) <= Some(Verdict::Placeholder), "{name} {text}");
+            assert!(
+                verdict(name, text) <= Some(Verdict::Placeholder),
+                "{name} {text}"
+            );
         }
     }
 
     #[test]
     fn stock_passwords_are_told_apart() {
-        assert_eq!(verdict("", "postgresql://postgres:postgres@localhost/dev"), Some(Verdict::Stock));
+        assert_eq!(
+            verdict("", "postgresql://postgres:postgres@localhost/dev"),
+            Some(Verdict::Stock)
+        );
         assert_eq!(verdict("MYSQL_PASSWORD", "root"), Some(Verdict::Stock));
     }
 }

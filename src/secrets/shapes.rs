@@ -16,7 +16,12 @@ const fn shape(
     punctuation: &'static str,
     shortest_body: usize,
 ) -> Shape {
-    Shape { kind, prefixes, punctuation, shortest_body }
+    Shape {
+        kind,
+        prefixes,
+        punctuation,
+        shortest_body,
+    }
 }
 
 const SHAPES: &[Shape] = &[
@@ -25,12 +30,48 @@ const SHAPES: &[Shape] = &[
     shape("a GitHub token", &["github_pat_"], "_", 40),
     shape("a GitLab token", &["glpat-", "gldt-", "glrt-"], "._-", 20),
     shape("an Anthropic key", &["sk-ant-"], "_-", 32),
-    shape("an API key", &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-v1-", "tvly-", "ctx7sk-"], "_-", 28),
-    shape("an API key", &["sk-", "gsk_", "pplx-", "xai-", "fc-", "r8_", "lin_api_", "napi_"], "", 32),
-    shape("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxd-", "xoxr-", "xoxs-", "xapp-"], "-", 20),
+    shape(
+        "an API key",
+        &[
+            "sk-proj-",
+            "sk-svcacct-",
+            "sk-admin-",
+            "sk-or-v1-",
+            "tvly-",
+            "ctx7sk-",
+        ],
+        "_-",
+        28,
+    ),
+    shape(
+        "an API key",
+        &[
+            "sk-", "gsk_", "pplx-", "xai-", "fc-", "r8_", "lin_api_", "napi_",
+        ],
+        "",
+        32,
+    ),
+    shape(
+        "a Slack token",
+        &[
+            "xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxd-", "xoxr-", "xoxs-", "xapp-",
+        ],
+        "-",
+        20,
+    ),
     shape("an AWS access key", &["AKIA", "ASIA"], "", 16),
-    shape("a Google credential", &["AIza", "GOCSPX-", "ya29."], "_-", 28),
-    shape("a Stripe key", &["sk_live_", "rk_live_", "sk_test_", "rk_test_", "whsec_"], "", 20),
+    shape(
+        "a Google credential",
+        &["AIza", "GOCSPX-", "ya29."],
+        "_-",
+        28,
+    ),
+    shape(
+        "a Stripe key",
+        &["sk_live_", "rk_live_", "sk_test_", "rk_test_", "whsec_"],
+        "",
+        20,
+    ),
     shape("an npm token", &["npm_"], "", 36),
     shape("a PyPI token", &["pypi-AgE"], "_-", 50),
     shape("a Hugging Face token", &["hf_"], "", 30),
@@ -39,7 +80,12 @@ const SHAPES: &[Shape] = &[
     shape("a Supabase token", &["sbp_", "sb_secret_"], "_-", 30),
     shape("a Sentry token", &["sntrys_", "sntryu_"], "_+/=", 40),
     shape("an Atlassian token", &["ATATT3"], "_-=", 40),
-    shape("an access token", &["dop_v1_", "shpat_", "dapi", "sqp_", "squ_", "apify_api_"], "", 32),
+    shape(
+        "an access token",
+        &["dop_v1_", "shpat_", "dapi", "sqp_", "squ_", "apify_api_"],
+        "",
+        32,
+    ),
     shape("an access token", &["dckr_pat_", "glsa_", "hvs."], "_-", 24),
     shape("a SendGrid key", &["SG."], "._-", 60),
     shape("a JSON web token", &["eyJ"], "._-", 40),
@@ -79,8 +125,12 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
     let bytes = text.as_bytes();
     let mut at = 0;
     while let Some(&[first, second]) = bytes.get(at..at + 2) {
-        let may_open = first < 128 && second < 128 && OPENINGS[usize::from(first)] >> second & 1 == 1;
-        match (may_open && starts_word(&bytes[..at])).then(|| token_at(text, at)).flatten() {
+        let may_open =
+            first < 128 && second < 128 && OPENINGS[usize::from(first)] >> second & 1 == 1;
+        match (may_open && starts_word(&bytes[..at]))
+            .then(|| token_at(text, at))
+            .flatten()
+        {
             Some(secret) => {
                 at = secret.range.end;
                 found.push(secret);
@@ -92,9 +142,19 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
         && let Some(header) = text.find("PRIVATE KEY-----")
     {
         let body = &text[header..];
-        let has_key = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c)).any(values::looks_random);
-        let verdict = if has_key { Verdict::Secret } else { Verdict::Placeholder };
-        found.push(Secret { range: header..text.len(), verdict, kind: "a private key" });
+        let has_key = body
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c))
+            .any(values::looks_random);
+        let verdict = if has_key {
+            Verdict::Secret
+        } else {
+            Verdict::Placeholder
+        };
+        found.push(Secret {
+            range: header..text.len(),
+            verdict,
+            kind: "a private key",
+        });
     }
 }
 
@@ -108,13 +168,25 @@ fn starts_word(before: &[u8]) -> bool {
 
 fn token_at(text: &str, at: usize) -> Option<Secret> {
     SHAPES.iter().find_map(|shape| {
-        let rest = shape.prefixes.iter().find_map(|prefix| text[at..].strip_prefix(prefix))?;
-        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && !shape.punctuation.contains(c));
+        let rest = shape
+            .prefixes
+            .iter()
+            .find_map(|prefix| text[at..].strip_prefix(prefix))?;
+        let length =
+            rest.find(|c: char| !c.is_ascii_alphanumeric() && !shape.punctuation.contains(c));
         let body = &rest[..length.unwrap_or(rest.len())];
         // Base64 of any JSON object opens like a web token; only a signed one has three parts.
         let is_unsigned = text[at..].starts_with("eyJ") && body.matches('.').count() < 2;
-        let verdict = if is_unsigned || placeholder::is_filler(body) { Verdict::Placeholder } else { Verdict::Secret };
+        let verdict = if is_unsigned || placeholder::is_filler(body) {
+            Verdict::Placeholder
+        } else {
+            Verdict::Secret
+        };
         let end = text.len() - rest.len() + body.len();
-        (body.len() >= shape.shortest_body).then_some(Secret { range: at..end, verdict, kind: shape.kind })
+        (body.len() >= shape.shortest_body).then_some(Secret {
+            range: at..end,
+            verdict,
+            kind: shape.kind,
+        })
     })
 }

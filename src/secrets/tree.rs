@@ -41,11 +41,13 @@ fn visit<'a>(node: &'a Node, context: Context<'a>, holders: &mut Vec<Holder<'a>>
             let mut flag = None;
             for item in items {
                 // One key in 64 starts with a dash.
-                let word = item
-                    .as_str()
-                    .filter(|word| word.starts_with("--") || (word.starts_with('-') && !looks_random(word)));
+                let word = item.as_str().filter(|word| {
+                    word.starts_with("--") || (word.starts_with('-') && !looks_random(word))
+                });
                 let context = match (context, flag) {
-                    (Context::Field(..), Some(flag)) if word.is_none() => Context::Field(flag, naming(flag)),
+                    (Context::Field(..), Some(flag)) if word.is_none() => {
+                        Context::Field(flag, naming(flag))
+                    }
                     _ => context,
                 };
                 visit(item, context, holders);
@@ -55,8 +57,17 @@ fn visit<'a>(node: &'a Node, context: Context<'a>, holders: &mut Vec<Holder<'a>>
         Value::Object(members) => {
             let input = input_context(node);
             for member in members {
-                inspect(&member.key, member.key.span, Context::Field("", None), holders);
-                visit(&member.node, member_context(member, context, input), holders);
+                inspect(
+                    &member.key,
+                    member.key.span,
+                    Context::Field("", None),
+                    holders,
+                );
+                visit(
+                    &member.node,
+                    member_context(member, context, input),
+                    holders,
+                );
             }
         }
         Value::Null | Value::Bool(_) => {}
@@ -65,13 +76,23 @@ fn visit<'a>(node: &'a Node, context: Context<'a>, holders: &mut Vec<Holder<'a>>
 
 /// Registry inputs and VS Code prompts name their value in a sibling: `{"name": …, "value": …}`.
 fn input_context(object: &Node) -> Option<Context<'_>> {
-    let name = ["name", "id", "key"].into_iter().find_map(|key| object.str_at(key));
-    let is_marked = ["isSecret", "is_secret", "password"].into_iter().any(|key| object.is_true_at(key));
-    let naming = name.and_then(naming).max(is_marked.then_some(Naming::Token))?;
+    let name = ["name", "id", "key"]
+        .into_iter()
+        .find_map(|key| object.str_at(key));
+    let is_marked = ["isSecret", "is_secret", "password"]
+        .into_iter()
+        .any(|key| object.is_true_at(key));
+    let naming = name
+        .and_then(naming)
+        .max(is_marked.then_some(Naming::Token))?;
     Some(Context::Field(name.unwrap_or("value"), Some(naming)))
 }
 
-fn member_context<'a>(member: &'a Member, outer: Context<'a>, input: Option<Context<'a>>) -> Context<'a> {
+fn member_context<'a>(
+    member: &'a Member,
+    outer: Context<'a>,
+    input: Option<Context<'a>>,
+) -> Context<'a> {
     let key = &*member.key;
     let Context::Field(outer_name, _) = outer else {
         return outer;
@@ -80,7 +101,9 @@ fn member_context<'a>(member: &'a Member, outer: Context<'a>, input: Option<Cont
     match input {
         Some(input) if key == "value" || key == "default" => input,
         _ if key == "value" => outer,
-        _ if is_one_of(PROSE_KEYS, key) && !is_one_of(NAME_VALUE_MAPS, outer_name) => Context::Prose(key),
+        _ if is_one_of(PROSE_KEYS, key) && !is_one_of(NAME_VALUE_MAPS, outer_name) => {
+            Context::Prose(key)
+        }
         _ => Context::Field(key, naming(key)),
     }
 }
@@ -91,6 +114,11 @@ fn inspect<'a>(text: &'a str, span: Span, context: Context<'a>, holders: &mut Ve
         Context::Field(name, naming) => (name, in_text(naming, text)),
     };
     if !secrets.is_empty() {
-        holders.push(Holder { span, text, name, secrets });
+        holders.push(Holder {
+            span,
+            text,
+            name,
+            secrets,
+        });
     }
 }

@@ -21,11 +21,14 @@ impl Token {
     pub fn new(text: &SecretString) -> Result<Self> {
         let text = text.expose_secret().trim();
         let body = text.strip_prefix("github_pat_").unwrap_or_default();
-        if (40..=255).contains(&body.len()) && body.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        if (40..=255).contains(&body.len())
+            && body.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        {
             Ok(Self(text.into()))
         } else {
             Err(Error::Unsuitable(
-                "that is not a whole fine-grained GitHub token, which starts with github_pat_".into(),
+                "that is not a whole fine-grained GitHub token, which starts with github_pat_"
+                    .into(),
             ))
         }
     }
@@ -62,7 +65,11 @@ impl SystemKeyring {
     ) -> Result<Option<T>, KeyringUnavailable> {
         let (sender, receiver) = mpsc::channel();
         let name = name.to_owned();
-        std::thread::spawn(move || sender.send(keyring::Entry::new("mcpermit", &name).and_then(action)).is_ok());
+        std::thread::spawn(move || {
+            sender
+                .send(keyring::Entry::new("mcpermit", &name).and_then(action))
+                .is_ok()
+        });
         match receiver.recv_timeout(Duration::from_secs(10)) {
             Ok(Ok(value)) => Ok(Some(value)),
             Ok(Err(keyring::Error::NoEntry | keyring::Error::BadEncoding(_))) => Ok(None),
@@ -77,7 +84,10 @@ impl Vault for SystemKeyring {
     }
 
     fn set(&self, name: &str, secret: SecretString) -> Result<(), KeyringUnavailable> {
-        Self::call(name, move |entry| entry.set_password(secret.expose_secret()))?.ok_or(KeyringUnavailable)
+        Self::call(name, move |entry| {
+            entry.set_password(secret.expose_secret())
+        })?
+        .ok_or(KeyringUnavailable)
     }
 
     fn delete(&self, name: &str) -> Result<(), KeyringUnavailable> {
@@ -88,7 +98,10 @@ impl Vault for SystemKeyring {
 impl Store {
     /// The keyring's name for a secret of this root.
     fn vault_name(&self, secret: &str) -> String {
-        let root = self.root().canonicalize().unwrap_or_else(|_| self.root().to_owned());
+        let root = self
+            .root()
+            .canonicalize()
+            .unwrap_or_else(|_| self.root().to_owned());
         let digest = Sha256::digest(root.as_os_str().as_encoded_bytes());
         format!("{secret}@{}", crate::text::hex(&digest[..12]))
     }
@@ -96,15 +109,22 @@ impl Store {
     /// The ID is not echoed, because a token may have been typed in its place.
     fn secret_of(&self, id: &str) -> Result<&str> {
         let secret = self.catalogue.find(id).and_then(Profile::secret_name);
-        secret.ok_or_else(|| Error::Unsuitable(format!("only `{GITHUB_REVIEW_CONTEXT}` has a credential")))
+        secret.ok_or_else(|| {
+            Error::Unsuitable(format!("only `{GITHUB_REVIEW_CONTEXT}` has a credential"))
+        })
     }
 
     /// The profile's token, or `None` if it needs none.
     pub(crate) fn token(&self, profile: &Profile) -> Result<Option<Token>, Refusal> {
-        let Some(secret) = profile.secret_name() else { return Ok(None) };
+        let Some(secret) = profile.secret_name() else {
+            return Ok(None);
+        };
         let id = profile.id().clone();
         match self.vault.get(&self.vault_name(secret)) {
-            Ok(stored) => stored.and_then(|text| Token::new(&text).ok()).map(Some).ok_or(Refusal::NoCredential(id)),
+            Ok(stored) => stored
+                .and_then(|text| Token::new(&text).ok())
+                .map(Some)
+                .ok_or(Refusal::NoCredential(id)),
             Err(unavailable) => Err(Refusal::Keyring(id, unavailable)),
         }
     }
@@ -112,7 +132,11 @@ impl Store {
     /// Stores or replaces a profile's token, and leaves the profile off.
     ///
     /// `ask` is called only once the settings and the keyring are known to be usable.
-    pub fn store_credential(&self, id: &str, ask: impl FnOnce() -> Result<Token>) -> Result<Saved<()>> {
+    pub fn store_credential(
+        &self,
+        id: &str,
+        ask: impl FnOnce() -> Result<Token>,
+    ) -> Result<Saved<()>> {
         let secret = self.secret_of(id)?;
         self.load()?;
         self.vault.get(&self.vault_name(secret))?;

@@ -70,7 +70,13 @@ impl Notice {
 }
 
 impl SettingsFile<'_> {
-    pub const KEYS: [&'static str; 5] = ["$schema", "SchemaVersion", "Enabled", "Servers", "ReviewRequired"];
+    pub const KEYS: [&'static str; 5] = [
+        "$schema",
+        "SchemaVersion",
+        "Enabled",
+        "Servers",
+        "ReviewRequired",
+    ];
 }
 
 impl Settings {

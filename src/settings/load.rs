@@ -52,38 +52,55 @@ pub struct Loaded {
 
 pub fn is_settings(root: &Node) -> bool {
     let has = |key: &str, test: fn(&Node) -> bool| {
-        root.members().iter().any(|member| member.key.eq_ignore_ascii_case(key) && test(&member.node))
+        root.members()
+            .iter()
+            .any(|member| member.key.eq_ignore_ascii_case(key) && test(&member.node))
     };
     root.get("Servers").is_some_and(Node::is_array)
         || root.get("SchemaVersion").is_some()
-        || (has("Servers", Node::is_array) && (has("SchemaVersion", |_| true) || has("Enabled", |_| true)))
+        || (has("Servers", Node::is_array)
+            && (has("SchemaVersion", |_| true) || has("Enabled", |_| true)))
 }
 
 /// `visit` sees each entry, for a caller that has more to check.
-pub fn load(document: &Document, catalogue: &Catalogue, mut visit: impl FnMut(&Entry<'_>)) -> Loaded {
+pub fn load(
+    document: &Document,
+    catalogue: &Catalogue,
+    mut visit: impl FnMut(&Entry<'_>),
+) -> Loaded {
     let mut loaded = Loaded {
         settings: None,
         fates: Vec::new(),
         findings: rules::check_required_text(document),
         is_schema_1: false,
     };
-    let Some(written) = &document.root else { return loaded };
+    let Some(written) = &document.root else {
+        return loaded;
+    };
     let top = top_level(written);
     let refusals = check_top_level(&top);
     let is_refused = document.fault.is_some() || !refusals.is_empty();
-    let is_unknown_version = refusals.iter().any(|finding| finding.rule.id == unsupported_version::RULE.id);
+    let is_unknown_version = refusals
+        .iter()
+        .any(|finding| finding.rule.id == unsupported_version::RULE.id);
     loaded.findings.extend(refusals);
     if is_unknown_version {
         loaded.findings.extend(inline_secret::in_part(written));
         return loaded;
     }
-    loaded.is_schema_1 = top.get("SchemaVersion").and_then(Node::as_number) != Some(SCHEMA_VERSION.into());
-    let lists = written.members().iter().filter(|member| member.key.eq_ignore_ascii_case("Servers"));
+    loaded.is_schema_1 =
+        top.get("SchemaVersion").and_then(Node::as_number) != Some(SCHEMA_VERSION.into());
+    let lists = written
+        .members()
+        .iter()
+        .filter(|member| member.key.eq_ignore_ascii_case("Servers"));
     let entries: Vec<&Node> = lists.flat_map(|list| list.node.items()).collect();
     let slots = loaded.judge_all(&entries, catalogue, &mut visit);
     if !is_refused {
-        let saved =
-            top.items_at("ReviewRequired").iter().filter_map(|notice| Notice::deserialize(notice.to_json()).ok());
+        let saved = top
+            .items_at("ReviewRequired")
+            .iter()
+            .filter_map(|notice| Notice::deserialize(notice.to_json()).ok());
         loaded.settings = Some(Settings {
             master: Switch::on_if(top.is_true_at("Enabled")),
             slots,
@@ -102,7 +119,9 @@ fn top_level(written: &Node) -> Node {
             match (&*member.key, &mut member.node.value) {
                 ("Servers", Value::Array(entries)) => entries.clear(),
                 ("ReviewRequired", Value::Array(notices)) => {
-                    notices.iter_mut().for_each(|notice| *notice = profile::respell(notice, &["Id", "Reason"]));
+                    notices
+                        .iter_mut()
+                        .for_each(|notice| *notice = profile::respell(notice, &["Id", "Reason"]));
                 }
                 _ => {}
             }
@@ -112,23 +131,43 @@ fn top_level(written: &Node) -> Node {
 }
 
 fn check_top_level(top: &Node) -> Vec<Finding> {
-    if let Some(version) = top.get("SchemaVersion").filter(|version| !matches!(version.as_number(), Some(1.0 | 2.0))) {
-        let message = "this version of mcpermit reads a `SchemaVersion` of 1 or 2, written as a number";
+    if let Some(version) = top
+        .get("SchemaVersion")
+        .filter(|version| !matches!(version.as_number(), Some(1.0 | 2.0)))
+    {
+        let message =
+            "this version of mcpermit reads a `SchemaVersion` of 1 or 2, written as a number";
         return vec![unsupported_version::RULE.error(
             version.span,
             message,
             "use the mcpermit that wrote the file, or correct the value",
         )];
     }
-    let mut findings = schema::explain(top, Structure::iter_errors(&top.to_json()), &SettingsFile::KEYS);
+    let mut findings = schema::explain(
+        top,
+        Structure::iter_errors(&top.to_json()),
+        &SettingsFile::KEYS,
+    );
     findings.extend(duplicate_key::below(top));
     findings
 }
 
 impl Loaded {
-    fn judge_all(&mut self, written: &[&Node], catalogue: &Catalogue, visit: &mut impl FnMut(&Entry<'_>)) -> Vec<Slot> {
-        let normalised: Vec<Node> = written.iter().map(|node| profile::normalise(node)).collect();
-        let all = normalised.iter().map(profile::inspect).inspect(|inspected| visit(&inspected.entry)).enumerate();
+    fn judge_all(
+        &mut self,
+        written: &[&Node],
+        catalogue: &Catalogue,
+        visit: &mut impl FnMut(&Entry<'_>),
+    ) -> Vec<Slot> {
+        let normalised: Vec<Node> = written
+            .iter()
+            .map(|node| profile::normalise(node))
+            .collect();
+        let all = normalised
+            .iter()
+            .map(profile::inspect)
+            .inspect(|inspected| visit(&inspected.entry))
+            .enumerate();
         let (built_in, mut custom): (Vec<_>, Vec<_>) =
             all.partition(|(_, inspected)| catalogue.find(&inspected.entry.name).is_some());
         let mut slots = Vec::new();
@@ -139,13 +178,23 @@ impl Loaded {
                 .filter(|entry| profile.id().is(&entry.name))
                 .map(|entry| entry.node)
                 .collect();
-            slots.push(Slot::Kept(Box::new(profile.clone()), self.judge_built_in(profile, &saved)));
+            slots.push(Slot::Kept(
+                Box::new(profile.clone()),
+                self.judge_built_in(profile, &saved),
+            ));
         }
-        let identities: Vec<Identity> = custom.iter().map(|(_, inspected)| Identity::of_inspected(inspected)).collect();
+        let identities: Vec<Identity> = custom
+            .iter()
+            .map(|(_, inspected)| Identity::of_inspected(inspected))
+            .collect();
         for (index, findings) in profile::conflicts(&identities.iter().collect::<Vec<_>>()) {
             custom[index].1.findings.extend(findings);
         }
-        slots.extend(custom.into_iter().map(|(index, inspected)| self.judge_custom(inspected, written[index])));
+        slots.extend(
+            custom
+                .into_iter()
+                .map(|(index, inspected)| self.judge_custom(inspected, written[index])),
+        );
         slots
     }
 
@@ -154,7 +203,12 @@ impl Loaded {
         let is_current = |node: &Node| {
             let found = Descriptor::deserialize(node.to_json());
             duplicate_key::below(node).is_empty()
-                && found.is_ok_and(|found| Descriptor { enabled: None, ..found } == *profile.descriptor())
+                && found.is_ok_and(|found| {
+                    Descriptor {
+                        enabled: None,
+                        ..found
+                    } == *profile.descriptor()
+                })
         };
         let cause = match saved {
             [] => return Switch::Off,
@@ -170,7 +224,10 @@ impl Loaded {
             _ => "differed from today's definition",
         };
         let next = format!("review `mcpermit show {id}`, then enable or reset it");
-        let mut findings: Vec<Finding> = saved.iter().flat_map(|node| inline_secret::in_part(node)).collect();
+        let mut findings: Vec<Finding> = saved
+            .iter()
+            .flat_map(|node| inline_secret::in_part(node))
+            .collect();
         for node in saved {
             let span = node.get("Id").map_or(node.span, |id| id.span);
             findings.push(reserved_id::RULE.warning(
@@ -189,9 +246,20 @@ impl Loaded {
         Switch::Off
     }
 
-    fn judge_custom(&mut self, Inspected { entry, findings, profile }: Inspected<'_>, written: &Node) -> Slot {
-        let broken: BTreeSet<&str> =
-            findings.iter().filter(|finding| finding.is_error()).map(|finding| finding.rule.id).collect();
+    fn judge_custom(
+        &mut self,
+        Inspected {
+            entry,
+            findings,
+            profile,
+        }: Inspected<'_>,
+        written: &Node,
+    ) -> Slot {
+        let broken: BTreeSet<&str> = findings
+            .iter()
+            .filter(|finding| finding.is_error())
+            .map(|finding| finding.rule.id)
+            .collect();
         self.findings.extend(findings);
         if let Some(profile) = profile.filter(|_| broken.is_empty()) {
             self.fates.push(Fate {
@@ -199,27 +267,58 @@ impl Loaded {
                 outcome: Outcome::Kept,
                 reason: "it passes the rules".into(),
             });
-            return Slot::Kept(Box::new(profile), Switch::on_if(entry.node.is_true_at("Enabled")));
+            return Slot::Kept(
+                Box::new(profile),
+                Switch::on_if(entry.node.is_true_at("Enabled")),
+            );
         }
         // By content and not by position, so that its notice still finds it after a save.
-        let stand_in = || format!("entry.{}", hex(&Sha256::digest(written.to_json().to_string())[..3]));
-        let id = if entry.name.is_empty() { stand_in() } else { label(&entry.name) };
+        let stand_in = || {
+            format!(
+                "entry.{}",
+                hex(&Sha256::digest(written.to_json().to_string())[..3])
+            )
+        };
+        let id = if entry.name.is_empty() {
+            stand_in()
+        } else {
+            label(&entry.name)
+        };
         let rules = Vec::from_iter(broken).join(", ");
         let reason = format!(
             "it was left out because of {rules}; once that is corrected, import or enable it, or else remove it"
         );
-        self.fates.push(Fate { id: id.clone(), outcome: Outcome::LeftOut, reason });
-        Slot::LeftOut { id, written: written.clone() }
+        self.fates.push(Fate {
+            id: id.clone(),
+            outcome: Outcome::LeftOut,
+            reason,
+        });
+        Slot::LeftOut {
+            id,
+            written: written.clone(),
+        }
     }
 
     /// The saved notices, with this load's own in the place of older ones for the same ID.
     fn notices(&self, saved: impl Iterator<Item = Notice>) -> Vec<Notice> {
         let mut notices: Vec<Notice> = saved.collect();
-        let mut places: HashMap<String, usize> =
-            notices.iter().enumerate().map(|(place, notice)| (notice.id.to_ascii_lowercase(), place)).collect();
-        for fate in self.fates.iter().filter(|fate| fate.outcome != Outcome::Kept) {
-            let notice = Notice { id: fate.id.clone(), reason: fate.reason.clone() };
-            let place = *places.entry(fate.id.to_ascii_lowercase()).or_insert(notices.len());
+        let mut places: HashMap<String, usize> = notices
+            .iter()
+            .enumerate()
+            .map(|(place, notice)| (notice.id.to_ascii_lowercase(), place))
+            .collect();
+        for fate in self
+            .fates
+            .iter()
+            .filter(|fate| fate.outcome != Outcome::Kept)
+        {
+            let notice = Notice {
+                id: fate.id.clone(),
+                reason: fate.reason.clone(),
+            };
+            let place = *places
+                .entry(fate.id.to_ascii_lowercase())
+                .or_insert(notices.len());
             match notices.get_mut(place) {
                 Some(older) => *older = notice,
                 None => notices.push(notice),

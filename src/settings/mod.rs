@@ -81,27 +81,46 @@ impl Settings {
     }
 
     pub(crate) fn notice(&self, id: &str) -> Option<&Notice> {
-        self.notices.iter().find(|notice| notice.id.eq_ignore_ascii_case(id))
+        self.notices
+            .iter()
+            .find(|notice| notice.id.eq_ignore_ascii_case(id))
     }
 
     pub(crate) fn find(&self, id: &str) -> Result<(&Profile, Switch), Refusal> {
-        self.profiles().find(|(profile, _)| profile.id().is(id)).ok_or_else(|| {
-            let owner = self.profiles().find(|(profile, _)| profile.tools().iter().any(|tool| tool == id));
-            match (self.notice(id), owner) {
-                (Some(notice), _) => notice.refusal(),
-                (None, Some((profile, _))) => Refusal::IsTool(label(id), profile.id().clone()),
-                (None, None) => Refusal::Unknown(label(id)),
-            }
-        })
+        self.profiles()
+            .find(|(profile, _)| profile.id().is(id))
+            .ok_or_else(|| {
+                let owner = self
+                    .profiles()
+                    .find(|(profile, _)| profile.tools().iter().any(|tool| tool == id));
+                match (self.notice(id), owner) {
+                    (Some(notice), _) => notice.refusal(),
+                    (None, Some((profile, _))) => Refusal::IsTool(label(id), profile.id().clone()),
+                    (None, None) => Refusal::Unknown(label(id)),
+                }
+            })
     }
 
     pub(crate) fn set_switch(&mut self, id: &str, to: Switch) {
-        for slot in self.slots.iter_mut().filter(|slot| slot.id().eq_ignore_ascii_case(id)) {
+        for slot in self
+            .slots
+            .iter_mut()
+            .filter(|slot| slot.id().eq_ignore_ascii_case(id))
+        {
             match slot {
                 Slot::Kept(_, switch) => *switch = to,
                 // Or it would come back on when its typo is corrected.
-                Slot::LeftOut { written: Node { value: Value::Object(members), .. }, .. } => {
-                    let switches = members.iter_mut().filter(|member| member.key.eq_ignore_ascii_case("Enabled"));
+                Slot::LeftOut {
+                    written:
+                        Node {
+                            value: Value::Object(members),
+                            ..
+                        },
+                    ..
+                } => {
+                    let switches = members
+                        .iter_mut()
+                        .filter(|member| member.key.eq_ignore_ascii_case("Enabled"));
                     switches.for_each(|member| member.node.value = Value::Bool(to == Switch::On));
                 }
                 Slot::LeftOut { .. } => {}
@@ -110,7 +129,8 @@ impl Settings {
     }
 
     pub(crate) fn clear_notice(&mut self, id: &str) {
-        self.notices.retain(|notice| !notice.id.eq_ignore_ascii_case(id));
+        self.notices
+            .retain(|notice| !notice.id.eq_ignore_ascii_case(id));
     }
 
     /// Deletes every entry whose ID is chosen, and its notice.

@@ -75,7 +75,12 @@ impl Snapshot {
     /// Where two entries share an ID that is about to go, the user may have meant only one.
     pub fn back_up_twins_of(&mut self, is_chosen: impl Fn(&str) -> bool) {
         let mut seen = HashSet::new();
-        let mut chosen = self.settings.slots.iter().map(Slot::id).filter(|id| is_chosen(id));
+        let mut chosen = self
+            .settings
+            .slots
+            .iter()
+            .map(Slot::id)
+            .filter(|id| is_chosen(id));
         self.needs_rewrite |= chosen.any(|id| !seen.insert(id.to_ascii_lowercase()));
     }
     /// Whether a save would drop text that nobody asked to drop.
@@ -104,7 +109,9 @@ impl Store {
     pub fn default_root() -> Result<PathBuf> {
         let folders = etcetera::base_strategy::choose_native_strategy();
         let folders = folders.map_err(|_| {
-            Error::Unsuitable("the home folder is unknown; name the settings' folder with --root".into())
+            Error::Unsuitable(
+                "the home folder is unknown; name the settings' folder with --root".into(),
+            )
         })?;
         // Windows calls its local, non-roaming folder the cache, and macOS keeps such files with the data.
         let base = match std::env::consts::OS {
@@ -130,12 +137,18 @@ impl Store {
     /// Obeys these policies.
     #[must_use]
     pub fn with_enforcement(self, enforcement: Enforcement) -> Self {
-        Self { enforcement, ..self }
+        Self {
+            enforcement,
+            ..self
+        }
     }
 
     /// A settings file somewhere other than this root.
     pub(crate) fn with_file(self, file: &Path) -> Self {
-        Self { file: file.to_owned(), ..self }
+        Self {
+            file: file.to_owned(),
+            ..self
+        }
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -165,12 +178,19 @@ impl Store {
         } else {
             Vec::new()
         };
-        if let Some(path) = guarded.into_iter().find(|path| files::is_world_writable(path)) {
+        if let Some(path) = guarded
+            .into_iter()
+            .find(|path| files::is_world_writable(path))
+        {
             return Err(Error::WorldWritable { path });
         }
         match document::read_file(&self.file) {
             // A link that leads nowhere is a file that is out of reach, not a fresh start.
-            Err(error) if error.kind() == ErrorKind::NotFound && self.is_in_root() && !self.file.is_symlink() => {
+            Err(error)
+                if error.kind() == ErrorKind::NotFound
+                    && self.is_in_root()
+                    && !self.file.is_symlink() =>
+            {
                 Ok(NO_FILE.to_vec())
             }
             read => read.map_err(Error::io("read", &self.file)),
@@ -182,10 +202,19 @@ impl Store {
         let document = Document::parse(&bytes, Syntax::Json);
         let loaded = load(&document, &self.catalogue, |_| {});
         let Some(settings) = loaded.settings else {
-            let outcome = format!("{} cannot be used, so it enables nothing and is left as it is", shown(&self.file));
-            return Err(Error::invalid(outcome, diagnose(&self.file, &document, loaded.findings)));
+            let outcome = format!(
+                "{} cannot be used, so it enables nothing and is left as it is",
+                shown(&self.file)
+            );
+            return Err(Error::invalid(
+                outcome,
+                diagnose(&self.file, &document, loaded.findings),
+            ));
         };
-        let holds_secret = loaded.findings.iter().any(|finding| finding.rule.id == inline_secret::RULE.id);
+        let holds_secret = loaded
+            .findings
+            .iter()
+            .any(|finding| finding.rule.id == inline_secret::RULE.id);
         Ok(Snapshot {
             bytes,
             document,
@@ -197,17 +226,26 @@ impl Store {
         })
     }
 
-    pub(crate) fn update<T>(&self, effect: Effect, change: impl Fn(&mut Settings) -> Result<T>) -> Result<Saved<T>> {
+    pub(crate) fn update<T>(
+        &self,
+        effect: Effect,
+        change: impl Fn(&mut Settings) -> Result<T>,
+    ) -> Result<Saved<T>> {
         self.rewrite(effect, |snapshot| change(&mut snapshot.settings))
     }
 
     /// Tries `change` first without the lock, so that a refused or empty change creates no file.
-    pub(crate) fn rewrite<T>(&self, effect: Effect, change: impl Fn(&mut Snapshot) -> Result<T>) -> Result<Saved<T>> {
+    pub(crate) fn rewrite<T>(
+        &self,
+        effect: Effect,
+        change: impl Fn(&mut Snapshot) -> Result<T>,
+    ) -> Result<Saved<T>> {
         let attempt = || -> Result<_> {
             let mut snapshot = self.snapshot()?;
             let before = snapshot.settings.to_json();
             let value = change(&mut snapshot)?;
-            let after = Some(snapshot.settings.to_json()).filter(|after| *after != before || snapshot.needs_rewrite);
+            let after = Some(snapshot.settings.to_json())
+                .filter(|after| *after != before || snapshot.needs_rewrite);
             if let Some(fault) = after.as_ref().and_then(|after| Document::json(after).fault) {
                 return Err(Error::Unsuitable(format!(
                     "the settings would no longer load, so nothing was saved: {}",
@@ -218,11 +256,19 @@ impl Store {
         };
         let (value, _, after) = attempt()?;
         if after.is_none() || effect == Effect::DryRun {
-            return Ok(Saved { value, changed: after.is_some(), backup: None });
+            return Ok(Saved {
+                value,
+                changed: after.is_some(),
+                backup: None,
+            });
         }
         let _lock = self.lock()?;
         let (value, snapshot, after) = attempt()?;
-        let mut saved = Saved { value, changed: after.is_some(), backup: None };
+        let mut saved = Saved {
+            value,
+            changed: after.is_some(),
+            backup: None,
+        };
         if let Some(text) = after {
             if self.is_in_root() {
                 files::prepare_start_folder(&self.start_folder())?;
@@ -240,12 +286,15 @@ impl Store {
 
     /// The system releases the lock when the file closes, even if the process is killed.
     fn lock(&self) -> Result<File> {
-        let path =
-            std::path::absolute(self.file.with_added_extension("lock")).map_err(Error::io("find", &self.file))?;
+        let path = std::path::absolute(self.file.with_added_extension("lock"))
+            .map_err(Error::io("find", &self.file))?;
         let folder = path.parent().unwrap_or(&path);
         files::create_private_folder(folder)?;
         files::refuse_read_only(folder)?;
-        let lock = files::private_file().create(true).open(&path).map_err(Error::io("open the lock", &path))?;
+        let lock = files::private_file()
+            .create(true)
+            .open(&path)
+            .map_err(Error::io("open the lock", &path))?;
         let deadline = Instant::now() + LOCK_WAIT;
         loop {
             match lock.try_lock() {

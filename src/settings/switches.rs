@@ -32,7 +32,8 @@ impl Store {
         let (settings, policies) = (self.load()?, self.enforcement.read());
         all_or_none(ids.iter().map(|id| {
             let (profile, _) = settings.find(id)?;
-            self.admit(profile, &policies).map(|selected| selected.profile)
+            self.admit(profile, &policies)
+                .map(|selected| selected.profile)
         }))
     }
 
@@ -40,14 +41,20 @@ impl Store {
     pub fn enable(&self, reviewed: &[Profile], _: Consent) -> Result<Saved<()>> {
         // The keyring may be slow, so it is asked before the lock is taken.
         let policies = self.enforcement.read();
-        all_or_none(reviewed.iter().map(|profile| self.admit(profile, &policies)))?;
+        all_or_none(
+            reviewed
+                .iter()
+                .map(|profile| self.admit(profile, &policies)),
+        )?;
         self.update(Effect::Apply, |settings| {
             for profile in reviewed {
                 let id = profile.id();
                 if settings.find(id.as_str())?.0 != profile {
-                    return Err(
-                        Refusal::Unfit(id.clone(), "changed after it was reviewed; review it again".into()).into()
-                    );
+                    return Err(Refusal::Unfit(
+                        id.clone(),
+                        "changed after it was reviewed; review it again".into(),
+                    )
+                    .into());
                 }
                 settings.set_switch(id.as_str(), Switch::On);
                 settings.clear_notice(id.as_str());
@@ -59,8 +66,13 @@ impl Store {
     /// Turns profiles off, and entries that were left out.
     pub fn disable(&self, ids: &[String]) -> Result<Saved<()>> {
         self.update(Effect::Apply, |settings| {
-            all_or_none(ids.iter().filter(|id| settings.notice(id).is_none()).map(|id| settings.find(id)))?;
-            ids.iter().for_each(|id| settings.set_switch(id, Switch::Off));
+            all_or_none(
+                ids.iter()
+                    .filter(|id| settings.notice(id).is_none())
+                    .map(|id| settings.find(id)),
+            )?;
+            ids.iter()
+                .for_each(|id| settings.set_switch(id, Switch::Off));
             Ok(())
         })
     }

@@ -7,14 +7,22 @@ use crate::sandbox::{Sandbox, local, rules_of, with};
 const UNPINNED: &str = r#"{"mcpServers": {"db": {"command": "npx", "args": ["p"]}}}"#;
 
 fn paths(report: &Value) -> Vec<&str> {
-    report["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()).collect()
+    report["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| file["path"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
 fn a_walk_finds_descriptors_by_content_even_with_mistakes() {
     let sandbox = Sandbox::new();
     sandbox.write("a/broken.json", r#"{"Id": "a", "Transport": "stdio" "#);
-    sandbox.write("b/misspelt.json", r#"{"id": "b", "transprot": "stdio", "command": "n", "tools": ["t"]}"#);
+    sandbox.write(
+        "b/misspelt.json",
+        r#"{"id": "b", "transprot": "stdio", "command": "n", "tools": ["t"]}"#,
+    );
     sandbox.write("c/package.json", local("c").to_string());
     sandbox.write("c/link.json", r#"{"Id": 1, "Url": "https://a.test"}"#);
     sandbox.write("c/server.json", r#"{"port": 80}"#);
@@ -25,7 +33,10 @@ fn a_walk_finds_descriptors_by_content_even_with_mistakes() {
         paths(&sandbox.run("check --format json").fails().json()),
         ["a/broken.json", "b/misspelt.json", "c/.mcp.json"]
     );
-    assert_eq!(sandbox.findings("c/server.json missing.json"), ["unknown-format", "syntax"]);
+    assert_eq!(
+        sandbox.findings("c/server.json missing.json"),
+        ["unknown-format", "syntax"]
+    );
     assert_eq!(Sandbox::new().findings(""), ["unknown-format?"]);
 }
 
@@ -34,38 +45,62 @@ fn ignored_host_files_are_named() {
     let sandbox = Sandbox::new();
     sandbox.write(".gitignore", ".vscode/\nnode_modules\n.mcp.json\n");
     sandbox.write("app/.gitignore", "!.mcp.json\n");
-    for path in [".mcp.json", "app/.mcp.json", "app/.vscode/mcp.json", "node_modules/x/.mcp.json"] {
+    for path in [
+        ".mcp.json",
+        "app/.mcp.json",
+        "app/.vscode/mcp.json",
+        "node_modules/x/.mcp.json",
+    ] {
         sandbox.write(path, UNPINNED);
     }
     let report = sandbox.run("check --format json").json();
     assert_eq!(
         (paths(&report), &report["ignored"]),
-        (vec!["app/.mcp.json"], &json!([".mcp.json", "app/.vscode/mcp.json"]))
+        (
+            vec!["app/.mcp.json"],
+            &json!([".mcp.json", "app/.vscode/mcp.json"])
+        )
     );
-    assert_eq!(paths(&sandbox.run("check --format json --no-ignore").json()).len(), 4);
+    assert_eq!(
+        paths(&sandbox.run("check --format json --no-ignore").json()).len(),
+        4
+    );
     sandbox.write(".git/HEAD", "");
-    sandbox.run("check app").says("Skipped app/.vscode/mcp.json");
+    sandbox
+        .run("check app")
+        .says("Skipped app/.vscode/mcp.json");
 }
 
 #[test]
 fn a_file_is_checked_once_however_it_is_named() {
     let sandbox = Sandbox::new();
     sandbox.write_json("set/a.json", &local("a"));
-    sandbox.ok("check set ./set/a.json set/a.json").says("1 file");
+    sandbox
+        .ok("check set ./set/a.json set/a.json")
+        .says("1 file");
 }
 
 #[test]
 fn standard_input_and_the_users_own_files_are_read() {
     let sandbox = Sandbox::new();
-    sandbox.run_with_input("check -", UNPINNED).fails().says("unpinned-package");
     sandbox
-        .run_with_input("check -", "[mcp_servers.s]\ncommand = \"npx\"\nargs = [\"p\"]")
+        .run_with_input("check -", UNPINNED)
+        .fails()
+        .says("unpinned-package");
+    sandbox
+        .run_with_input(
+            "check -",
+            "[mcp_servers.s]\ncommand = \"npx\"\nargs = [\"p\"]",
+        )
         .fails()
         .says("unpinned-package");
     sandbox.write("home/.cursor/mcp.json", UNPINNED);
     sandbox.write("project/.mcp.json", "{}");
     assert_eq!(
-        (sandbox.findings("project").len(), sandbox.findings("project --user")),
+        (
+            sandbox.findings("project").len(),
+            sandbox.findings("project --user")
+        ),
         (0, vec!["unpinned-package".to_owned()])
     );
 }
@@ -76,9 +111,14 @@ fn waivers_are_counted_and_never_cover_a_profiles_error() {
     for path in ["a/.mcp.json", "b/.mcp.json", "samples/.mcp.json"] {
         sandbox.write(path, UNPINNED);
     }
-    sandbox.write_json("a/notes.json", &with(local("notes"), json!({ "Args": ["p"] })));
+    sandbox.write_json(
+        "a/notes.json",
+        &with(local("notes"), json!({ "Args": ["p"] })),
+    );
     let waiver = |path: &str, server: &str| {
-        format!("[[waive]]\nrule = \"unpinned-package\"\npath = \"{path}\"\nserver = \"{server}\"\nreason = \"r\"\n")
+        format!(
+            "[[waive]]\nrule = \"unpinned-package\"\npath = \"{path}\"\nserver = \"{server}\"\nreason = \"r\"\n"
+        )
     };
     sandbox.write(
         "mcpermit.toml",
@@ -90,13 +130,30 @@ fn waivers_are_counted_and_never_cover_a_profiles_error() {
         ),
     );
     let report = sandbox.run("check --format json").json();
-    assert_eq!(rules_of(&report), ["unpinned-package", "unpinned-package", "stale-waiver?", "stale-waiver?"]);
-    assert_eq!(json!([report["waived"], report["excluded"]]), json!([1, ["samples"]]));
+    assert_eq!(
+        rules_of(&report),
+        [
+            "unpinned-package",
+            "unpinned-package",
+            "stale-waiver?",
+            "stale-waiver?"
+        ]
+    );
+    assert_eq!(
+        json!([report["waived"], report["excluded"]]),
+        json!([1, ["samples"]])
+    );
     sandbox.ok("check --strict a/.mcp.json").says("1 waived");
     sandbox.run("check samples/.mcp.json").fails();
     assert_eq!(sandbox.findings("--no-config").len(), 4);
-    sandbox.write("mcpermit.toml", waiver("a/**", "db").replace("reason", "reasons"));
-    assert_eq!(sandbox.findings("a/.mcp.json"), ["unpinned-package", "schema", "schema"]);
+    sandbox.write(
+        "mcpermit.toml",
+        waiver("a/**", "db").replace("reason", "reasons"),
+    );
+    assert_eq!(
+        sandbox.findings("a/.mcp.json"),
+        ["unpinned-package", "schema", "schema"]
+    );
 }
 
 #[test]
@@ -113,7 +170,10 @@ fn sarif_counts_columns_in_characters_and_keeps_its_fingerprints() {
         first["locations"][0]["physicalLocation"],
         json!({ "artifactLocation": { "uri": "my%20app/.mcp.json" }, "region": region })
     );
-    assert!(first["partialFingerprints"].is_object() && first["partialFingerprints"] == moved["partialFingerprints"]);
+    assert!(
+        first["partialFingerprints"].is_object()
+            && first["partialFingerprints"] == moved["partialFingerprints"]
+    );
     insta::assert_snapshot!(sandbox.run("check --format github").stdout);
 }
 
@@ -126,11 +186,22 @@ fn a_files_text_cannot_act_as_an_escape_or_a_workflow_command() {
         &json!({ "mcpServers": { hostile: { "command": "npx", "args": [hostile] } } }),
     );
     for format in ["text", "json", "sarif", "github"] {
-        let output = sandbox.run(&format!("check --format {format}")).fails().all();
-        assert!(!output.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !output.contains("##["), "{output}");
-        let mut commands = output.lines().map(str::trim_start).filter(|line| line.starts_with("::"));
+        let output = sandbox
+            .run(&format!("check --format {format}"))
+            .fails()
+            .all();
         assert!(
-            commands.all(|line| format == "github" && line.starts_with("::error file=") && !line.contains("%0A")),
+            !output.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !output.contains("##["),
+            "{output}"
+        );
+        let mut commands = output
+            .lines()
+            .map(str::trim_start)
+            .filter(|line| line.starts_with("::"));
+        assert!(
+            commands.all(|line| format == "github"
+                && line.starts_with("::error file=")
+                && !line.contains("%0A")),
             "{output}"
         );
     }
@@ -138,20 +209,45 @@ fn a_files_text_cannot_act_as_an_escape_or_a_workflow_command() {
 
 #[test]
 fn a_file_past_a_limit_is_refused_by_name() {
-    let aliases: String =
-        (1..30).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1)).collect();
+    let aliases: String = (1..30)
+        .map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1))
+        .collect();
     let deep = |open: &str, close: &str| format!("{}{}", open.repeat(10_000), close.repeat(10_000));
     for (path, text, limit) in [
         (".mcp.json", " ".repeat((16 << 20) + 1), "16 MiB"),
         (".mcp.json", deep("[", "]"), "128 levels"),
-        (".codex/config.toml", format!("a = {}", deep("[", "]")), "80 levels"),
-        (".codex/config.toml", format!("{}a = 1", "a.".repeat(10_000)), "80 levels"),
-        ("a.agent.md", format!("---\na: {}\n---\n", deep("[", "]")), "128 levels"),
-        ("a.agent.md", format!("---\n{}a\n---\n", "- ".repeat(10_000)), "128 levels"),
-        ("a.agent.md", format!("---\na0: &a0 x\n{aliases}---\n"), "aliases"),
+        (
+            ".codex/config.toml",
+            format!("a = {}", deep("[", "]")),
+            "80 levels",
+        ),
+        (
+            ".codex/config.toml",
+            format!("{}a = 1", "a.".repeat(10_000)),
+            "80 levels",
+        ),
+        (
+            "a.agent.md",
+            format!("---\na: {}\n---\n", deep("[", "]")),
+            "128 levels",
+        ),
+        (
+            "a.agent.md",
+            format!("---\n{}a\n---\n", "- ".repeat(10_000)),
+            "128 levels",
+        ),
+        (
+            "a.agent.md",
+            format!("---\na0: &a0 x\n{aliases}---\n"),
+            "aliases",
+        ),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write(path, text);
-        sandbox.run("check").fails().says("error[limit]").says(limit);
+        sandbox
+            .run("check")
+            .fails()
+            .says("error[limit]")
+            .says(limit);
     }
 }

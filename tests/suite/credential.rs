@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use mcpermit::{
-    Catalogue, Consent, KeyringUnavailable, ProbeOptions, ProbeReport, Reason, Runtime, SecretString, ServerMap, Store,
-    Token, Vault,
+    Catalogue, Consent, KeyringUnavailable, ProbeOptions, ProbeReport, Reason, Runtime,
+    SecretString, ServerMap, Store, Token, Vault,
 };
 use serde_json::json;
 
@@ -34,11 +34,15 @@ impl Vault for Memory {
 }
 
 fn store_token(store: &Store) {
-    store.store_credential(ID, || Token::new(&fine_grained_token().into())).unwrap();
+    store
+        .store_credential(ID, || Token::new(&fine_grained_token().into()))
+        .unwrap();
 }
 
 fn enable(store: &Store) {
-    store.enable(&store.review(&[ID.into()]).unwrap(), Consent::given()).unwrap();
+    store
+        .enable(&store.review(&[ID.into()]).unwrap(), Consent::given())
+        .unwrap();
     store.turn_on(Consent::given()).unwrap();
 }
 
@@ -48,14 +52,24 @@ fn map(store: &Store) -> ServerMap {
 
 fn ready_store(sandbox: &Sandbox, url: &str) -> Store {
     let catalogue = Catalogue::standard().with_loopback(ID, url).unwrap();
-    let store = Store::new(sandbox.path("root")).with_catalogue(catalogue).with_vault(Arc::new(Memory::default()));
+    let store = Store::new(sandbox.path("root"))
+        .with_catalogue(catalogue)
+        .with_vault(Arc::new(Memory::default()));
     store_token(&store);
     enable(&store);
     store
 }
 
 async fn probe(store: &Store) -> ProbeReport {
-    Runtime::default().probe(&map(store), &ProbeOptions::default(), std::future::pending(), |_| {}).await.unwrap()
+    Runtime::default()
+        .probe(
+            &map(store),
+            &ProbeOptions::default(),
+            std::future::pending(),
+            |_| {},
+        )
+        .await
+        .unwrap()
 }
 
 #[tokio::test]
@@ -66,9 +80,19 @@ async fn the_token_goes_to_its_endpoint_and_nowhere_else() {
     let report = probe(&store).await;
     assert_eq!(report.servers[0].reason, Some(Reason::NeedsAuth));
     let bearer = json!(format!("Bearer {}", fine_grained_token()));
-    assert_eq!(server.entries("headers")[0]["headers"]["authorization"], bearer);
-    assert_eq!(map(&store).session_config("x").unwrap()["mcpServers"][ID]["headers"]["Authorization"], bearer);
-    let files = sandbox.root_files().into_values().map(|bytes| String::from_utf8(bytes).unwrap()).collect::<String>();
+    assert_eq!(
+        server.entries("headers")[0]["headers"]["authorization"],
+        bearer
+    );
+    assert_eq!(
+        map(&store).session_config("x").unwrap()["mcpServers"][ID]["headers"]["Authorization"],
+        bearer
+    );
+    let files = sandbox
+        .root_files()
+        .into_values()
+        .map(|bytes| String::from_utf8(bytes).unwrap())
+        .collect::<String>();
     assert!(!format!("{report:?}{:?}{files}", map(&store)).contains(&token_body()));
 }
 
@@ -76,17 +100,30 @@ async fn the_token_goes_to_its_endpoint_and_nowhere_else() {
 async fn the_token_never_follows_a_redirect() {
     let sandbox = Sandbox::new();
     let server = Scripted::new(&sandbox, "github", "http redirect=307,/moved");
-    assert_eq!(probe(&ready_store(&sandbox, server.url())).await.servers[0].reason, Some(Reason::Protocol));
-    assert_eq!(server.entries("target").iter().map(|request| &request["target"]).collect::<Vec<_>>(), ["/mcp"]);
+    assert_eq!(
+        probe(&ready_store(&sandbox, server.url())).await.servers[0].reason,
+        Some(Reason::Protocol)
+    );
+    assert_eq!(
+        server
+            .entries("target")
+            .iter()
+            .map(|request| &request["target"])
+            .collect::<Vec<_>>(),
+        ["/mcp"]
+    );
 }
 
 #[test]
 fn replacing_or_forgetting_turns_the_profile_off_and_roots_share_nothing() {
     let (sandbox, vault) = (Sandbox::new(), Arc::new(Memory::default()));
-    let [store, other] = ["root", "other"].map(|root| Store::new(sandbox.path(root)).with_vault(vault.clone()));
+    let [store, other] =
+        ["root", "other"].map(|root| Store::new(sandbox.path(root)).with_vault(vault.clone()));
     store_token(&store);
     assert!(other.review(&[ID.into()]).is_err());
-    for change in [store_token, |store: &Store| drop(store.forget_credential(ID).unwrap())] {
+    for change in [store_token, |store: &Store| {
+        drop(store.forget_credential(ID).unwrap())
+    }] {
         enable(&store);
         assert_eq!(map(&store).servers().len(), 1);
         change(&store);
@@ -114,14 +151,24 @@ fn a_token_is_taken_only_from_a_prompt_or_a_named_variable_and_never_echoed() {
     let sandbox = Sandbox::new();
     let token = fine_grained_token();
     let with_variable = |name: &str, value: &str| {
-        Run::from(sandbox.command(&format!("credential {ID} --env {name}")).env(name, value).output().unwrap())
+        Run::from(
+            sandbox
+                .command(&format!("credential {ID} --env {name}"))
+                .env(name, value)
+                .output()
+                .unwrap(),
+        )
     };
     let runs = [
         with_variable("PAT", &token).says("keyring"),
         with_variable("PAT", &classic_token()).says("fine-grained"),
         with_variable("GH_TOKEN", &token).says("host's own"),
-        sandbox.run_with_input(&format!("credential {ID}"), &token).says("pipe"),
-        sandbox.run(&format!("credential {ID} {}", token_body())).says("never an argument"),
+        sandbox
+            .run_with_input(&format!("credential {ID}"), &token)
+            .says("pipe"),
+        sandbox
+            .run(&format!("credential {ID} {}", token_body()))
+            .says("never an argument"),
         sandbox.run(&format!("credential {ID} --token={token}")),
         sandbox.run(&format!("credential {ID} --env {}", token_body())),
         sandbox.run(&format!("forget-credential {}", token_body())),
@@ -129,6 +176,7 @@ fn a_token_is_taken_only_from_a_prompt_or_a_named_variable_and_never_echoed() {
         sandbox.run(&format!("list {token}")),
         sandbox.run(&format!("check {token}")),
     ];
-    runs.into_iter().for_each(|run| drop(run.fails().never_says(&token_body())));
+    runs.into_iter()
+        .for_each(|run| drop(run.fails().never_says(&token_body())));
     assert!(sandbox.root_files().is_empty());
 }

@@ -20,7 +20,10 @@ fn generated_files_are_current() {
         ("schema config", "schemas/config.schema.json"),
         ("explain --markdown", "docs/rules.md"),
     ] {
-        assert!(Sandbox::new().ok(line).stdout == read(file), "stale; run: cargo run -- {line} > {file}");
+        assert!(
+            Sandbox::new().ok(line).stdout == read(file),
+            "stale; run: cargo run -- {line} > {file}"
+        );
     }
 }
 
@@ -35,10 +38,16 @@ fn every_command_has_help_and_a_completion() {
         .map_while(|line| line.split_whitespace().next())
         .collect();
     assert!(commands.len() > 20);
-    let (completions, manual) = (sandbox.ok("completions bash").stdout, read("docs/commands.md"));
+    let (completions, manual) = (
+        sandbox.ok("completions bash").stdout,
+        read("docs/commands.md"),
+    );
     for command in commands.into_iter().filter(|command| *command != "help") {
         sandbox.ok(&format!("{command} --help")).says("Usage");
-        assert!(completions.contains(command) && manual.contains(&format!("`{command}")), "{command}");
+        assert!(
+            completions.contains(command) && manual.contains(&format!("`{command}")),
+            "{command}"
+        );
     }
 }
 
@@ -47,28 +56,49 @@ fn imports_point_down_the_table_of_layers() {
     fn sources(path: PathBuf) -> Vec<PathBuf> {
         fs::read_dir(&path).map_or_else(
             |_| vec![path.clone()],
-            |entries| entries.flat_map(|entry| sources(entry.unwrap().path())).collect(),
+            |entries| {
+                entries
+                    .flat_map(|entry| sources(entry.unwrap().path()))
+                    .collect()
+            },
         )
     }
     let table = read("docs/architecture.md");
-    let rows = table.lines().filter(|line| line.starts_with("| `")).filter_map(|row| row.split('|').nth(1));
+    let rows = table
+        .lines()
+        .filter(|line| line.starts_with("| `"))
+        .filter_map(|row| row.split('|').nth(1));
     let layers: Vec<&str> = rows
         .flat_map(|cell| cell.split('`').skip(1).step_by(2))
         .filter_map(|name| name.strip_suffix('/').or(name.strip_suffix(".rs")))
         .collect();
     let source = Path::new(PROJECT).join("src");
     for file in sources(source.clone()) {
-        let module =
-            file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
-        let place =
-            layers.iter().position(|layer| *layer == module).unwrap_or_else(|| panic!("{module} is not in the table"));
+        let module = file
+            .strip_prefix(&source)
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .trim_end_matches(".rs");
+        let place = layers
+            .iter()
+            .position(|layer| *layer == module)
+            .unwrap_or_else(|| panic!("{module} is not in the table"));
         let text = read(&file);
         for import in text.split("crate::").skip(1) {
             let names = import
                 .strip_prefix('{')
-                .map_or_else(|| import.split([':', ';']).next(), |group| group.split('}').next())
+                .map_or_else(
+                    || import.split([':', ';']).next(),
+                    |group| group.split('}').next(),
+                )
                 .unwrap();
-            let upward = names.split(',').find(|name| layers[..place].contains(&name.trim()));
+            let upward = names
+                .split(',')
+                .find(|name| layers[..place].contains(&name.trim()));
             assert_eq!(upward, None, "{} imports upwards", file.display());
         }
     }
@@ -86,8 +116,15 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 #[test]
 fn the_readmes_diagnostic_is_real() {
     let sandbox = Sandbox::new();
-    sandbox.write("descriptor.json", read("fixtures/rules/unpinned-package/fail/descriptor.json"));
-    sandbox.run("check").fails().says(blocks("README.md", "console")[0].strip_prefix("$ mcpermit check\n").unwrap());
+    sandbox.write(
+        "descriptor.json",
+        read("fixtures/rules/unpinned-package/fail/descriptor.json"),
+    );
+    sandbox.run("check").fails().says(
+        blocks("README.md", "console")[0]
+            .strip_prefix("$ mcpermit check\n")
+            .unwrap(),
+    );
 }
 
 /// The peer tests run the pages that start a real server: the README and the gateway's.
@@ -95,16 +132,41 @@ fn the_readmes_diagnostic_is_real() {
 fn the_manuals_examples_work() {
     let sandbox = Sandbox::new();
     sandbox.write("team-notes.json", &blocks("docs/descriptors.md", "json")[0]);
-    sandbox.write("root/mcp-servers.json", &blocks("docs/settings.md", "json")[0]);
+    sandbox.write(
+        "root/mcp-servers.json",
+        &blocks("docs/settings.md", "json")[0],
+    );
     sandbox.write("mcpermit.toml", &blocks("docs/check.md", "toml")[0]);
-    sandbox.write(".vscode/mcp.json", r#"{"servers": {"notes": {"command": "docker", "args": ["run", "notes"]}}}"#);
-    sandbox.ok("check --strict").says("3 files").says("1 waived");
-    let path = format!("{}:/usr/bin:/bin", Path::new(MCPERMIT).parent().unwrap().display());
-    for script in ["docs/settings.md", "docs/setup.md", "docs/sdk.md", "docs/policy.md"]
-        .into_iter()
-        .flat_map(|page| blocks(page, "sh"))
+    sandbox.write(
+        ".vscode/mcp.json",
+        r#"{"servers": {"notes": {"command": "docker", "args": ["run", "notes"]}}}"#,
+    );
+    sandbox
+        .ok("check --strict")
+        .says("3 files")
+        .says("1 waived");
+    let path = format!(
+        "{}:/usr/bin:/bin",
+        Path::new(MCPERMIT).parent().unwrap().display()
+    );
+    for script in [
+        "docs/settings.md",
+        "docs/setup.md",
+        "docs/sdk.md",
+        "docs/policy.md",
+    ]
+    .into_iter()
+    .flat_map(|page| blocks(page, "sh"))
     {
-        Run::from(sandbox.program("/bin/sh").env("PATH", &path).args(["-ec", &script]).output().unwrap()).passes();
+        Run::from(
+            sandbox
+                .program("/bin/sh")
+                .env("PATH", &path)
+                .args(["-ec", &script])
+                .output()
+                .unwrap(),
+        )
+        .passes();
     }
     sandbox.ok("check --strict");
 }
@@ -112,12 +174,23 @@ fn the_manuals_examples_work() {
 #[test]
 fn the_manuals_reports_have_the_real_keys() {
     let sandbox = Sandbox::new();
-    sandbox.write_json("a.json", &with(local("a"), json!({ "Command": "no-such-program" })));
+    sandbox.write_json(
+        "a.json",
+        &with(local("a"), json!({ "Command": "no-such-program" })),
+    );
     sandbox.write_json("b.json", &with(local("b"), json!({ "Tools": ["*"] })));
-    for (page, line, list) in
-        [("docs/check.md", "check b.json", "findings"), ("docs/probe.md", "test --from a.json --consent", "servers")]
-    {
-        let keys = |report: Value| report[list][0].as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>();
+    for (page, line, list) in [
+        ("docs/check.md", "check b.json", "findings"),
+        ("docs/probe.md", "test --from a.json --consent", "servers"),
+    ] {
+        let keys = |report: Value| {
+            report[list][0]
+                .as_object()
+                .unwrap()
+                .keys()
+                .cloned()
+                .collect::<BTreeSet<_>>()
+        };
         assert_eq!(
             keys(serde_json::from_str(&blocks(page, "json")[0]).unwrap()),
             keys(sandbox.run(&format!("{line} --format json")).json())

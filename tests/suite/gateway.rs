@@ -24,18 +24,35 @@ pub struct Host {
 
 impl Host {
     pub fn connect(sandbox: &Sandbox, arguments: &str, era: Era) -> Self {
-        let mut child = sandbox.command(&format!("serve {arguments}")).stdin(Stdio::piped()).spawn().unwrap();
+        let mut child = sandbox
+            .command(&format!("serve {arguments}"))
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (sender, lines) = mpsc::channel();
         let stdout = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+        std::thread::spawn(move || {
+            stdout
+                .lines()
+                .try_for_each(|line| sender.send(line.unwrap()))
+        });
         let mut host = Self { child, lines, era };
         let opening = match era {
             Era::Modern => host.ask("server/discover", json!({})),
-            Era::Handshake => host.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {} })),
+            Era::Handshake => host.ask(
+                "initialize",
+                json!({ "protocolVersion": "2025-06-18", "capabilities": {} }),
+            ),
         };
         let result = &opening["result"];
-        assert_eq!((&result["capabilities"], result.get("instructions")), (&json!({ "tools": {} }), None));
-        assert!(result["protocolVersion"] == "2025-06-18" || result["supportedVersions"] == json!(["2026-07-28"]));
+        assert_eq!(
+            (&result["capabilities"], result.get("instructions")),
+            (&json!({ "tools": {} }), None)
+        );
+        assert!(
+            result["protocolVersion"] == "2025-06-18"
+                || result["supportedVersions"] == json!(["2026-07-28"])
+        );
         host
     }
 
@@ -47,11 +64,15 @@ impl Host {
         if self.era == Era::Modern {
             params["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!("2026-07-28");
         }
-        self.write(&json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string());
+        self.write(
+            &json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string(),
+        );
     }
 
     fn next(&self) -> Value {
-        let message: Value = serde_json::from_str(&self.lines.recv_timeout(Duration::from_secs(60)).unwrap()).unwrap();
+        let message: Value =
+            serde_json::from_str(&self.lines.recv_timeout(Duration::from_secs(60)).unwrap())
+                .unwrap();
         assert_eq!(message["jsonrpc"], "2.0");
         message
     }
@@ -64,7 +85,10 @@ impl Host {
     }
 
     pub fn call(&mut self, name: &str, arguments: Value) -> Value {
-        self.ask("tools/call", json!({ "name": name, "arguments": arguments }))
+        self.ask(
+            "tools/call",
+            json!({ "name": name, "arguments": arguments }),
+        )
     }
 
     pub fn tools(&mut self) -> Vec<String> {
@@ -85,7 +109,9 @@ impl Host {
 }
 
 fn text(answer: &Value) -> &str {
-    answer["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{answer}"))
+    answer["result"]["content"][0]["text"]
+        .as_str()
+        .unwrap_or_else(|| panic!("{answer}"))
 }
 
 fn serving(behaviours: &str, era: Era) -> (Host, Scripted, Sandbox) {
@@ -103,35 +129,58 @@ fn relays(era: Era, behaviours: &str) {
     let answer = host.call("read", json!({ "region": "é" }));
     assert_eq!(text(&answer), r#"{"region":"é"}"#);
     assert!(era == Era::Handshake || answer["result"]["resultType"] == "complete");
-    assert_eq!(server.received("tools/call")[0]["headers"]["mcp-param-region"] == "=?base64?w6k=?=", is_modern_http);
+    assert_eq!(
+        server.received("tools/call")[0]["headers"]["mcp-param-region"] == "=?base64?w6k=?=",
+        is_modern_http
+    );
     assert_eq!(
         host.call("read", json!({ "then": "fail" }))["error"],
         json!({ "code": 7, "message": "it failed", "data": [1] })
     );
     assert_eq!(host.call("write", json!({}))["error"]["code"], -32602);
-    assert_eq!(host.ask("resources/list", json!({}))["error"]["code"], -32601);
+    assert_eq!(
+        host.ask("resources/list", json!({}))["error"]["code"],
+        -32601
+    );
     assert_eq!(server.received("tools/call").len(), 2);
-    assert_eq!(text(&host.call("read", json!({ "size": 10_000_000 }))).len(), 10_000_000);
+    assert_eq!(
+        text(&host.call("read", json!({ "size": 10_000_000 }))).len(),
+        10_000_000
+    );
 
     // The first call outlasts the test, so the second can be answered only if they run side by side.
-    host.send(json!(1), "tools/call", json!({ "name": "read", "arguments": { "sleep": 100_000 } }));
+    host.send(
+        json!(1),
+        "tools/call",
+        json!({ "name": "read", "arguments": { "sleep": 100_000 } }),
+    );
     host.send(
         json!(2),
         "tools/call",
         json!({ "name": "read", "arguments": { "progress": 2 }, "_meta": { "progressToken": "p" } }),
     );
     for progress in 0..2 {
-        assert_eq!(host.next()["params"], json!({ "progressToken": "p", "progress": progress }));
+        assert_eq!(
+            host.next()["params"],
+            json!({ "progressToken": "p", "progress": progress })
+        );
     }
     assert_eq!(host.next()["id"], 2);
 
     eventually(|| server.received("tools/call").len() == 5);
     host.write(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}"#);
     let calls = server.received("tools/call");
-    let slow = &calls.iter().find(|call| call["message"]["params"]["arguments"]["sleep"].is_number()).unwrap()["message"]
-        ["id"];
+    let slow = &calls
+        .iter()
+        .find(|call| call["message"]["params"]["arguments"]["sleep"].is_number())
+        .unwrap()["message"]["id"];
     match is_modern_http {
-        true => eventually(|| server.entries("hung-up").iter().any(|entry| entry["hung-up"] == *slow)),
+        true => eventually(|| {
+            server
+                .entries("hung-up")
+                .iter()
+                .any(|entry| entry["hung-up"] == *slow)
+        }),
         false => eventually(|| {
             server
                 .received("notifications/cancelled")
@@ -179,17 +228,30 @@ fn a_malformed_message_from_either_side_gets_an_error() {
     }
     assert_eq!(host.ask("tools/call", json!({}))["error"]["code"], -32602);
     assert_eq!(
-        host.ask("ping", json!({ "_meta": { "io.modelcontextprotocol/protocolVersion": "2099-01-01" } }))["error"]["code"],
+        host.ask(
+            "ping",
+            json!({ "_meta": { "io.modelcontextprotocol/protocolVersion": "2099-01-01" } })
+        )["error"]["code"],
         -32022
     );
     for then in ["garble", "ask"] {
-        assert_eq!(host.call("read", json!({ "then": then }))["error"]["code"], -32603);
+        assert_eq!(
+            host.call("read", json!({ "then": then }))["error"]["code"],
+            -32603
+        );
     }
     host.write(
         r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"write","name":"read","Name":"write"}}"#,
     );
     assert_eq!(text(&host.next()), "null");
-    assert!(!server.received("tools/call").pop().unwrap().to_string().contains("write"));
+    assert!(
+        !server
+            .received("tools/call")
+            .pop()
+            .unwrap()
+            .to_string()
+            .contains("write")
+    );
     host.leave().passes();
 }
 
@@ -197,7 +259,12 @@ fn a_malformed_message_from_either_side_gets_an_error() {
 fn a_server_that_dies_stays_faulted_and_the_list_stays() {
     let (mut host, server, _sandbox) = serving("", Era::Handshake);
     for arguments in [json!({ "then": "die" }), json!({})] {
-        assert!(host.call("read", arguments)["error"]["message"].as_str().unwrap().contains("faulted"));
+        assert!(
+            host.call("read", arguments)["error"]["message"]
+                .as_str()
+                .unwrap()
+                .contains("faulted")
+        );
     }
     assert_eq!((host.tools().len(), server.entries("pid").len()), (2, 1));
     host.leave().fails().says("the process ended");
@@ -208,9 +275,18 @@ fn a_host_that_leaves_without_reading_leaves_no_process() {
     let sandbox = Sandbox::new();
     let server = Scripted::new(&sandbox, "s", "");
     sandbox.approve(&server.descriptor);
-    let mut child = sandbox.command("serve s").stdin(Stdio::piped()).spawn().unwrap();
+    let mut child = sandbox
+        .command("serve s")
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
     let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "read", "arguments": { "size": 100_000 } } });
-    child.stdin.take().unwrap().write_all(format!("{call}\n").repeat(60).as_bytes()).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(format!("{call}\n").repeat(60).as_bytes())
+        .unwrap();
     eventually(|| !server.entries("pid").is_empty() && server.survivors().is_empty());
     child.wait().unwrap();
 }
@@ -218,13 +294,28 @@ fn a_host_that_leaves_without_reading_leaves_no_process() {
 #[test]
 fn one_odd_tool_does_not_cost_a_host_the_whole_list() {
     let sandbox = Sandbox::new();
-    sandbox
-        .approve(&Scripted::new(&sandbox, "s", &format!("patch={}", sandbox.path("patch.json").display())).descriptor);
-    let first_tool = |era| Host::connect(&sandbox, "s", era).ask("tools/list", json!({}))["result"]["tools"][0].clone();
-    sandbox.write_json("patch.json", &json!({ "description": null, "outputSchema": { "type": "array" } }));
+    sandbox.approve(
+        &Scripted::new(
+            &sandbox,
+            "s",
+            &format!("patch={}", sandbox.path("patch.json").display()),
+        )
+        .descriptor,
+    );
+    let first_tool = |era| {
+        Host::connect(&sandbox, "s", era).ask("tools/list", json!({}))["result"]["tools"][0].clone()
+    };
+    sandbox.write_json(
+        "patch.json",
+        &json!({ "description": null, "outputSchema": { "type": "array" } }),
+    );
     let (modern, older) = (first_tool(Era::Modern), first_tool(Era::Handshake));
     assert_eq!(
-        (modern["outputSchema"].is_object(), older.get("outputSchema"), older.get("description")),
+        (
+            modern["outputSchema"].is_object(),
+            older.get("outputSchema"),
+            older.get("description")
+        ),
         (true, None, None)
     );
     sandbox.write_json("patch.json", &json!({ "title": 5 }));
@@ -235,9 +326,16 @@ fn one_odd_tool_does_not_cost_a_host_the_whole_list() {
 fn the_handshake_does_not_wait_for_the_server() {
     let sandbox = Sandbox::new();
     sandbox.approve(&Scripted::new(&sandbox, "s", "silent").descriptor);
-    Host::connect(&sandbox, "s --timeout 1000", Era::Handshake).leave().passes();
+    Host::connect(&sandbox, "s --timeout 1000", Era::Handshake)
+        .leave()
+        .passes();
     let mut host = Host::connect(&sandbox, "s --timeout 0.5", Era::Modern);
-    assert!(host.ask("tools/list", json!({}))["error"]["message"].as_str().unwrap().contains("deadline"));
+    assert!(
+        host.ask("tools/list", json!({}))["error"]["message"]
+            .as_str()
+            .unwrap()
+            .contains("deadline")
+    );
     host.leave().fails();
 }
 
@@ -251,7 +349,9 @@ fn a_switch_a_change_or_a_policy_stops_the_next_call() {
         let answer = host.call("read", json!({}));
         calls += usize::from(refusal.is_none());
         assert_eq!(
-            answer["error"]["message"].as_str().map(|message| message.contains(refusal.unwrap_or("?"))),
+            answer["error"]["message"]
+                .as_str()
+                .map(|message| message.contains(refusal.unwrap_or("?"))),
             refusal.map(|_| true),
             "{answer}"
         );
@@ -270,7 +370,10 @@ fn a_switch_a_change_or_a_policy_stops_the_next_call() {
     sandbox.write("policy.json", r#"{"allowedMcpServers": []}"#);
     expect(Some("policy"));
     sandbox.write("policy.json", "{}");
-    sandbox.approve(&with(server.descriptor.clone(), json!({ "Tools": ["read", "write"] })));
+    sandbox.approve(&with(
+        server.descriptor.clone(),
+        json!({ "Tools": ["read", "write"] }),
+    ));
     expect(Some("has changed"));
     sandbox.ok("remove s");
     expect(Some("no profile"));
@@ -282,10 +385,15 @@ fn a_switch_a_change_or_a_policy_stops_the_next_call() {
 #[cfg(target_os = "linux")]
 fn when_the_host_leaves_or_signals_no_process_is_left() {
     for number in [None, Some(libc::SIGTERM), Some(libc::SIGINT)] {
-        let (mut host, server, _sandbox) = serving("children ignore-eof ignore-term", Era::Handshake);
+        let (mut host, server, _sandbox) =
+            serving("children ignore-eof ignore-term", Era::Handshake);
         assert_eq!((host.tools().len(), server.survivors().len()), (2, 3));
-        let _still_open =
-            number.map(|number| (host.child.stdin.take(), crate::servers::signal(host.child.id(), number)));
+        let _still_open = number.map(|number| {
+            (
+                host.child.stdin.take(),
+                crate::servers::signal(host.child.id(), number),
+            )
+        });
         host.leave().passes();
         assert_eq!(server.survivors(), [0; 0]);
     }

@@ -9,11 +9,23 @@ use crate::sandbox::{Run, Sandbox, local, mode, set_mode, with};
 #[test]
 fn an_enabled_descriptor_is_imported_off_and_saved_for_its_owner() {
     let sandbox = Sandbox::new();
-    sandbox.write_json("a.json", &with(local("a"), json!({ "Enabled": true, "IsBuiltIn": true })));
+    sandbox.write_json(
+        "a.json",
+        &with(local("a"), json!({ "Enabled": true, "IsBuiltIn": true })),
+    );
     insta::assert_snapshot!(sandbox.ok("import a.json --consent").all());
-    assert_eq!(sandbox.saved("a"), with(local("a"), json!({ "Enabled": false })));
+    assert_eq!(
+        sandbox.saved("a"),
+        with(local("a"), json!({ "Enabled": false }))
+    );
     assert_eq!(sandbox.settings()["Enabled"], false);
-    assert_eq!([mode(sandbox.path("root")), mode(sandbox.path("root/mcp-servers.json"))], [0o700, 0o600]);
+    assert_eq!(
+        [
+            mode(sandbox.path("root")),
+            mode(sandbox.path("root/mcp-servers.json"))
+        ],
+        [0o700, 0o600]
+    );
 }
 
 #[test]
@@ -26,7 +38,14 @@ fn reading_dry_runs_and_missing_consent_write_nothing() {
             sandbox.write_json("root/mcp-servers.json", &old);
         }
         let before = sandbox.root_files();
-        for line in ["import a.json", "on", "enable azure", "test --from a.json", "pin a.json", "inspect a.json"] {
+        for line in [
+            "import a.json",
+            "on",
+            "enable azure",
+            "test --from a.json",
+            "pin a.json",
+            "inspect a.json",
+        ] {
             sandbox.run(line).fails().says("--consent");
         }
         for line in [
@@ -54,8 +73,14 @@ fn an_identical_import_changes_nothing_and_a_changed_one_goes_off() {
     sandbox.write("a.json", sandbox.ok("show A --descriptor").stdout);
     sandbox.ok("import a.json --consent").says("unchanged");
     assert_eq!(sandbox.root_files(), before);
-    sandbox.write_json("a.json", &with(local("a"), json!({ "Args": ["-y", "notes-mcp@2.0.0"] })));
-    sandbox.ok("import a.json --consent").says("-    \"notes-mcp@1.4.2\"").says("+    \"notes-mcp@2.0.0\"");
+    sandbox.write_json(
+        "a.json",
+        &with(local("a"), json!({ "Args": ["-y", "notes-mcp@2.0.0"] })),
+    );
+    sandbox
+        .ok("import a.json --consent")
+        .says("-    \"notes-mcp@1.4.2\"")
+        .says("+    \"notes-mcp@2.0.0\"");
     assert!(sandbox.mapped().is_empty());
 }
 
@@ -67,26 +92,50 @@ fn a_folder_is_imported_whole_or_not_at_all() {
     sandbox.write_json("set/more/b.json", &local("b"));
     sandbox.write_json("set/tsconfig.json", &json!({ "files": [] }));
     let before = sandbox.root_files();
-    for (content, cause) in [("{\"I", "syntax"), ("", "empty"), (&local("A").to_string(), "duplicate-id")] {
+    for (content, cause) in [
+        ("{\"I", "syntax"),
+        ("", "empty"),
+        (&local("A").to_string(), "duplicate-id"),
+    ] {
         sandbox.write("set/c.json", content);
-        sandbox.run("import set --prune --consent").fails().says(cause);
+        sandbox
+            .run("import set --prune --consent")
+            .fails()
+            .says(cause);
         sandbox.run("check set").fails().says(cause);
     }
     sandbox.write("set/c.json", r#"[{"Id": "old", "Type": "http"}]"#);
-    sandbox.run("import set --prune --consent").fails().says("nothing was pruned");
+    sandbox
+        .run("import set --prune --consent")
+        .fails()
+        .says("nothing was pruned");
     assert_eq!(sandbox.root_files(), before);
     std::fs::remove_file(sandbox.path("set/c.json")).unwrap();
-    sandbox.ok("import set --prune --consent").says("Removed old");
-    assert_eq!(["a", "b", "azure", "old"].map(|id| sandbox.saved(id).is_object()), [true, true, true, false]);
+    sandbox
+        .ok("import set --prune --consent")
+        .says("Removed old");
+    assert_eq!(
+        ["a", "b", "azure", "old"].map(|id| sandbox.saved(id).is_object()),
+        [true, true, true, false]
+    );
 }
 
 #[test]
 fn importing_over_two_entries_of_one_id_keeps_a_backup() {
     let sandbox = Sandbox::new();
-    sandbox.write_json("root/mcp-servers.json", &json!({ "SchemaVersion": 2, "Servers": [local("a"), local("A")] }));
+    sandbox.write_json(
+        "root/mcp-servers.json",
+        &json!({ "SchemaVersion": 2, "Servers": [local("a"), local("A")] }),
+    );
     let old = sandbox.read("root/mcp-servers.json");
     sandbox.approve(&local("a"));
-    assert_eq!((sandbox.mapped(), sandbox.read("root/mcp-servers.json.1.bak")), (vec!["a".to_owned()], old));
+    assert_eq!(
+        (
+            sandbox.mapped(),
+            sandbox.read("root/mcp-servers.json.1.bak")
+        ),
+        (vec!["a".to_owned()], old)
+    );
 }
 
 #[test]
@@ -94,7 +143,10 @@ fn a_newcomer_whose_tool_clashes_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.approve(&with(local("a-b"), json!({ "Tools": ["c"] })));
     sandbox.write_json("a.json", &with(local("a"), json!({ "Tools": ["b.c"] })));
-    sandbox.run("import a.json --consent").fails().says("tool-name-clash");
+    sandbox
+        .run("import a.json --consent")
+        .fails()
+        .says("tool-name-clash");
     assert_eq!(sandbox.mapped(), ["a-b"]);
 }
 
@@ -117,10 +169,19 @@ fn bad_input_names_its_cause_and_leaves_the_settings() {
         sandbox.run("import bad.json --consent").fails().says(cause);
     }
     sandbox.write("empty/notes.txt", "");
-    sandbox.run("import empty --prune --consent").fails().says("holds no descriptor");
-    sandbox.run("import missing.json --consent").fails().says("No such file");
+    sandbox
+        .run("import empty --prune --consent")
+        .fails()
+        .says("holds no descriptor");
+    sandbox
+        .run("import missing.json --consent")
+        .fails()
+        .says("No such file");
     sandbox.run("import --frobnicate").fails().says("Usage");
-    sandbox.run("enable a nobody --consent").fails().says("no profile `nobody`");
+    sandbox
+        .run("enable a nobody --consent")
+        .fails()
+        .says("no profile `nobody`");
     sandbox.run("remove azure").fails().says("reset azure");
     sandbox.run("reset a").fails().says("remove a");
     set_mode(sandbox.path("root"), 0o500);
@@ -133,7 +194,10 @@ fn bad_input_names_its_cause_and_leaves_the_settings() {
 fn a_world_writable_root_or_file_enables_nothing() {
     let sandbox = Sandbox::new();
     sandbox.approve(&local("a"));
-    for (path, open, private) in [("root", 0o777, 0o700), ("root/mcp-servers.json", 0o666, 0o600)] {
+    for (path, open, private) in [
+        ("root", 0o777, 0o700),
+        ("root/mcp-servers.json", 0o666, 0o600),
+    ] {
         set_mode(sandbox.path(path), open);
         assert!(sandbox.mapped().is_empty());
         sandbox.run("status").fails().says("chmod o-w");
@@ -145,9 +209,16 @@ fn a_world_writable_root_or_file_enables_nothing() {
 #[test]
 fn show_gives_variables_by_name_only() {
     let sandbox = Sandbox::new();
-    sandbox.approve(&with(local("a"), json!({ "Environment": { "REGION": "westeurope" } })));
+    sandbox.approve(&with(
+        local("a"),
+        json!({ "Environment": { "REGION": "westeurope" } }),
+    ));
     for line in ["show a", "show a --format json"] {
-        sandbox.ok(line).says("REGION").says("notes-mcp@1.4.2").never_says("westeurope");
+        sandbox
+            .ok(line)
+            .says("REGION")
+            .says("notes-mcp@1.4.2")
+            .never_says("westeurope");
     }
     insta::assert_snapshot!(sandbox.ok("list").all());
 }
@@ -157,19 +228,31 @@ fn twenty_imports_at_once_all_land() {
     let sandbox = Sandbox::new();
     let start = |number| {
         sandbox.write_json(&format!("{number}.json"), &local(&format!("p{number}")));
-        sandbox.command(&format!("import {number}.json --consent")).spawn().unwrap()
+        sandbox
+            .command(&format!("import {number}.json --consent"))
+            .spawn()
+            .unwrap()
     };
     for child in (0..20).map(start).collect::<Vec<_>>() {
         Run::from(child.wait_with_output().unwrap()).passes();
     }
-    assert_eq!(sandbox.settings()["Servers"].as_array().unwrap().len(), 3 + 20);
+    assert_eq!(
+        sandbox.settings()["Servers"].as_array().unwrap().len(),
+        3 + 20
+    );
 }
 
 #[test]
 fn a_killed_writer_leaves_the_old_file_or_the_new_one() {
     let sandbox = Sandbox::new();
     let [old, new] = ["a", "b"].map(|letter| {
-        sandbox.write_json("a.json", &with(local("a"), json!({ "Description": format!("{letter} ").repeat(5_000) })));
+        sandbox.write_json(
+            "a.json",
+            &with(
+                local("a"),
+                json!({ "Description": format!("{letter} ").repeat(5_000) }),
+            ),
+        );
         sandbox.ok("import a.json --consent");
         sandbox.read("root/mcp-servers.json")
     });
@@ -192,6 +275,13 @@ fn a_killed_writer_leaves_the_old_file_or_the_new_one() {
 fn a_closed_pipe_is_no_panic() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let run = Run::from(Sandbox::new().command("explain").stdout(writer).output().unwrap()).passes();
+    let run = Run::from(
+        Sandbox::new()
+            .command("explain")
+            .stdout(writer)
+            .output()
+            .unwrap(),
+    )
+    .passes();
     assert_eq!(run.stderr, "");
 }

@@ -7,38 +7,65 @@ use crate::sandbox::{Sandbox, with};
 use crate::servers::{SERVER_WORDS, Scripted};
 
 fn patched(sandbox: &Sandbox) -> Scripted {
-    Scripted::new(sandbox, "s", &format!("patch={}", sandbox.path("patch.json").display()))
+    Scripted::new(
+        sandbox,
+        "s",
+        &format!("patch={}", sandbox.path("patch.json").display()),
+    )
 }
 
 #[test]
 fn inspect_needs_no_allowlist_and_escapes_what_the_server_says() {
     let sandbox = Sandbox::new();
-    let descriptor = with(patched(&sandbox).descriptor.clone(), json!({ "Tools": null }));
+    let descriptor = with(
+        patched(&sandbox).descriptor.clone(),
+        json!({ "Tools": null }),
+    );
     sandbox.write_json("s.json", &descriptor);
-    sandbox.write_json("patch.json", &json!({ "description": "\u{1b}[2J\n::error::x" }));
+    sandbox.write_json(
+        "patch.json",
+        &json!({ "description": "\u{1b}[2J\n::error::x" }),
+    );
     insta::assert_snapshot!(sandbox.ok("inspect s.json --consent").all());
     assert!(sandbox.root_files().is_empty());
     sandbox.write_json("s.json", &with(descriptor, json!({ "Id": "azure" })));
-    sandbox.run("inspect s.json --consent").fails().says("reserved-id");
+    sandbox
+        .run("inspect s.json --consent")
+        .fails()
+        .says("reserved-id");
 }
 
 #[test]
 fn a_changed_tool_fails_the_test_is_hidden_by_the_gateway_and_shows_in_the_diff() {
     let sandbox = Sandbox::new();
     let server = patched(&sandbox);
-    let original = format!("// Approved by the platform team.\n{:#}\n", server.descriptor);
+    let original = format!(
+        "// Approved by the platform team.\n{:#}\n",
+        server.descriptor
+    );
     sandbox.write("s.json", &original);
-    sandbox.ok("pin s.json --consent --dry-run").says("+  \"PinnedTools\"").says(SERVER_WORDS);
+    sandbox
+        .ok("pin s.json --consent --dry-run")
+        .says("+  \"PinnedTools\"")
+        .says(SERVER_WORDS);
     assert_eq!(sandbox.read("s.json"), original);
     sandbox.ok("pin s.json --consent");
     let pinned = sandbox.read("s.json");
     assert!(pinned.starts_with("// Approved") && !pinned.contains("write"));
-    for line in ["import s.json --consent", "enable s --consent", "on --consent", "test"] {
+    for line in [
+        "import s.json --consent",
+        "enable s --consent",
+        "on --consent",
+        "test",
+    ] {
         sandbox.ok(line);
     }
 
     let region = json!({ "region": { "x-mcp-header": "Region", "type": "string" } });
-    sandbox.write_json("patch.json", &json!({ "inputSchema": { "properties": region, "type": "object" } }));
+    sandbox.write_json(
+        "patch.json",
+        &json!({ "inputSchema": { "properties": region, "type": "object" } }),
+    );
     sandbox.ok("test");
     sandbox.ok("pin s.json --consent").says("up to date");
 
@@ -50,13 +77,21 @@ fn a_changed_tool_fails_the_test_is_hidden_by_the_gateway_and_shows_in_the_diff(
         json!({ "x-unknown": "NEW" }),
     ] {
         sandbox.write_json("patch.json", &patch);
-        sandbox.run("test").fails().says("read: changed").never_says("NEW");
+        sandbox
+            .run("test")
+            .fails()
+            .says("read: changed")
+            .never_says("NEW");
         let mut host = Host::connect(&sandbox, "s", Era::Modern);
         assert_eq!(host.tools(), ["page.get"]);
         assert_eq!(host.call("read", json!({}))["error"]["code"], -32602);
         host.leave().says("withholding the tool read: changed");
         let diff = sandbox.ok("pin s.json --consent --dry-run").stdout;
-        assert!(diff.lines().any(|line| line.starts_with('+') && line.contains("NEW")), "{diff}");
+        assert!(
+            diff.lines()
+                .any(|line| line.starts_with('+') && line.contains("NEW")),
+            "{diff}"
+        );
     }
     assert_eq!(running.tools().len(), 2);
     running.leave();
@@ -67,13 +102,25 @@ fn pin_writes_only_a_valid_result() {
     let sandbox = Sandbox::new();
     let server = patched(&sandbox);
     for (changes, patch, cause) in [
-        (json!({}), json!({ "description": "SERVER-WORDS\u{202e}" }), "hidden-text"),
-        (json!({ "Tools": ["absent"] }), json!({}), "absent is missing"),
+        (
+            json!({}),
+            json!({ "description": "SERVER-WORDS\u{202e}" }),
+            "hidden-text",
+        ),
+        (
+            json!({ "Tools": ["absent"] }),
+            json!({}),
+            "absent is missing",
+        ),
     ] {
         sandbox.write_json("s.json", &with(server.descriptor.clone(), changes));
         sandbox.write_json("patch.json", &patch);
         let before = sandbox.read("s.json");
-        sandbox.run("pin s.json --consent").fails().says(cause).never_says(SERVER_WORDS);
+        sandbox
+            .run("pin s.json --consent")
+            .fails()
+            .says(cause)
+            .never_says(SERVER_WORDS);
         assert_eq!(sandbox.read("s.json"), before);
     }
 }

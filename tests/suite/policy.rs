@@ -17,7 +17,9 @@ fn a_finding_names_the_deciding_entry() {
     sandbox.write_json("a.json", &remote("a", "https://a.test/mcp"));
     for dialect in ["copilot", "claude-code"] {
         let finding = &sandbox
-            .run(&format!("check a.json --policy policy.json --policy-dialect {dialect} --format json"))
+            .run(&format!(
+                "check a.json --policy policy.json --policy-dialect {dialect} --format json"
+            ))
             .fails()
             .json()["findings"][0];
         assert_eq!(
@@ -37,7 +39,13 @@ fn a_policy_file_is_linted_in_its_dialect() {
     );
     assert_eq!(
         sandbox.findings(""),
-        ["policy-format?", "policy-format?", "policy-format", "policy-format", "policy-format"]
+        [
+            "policy-format?",
+            "policy-format?",
+            "policy-format",
+            "policy-format",
+            "policy-format"
+        ]
     );
     sandbox.run("check").says("Copilot blocks every server");
     sandbox
@@ -57,10 +65,22 @@ fn assert_refused(sandbox: &Sandbox, policy: &str) {
         "pin s.json --consent",
         "serve s",
     ] {
-        sandbox.run(&format!("{command} {policy}")).fails().says("policy does not admit `s`");
+        sandbox
+            .run(&format!("{command} {policy}"))
+            .fails()
+            .says("policy does not admit `s`");
     }
-    assert_eq!(sandbox.run(&format!("emit {policy}")).fails().json()["sessionConfig"]["mcpServers"], json!({}));
-    assert_eq!(sandbox.run(&format!("emit --for cursor {policy}")).fails().json()["mcpServers"], json!({}));
+    assert_eq!(
+        sandbox.run(&format!("emit {policy}")).fails().json()["sessionConfig"]["mcpServers"],
+        json!({})
+    );
+    assert_eq!(
+        sandbox
+            .run(&format!("emit --for cursor {policy}"))
+            .fails()
+            .json()["mcpServers"],
+        json!({})
+    );
 }
 
 #[test]
@@ -72,7 +92,8 @@ fn a_denied_profile_does_not_run_though_it_was_enabled_or_is_wrapped() {
         "policy.json",
         &json!({ "deniedMcpServers": [{ "serverCommand": words }, { "serverUrl": "http://127.0.0.1:1/*" }] }),
     );
-    let wrapped = |command: &str, args: Value| with(local("s"), json!({ "Command": command, "Args": args }));
+    let wrapped =
+        |command: &str, args: Value| with(local("s"), json!({ "Command": command, "Args": args }));
     for descriptor in [
         server.descriptor.clone(),
         wrapped("cmd", json!(["/c", words[0], words[1]])),
@@ -82,7 +103,10 @@ fn a_denied_profile_does_not_run_though_it_was_enabled_or_is_wrapped() {
     ] {
         sandbox.approve(&descriptor);
         assert_refused(&sandbox, "--policy policy.json");
-        assert_refused(&sandbox, "--policy policy.json --policy-dialect claude-code");
+        assert_refused(
+            &sandbox,
+            "--policy policy.json --policy-dialect claude-code",
+        );
     }
     assert!(server.entries("pid").is_empty());
 }
@@ -106,8 +130,13 @@ fn a_policy_in_doubt_admits_nothing() {
         unsettled,
     ] {
         sandbox.write("policy.json", content);
-        assert_refused(&sandbox, "--policy policy.json --policy-dialect claude-code");
-        sandbox.run("check s.json --strict --policy policy.json --policy-dialect claude-code").fails();
+        assert_refused(
+            &sandbox,
+            "--policy policy.json --policy-dialect claude-code",
+        );
+        sandbox
+            .run("check s.json --strict --policy policy.json --policy-dialect claude-code")
+            .fails();
     }
 }
 
@@ -115,8 +144,14 @@ fn a_policy_in_doubt_admits_nothing() {
 fn policy_binds_the_built_in_profiles() {
     let sandbox = Sandbox::new();
     sandbox.write("none.json", r#"{"allowedMcpServers": []}"#);
-    sandbox.run("enable azure --consent --policy none.json").fails().says("policy");
-    sandbox.write("azure.json", sandbox.ok("policy generate --built-in azure").stdout);
+    sandbox
+        .run("enable azure --consent --policy none.json")
+        .fails()
+        .says("policy");
+    sandbox.write(
+        "azure.json",
+        sandbox.ok("policy generate --built-in azure").stdout,
+    );
     sandbox.ok("enable azure --consent --policy azure.json");
 }
 

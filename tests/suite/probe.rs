@@ -19,7 +19,9 @@ fn probe(behaviours: &str, timeout: u64) -> (Value, Scripted, Sandbox) {
     sandbox.write_json("s.json", &server.descriptor);
     let started = Instant::now();
     let run = sandbox
-        .run(&format!("test --from s.json --consent --format json --timeout {timeout}"))
+        .run(&format!(
+            "test --from s.json --consent --format json --timeout {timeout}"
+        ))
         .never_says(SERVER_WORDS);
     assert!(started.elapsed() < Duration::from_secs(timeout) + CLOSING);
     let report = run.json()["servers"][0].clone();
@@ -117,9 +119,15 @@ fn stray_lines_are_counted() {
 #[test]
 fn a_session_is_ended_and_the_client_claims_no_capability() {
     let (_, server, _sandbox) = probe("http handshake-only", 60);
-    assert_eq!(server.received("initialize")[0]["message"]["params"]["capabilities"], json!({}));
+    assert_eq!(
+        server.received("initialize")[0]["message"]["params"]["capabilities"],
+        json!({})
+    );
     let last = server.entries("verb").pop().unwrap();
-    assert_eq!((&last["verb"], &last["headers"]["mcp-session-id"]), (&json!("DELETE"), &json!("1")));
+    assert_eq!(
+        (&last["verb"], &last["headers"]["mcp-session-id"]),
+        (&json!("DELETE"), &json!("1"))
+    );
 }
 
 #[test]
@@ -127,7 +135,10 @@ fn a_redirect_to_another_origin_is_not_followed() {
     let sandbox = Sandbox::new();
     let target = Scripted::new(&sandbox, "target", "http");
     let (report, ..) = probe(&format!("http redirect=307,{}", target.url()), 60);
-    assert_eq!((&report["reason"], target.entries("verb").len()), (&json!("protocol"), 0));
+    assert_eq!(
+        (&report["reason"], target.entries("verb").len()),
+        (&json!("protocol"), 0)
+    );
 }
 
 #[test]
@@ -137,21 +148,29 @@ fn a_closing_that_cannot_be_confirmed_fails_and_nothing_more_starts() {
     let server = Scripted::new(&sandbox, "s", "kill-keeper die-on-discover");
     sandbox.approve(&server.descriptor);
     let report = &sandbox.run("test --format json").fails().json()["servers"][0];
-    assert_eq!(json!([report["stage"], report["reason"], report["closed"]]), json!(["shutdown", "unconfirmed", false]));
+    assert_eq!(
+        json!([report["stage"], report["reason"], report["closed"]]),
+        json!(["shutdown", "unconfirmed", false])
+    );
     assert_eq!(server.entries("pid").len(), 1);
 }
 
 #[test]
 fn each_server_keeps_its_own_result() {
     let sandbox = Sandbox::new();
-    let servers =
-        [("a", ""), ("hung", "silent"), ("b", "http")].map(|(id, behaviours)| Scripted::new(&sandbox, id, behaviours));
-    servers.iter().for_each(|server| sandbox.approve(&server.descriptor));
+    let servers = [("a", ""), ("hung", "silent"), ("b", "http")]
+        .map(|(id, behaviours)| Scripted::new(&sandbox, id, behaviours));
+    servers
+        .iter()
+        .for_each(|server| sandbox.approve(&server.descriptor));
     sandbox.approve(&with(
         Scripted::new(&sandbox, "lacking", "").descriptor.clone(),
         json!({ "Tools": ["read", "absent"] }),
     ));
-    sandbox.approve(&with(local("missing"), json!({ "Command": "no-such-program" })));
+    sandbox.approve(&with(
+        local("missing"),
+        json!({ "Command": "no-such-program" }),
+    ));
     sandbox.approve(&with(
         local("homeless"),
         json!({ "Command": "sh", "Args": [], "WorkingDirectory": "/no/such/folder" }),
@@ -159,10 +178,23 @@ fn each_server_keeps_its_own_result() {
     sandbox.approve(&remote("down", "http://127.0.0.1:1/mcp"));
     let before = sandbox.root_files();
     let report = sandbox.run("test --timeout 4 --format json").fails().json();
-    let reasons: Vec<_> = report["servers"].as_array().unwrap().iter().map(|server| &server["reason"]).collect();
+    let reasons: Vec<_> = report["servers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|server| &server["reason"])
+        .collect();
     assert_eq!(
         json!(reasons),
-        json!([null, "timed-out", null, "tools-not-ready", "not-found", "not-found", "unreachable"])
+        json!([
+            null,
+            "timed-out",
+            null,
+            "tools-not-ready",
+            "not-found",
+            "not-found",
+            "unreachable"
+        ])
     );
     assert_eq!(
         report["servers"][3]["tools"],
@@ -194,18 +226,43 @@ fn one_bad_choice_refuses_the_whole_selection() {
 fn the_environment_is_built_and_not_inherited() {
     let sandbox = Sandbox::new();
     let server = Scripted::new(&sandbox, "s", "");
-    sandbox.approve(&with(server.descriptor.clone(), json!({ "Environment": { "NOTES": "{home}/notes" } })));
+    sandbox.approve(&with(
+        server.descriptor.clone(),
+        json!({ "Environment": { "NOTES": "{home}/notes" } }),
+    ));
     let passed = [
         ("HTTPS_PROXY", "http://127.0.0.1:9"),
         ("npm_config_registry", "https://mirror.test"),
         ("UV_INDEX_URL", "https://mirror.test"),
     ];
-    Run::from(sandbox.command("test").envs(passed).envs([("CANARY", "1"), ("GH_TOKEN", "1")]).output().unwrap())
-        .passes();
+    Run::from(
+        sandbox
+            .command("test")
+            .envs(passed)
+            .envs([("CANARY", "1"), ("GH_TOKEN", "1")])
+            .output()
+            .unwrap(),
+    )
+    .passes();
     let started = &server.entries("pid")[0];
-    let mut names: Vec<_> = started["env"].as_object().unwrap().keys().filter(|name| !name.starts_with("__")).collect();
+    let mut names: Vec<_> = started["env"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .filter(|name| !name.starts_with("__"))
+        .collect();
     names.sort();
-    assert_eq!(names, ["HOME", "HTTPS_PROXY", "NOTES", "PATH", "UV_INDEX_URL", "npm_config_registry"]);
+    assert_eq!(
+        names,
+        [
+            "HOME",
+            "HTTPS_PROXY",
+            "NOTES",
+            "PATH",
+            "UV_INDEX_URL",
+            "npm_config_registry"
+        ]
+    );
     assert_eq!(
         json!([started["env"]["NOTES"], started["cwd"]]),
         json!([sandbox.path("home/notes"), sandbox.path("root/work")])
@@ -216,7 +273,10 @@ fn the_environment_is_built_and_not_inherited() {
 fn a_servers_log_is_saved_for_its_owner() {
     let sandbox = Sandbox::new();
     sandbox.approve(&Scripted::new(&sandbox, "s", "exit").descriptor);
-    sandbox.run("test --server-log logs").fails().never_says(SERVER_WORDS);
+    sandbox
+        .run("test --server-log logs")
+        .fails()
+        .never_says(SERVER_WORDS);
     assert!(sandbox.read("logs/s.log").contains(SERVER_WORDS));
     assert_eq!(mode(sandbox.path("logs/s.log")), 0o600);
 }
@@ -224,23 +284,40 @@ fn a_servers_log_is_saved_for_its_owner() {
 #[test]
 #[cfg(target_os = "linux")]
 fn after_a_signal_nothing_passes_and_nothing_is_left() {
-    for (number, behaviours, moment) in
-        [(libc::SIGINT, "silent", "message"), (libc::SIGTERM, "silent", "message"), (libc::SIGTERM, "", "eof")]
-    {
+    for (number, behaviours, moment) in [
+        (libc::SIGINT, "silent", "message"),
+        (libc::SIGTERM, "silent", "message"),
+        (libc::SIGTERM, "", "eof"),
+    ] {
         let sandbox = Sandbox::new();
-        let stubborn = Scripted::new(&sandbox, "stubborn", &format!("{behaviours} children ignore-eof ignore-term"));
+        let stubborn = Scripted::new(
+            &sandbox,
+            "stubborn",
+            &format!("{behaviours} children ignore-eof ignore-term"),
+        );
         let quick = Scripted::new(&sandbox, "quick", "");
-        [&stubborn, &quick].iter().for_each(|server| sandbox.approve(&server.descriptor));
+        [&stubborn, &quick]
+            .iter()
+            .for_each(|server| sandbox.approve(&server.descriptor));
         let child = sandbox.command("test --format json").spawn().unwrap();
         eventually(|| !stubborn.entries(moment).is_empty() && !quick.entries("eof").is_empty());
         let signalled = Instant::now();
         signal(child.id(), number);
-        let report = Run::from(child.wait_with_output().unwrap()).fails().never_says(SERVER_WORDS).json();
+        let report = Run::from(child.wait_with_output().unwrap())
+            .fails()
+            .never_says(SERVER_WORDS)
+            .json();
         assert!(signalled.elapsed() < CLOSING);
         for server in report["servers"].as_array().unwrap() {
-            assert_eq!(json!([server["reason"], server["closed"]]), json!(["cancelled", true]));
+            assert_eq!(
+                json!([server["reason"], server["closed"]]),
+                json!(["cancelled", true])
+            );
         }
-        assert_eq!((stubborn.entries("pid").len(), stubborn.survivors()), (3, vec![]));
+        assert_eq!(
+            (stubborn.entries("pid").len(), stubborn.survivors()),
+            (3, vec![])
+        );
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use mcpermit::{Consent, Descriptors, Effect, Imported, MigrationOutcome, Others, ServerMap, Store};
+use mcpermit::{
+    Consent, Descriptors, Effect, Imported, MigrationOutcome, Others, ServerMap, Store,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
@@ -23,10 +25,16 @@ fn descriptor() -> impl Strategy<Value = Value> {
         json!({ "Headers": { "X": classic_token() } }),
         json!({ "PinnedTools": [{ "name": "read", "x": null, "y": [{}, "", 0.1, 1e300, u64::MAX] }] }),
     ]);
-    (id, any::<bool>(), extra, "[ -~é笔😀\\n\\t]{0,20}").prop_map(|(id, is_local, extra, description)| {
-        let base = if is_local { local(id) } else { remote(id, "https://a.test/mcp") };
-        with(with(base, json!({ "Description": description })), extra)
-    })
+    (id, any::<bool>(), extra, "[ -~é笔😀\\n\\t]{0,20}").prop_map(
+        |(id, is_local, extra, description)| {
+            let base = if is_local {
+                local(id)
+            } else {
+                remote(id, "https://a.test/mcp")
+            };
+            with(with(base, json!({ "Description": description })), extra)
+        },
+    )
 }
 
 fn settings() -> impl Strategy<Value = Value> {
@@ -38,7 +46,11 @@ fn settings() -> impl Strategy<Value = Value> {
 
 fn mapped(store: &Store) -> Vec<String> {
     let map = ServerMap::new(store.select_available().unwrap()).unwrap();
-    let mut ids: Vec<String> = map.servers().iter().map(|server| server.id().to_string()).collect();
+    let mut ids: Vec<String> = map
+        .servers()
+        .iter()
+        .map(|server| server.id().to_string())
+        .collect();
     ids.sort();
     ids
 }

@@ -31,7 +31,11 @@ enum Flaw {
 
 fn answer(flaw: Flaw, request: &Request, number: usize) {
     let item = json!({ "server": record(json!({ "version": "1.0.0+b1", "remotes": [{ "type": "streamable-http", "url": "https://a.test/mcp" }] })) });
-    let route = request.target.strip_prefix(if flaw == Flaw::OnlyV0 { "/v0/servers" } else { "/v0.1/servers" });
+    let route = request.target.strip_prefix(if flaw == Flaw::OnlyV0 {
+        "/v0/servers"
+    } else {
+        "/v0.1/servers"
+    });
     let body = match (flaw, route) {
         (Flaw::Html, _) => return request.respond(200, &[], "<html>REGISTRY-WORDS"),
         (Flaw::Huge, _) => return request.respond(200, &[], &" ".repeat(17 << 20)),
@@ -50,15 +54,22 @@ fn answer(flaw: Flaw, request: &Request, number: usize) {
         }
         _ => return request.respond(404, &[], "REGISTRY-WORDS"),
     };
-    request.respond(200, if flaw == Flaw::NoCors { &[] } else { &CORS }, &body.to_string());
+    request.respond(
+        200,
+        if flaw == Flaw::NoCors { &[] } else { &CORS },
+        &body.to_string(),
+    );
 }
 
 /// Runs `line` with the registry's address for `URL`, and counts its requests.
 fn run(flaw: Flaw, line: &str) -> (Run, usize) {
     let requests = Arc::new(AtomicUsize::new(0));
     let counter = requests.clone();
-    let origin = http::serve(move |request| answer(flaw, &request, counter.fetch_add(1, Ordering::SeqCst)));
-    let run = Sandbox::new().run(&line.replace("URL", &origin)).never_says("REGISTRY-WORDS");
+    let origin =
+        http::serve(move |request| answer(flaw, &request, counter.fetch_add(1, Ordering::SeqCst)));
+    let run = Sandbox::new()
+        .run(&line.replace("URL", &origin))
+        .never_says("REGISTRY-WORDS");
     (run, requests.load(Ordering::SeqCst))
 }
 
@@ -66,7 +77,10 @@ fn run(flaw: Flaw, line: &str) -> (Run, usize) {
 fn a_correct_registry_passes() {
     insta::assert_snapshot!(run(Flaw::None, "registry check URL/").0.passes().stdout);
     run(Flaw::FailsOnce, "registry check URL").0.passes();
-    run(Flaw::FailsOnce, "registry check URL --retries 0").0.fails().says("503");
+    run(Flaw::FailsOnce, "registry check URL --retries 0")
+        .0
+        .fails()
+        .says("503");
 }
 
 #[test]
@@ -99,10 +113,22 @@ fn a_base_url_that_cannot_work_is_refused_before_any_request() {
 fn a_record_is_drafted_by_name_and_version() {
     for name in ["com.example/notes", "com.example/notes@1.0.0+b1"] {
         assert_eq!(
-            run(Flaw::None, &format!("draft --registry URL {name} --tools a")).0.passes().json()["Url"],
+            run(
+                Flaw::None,
+                &format!("draft --registry URL {name} --tools a")
+            )
+            .0
+            .passes()
+            .json()["Url"],
             "https://a.test/mcp"
         );
     }
-    run(Flaw::None, "draft --registry URL com.example/other").0.fails().says("has no `com.example/other`");
-    run(Flaw::Html, "draft --registry URL com.example/notes").0.fails().says("HTML");
+    run(Flaw::None, "draft --registry URL com.example/other")
+        .0
+        .fails()
+        .says("has no `com.example/other`");
+    run(Flaw::Html, "draft --registry URL com.example/notes")
+        .0
+        .fails()
+        .says("HTML");
 }

@@ -5,10 +5,15 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::sandbox::{PROJECT, Run, Sandbox, classic_token, local, remote, rules_of, token_body, with};
+use crate::sandbox::{
+    PROJECT, Run, Sandbox, classic_token, local, remote, rules_of, token_body, with,
+};
 
 fn check_fixture(rule: &str, verdict: &str, format: &str) -> Run {
-    let folder = Path::new(PROJECT).join("fixtures/rules").join(rule).join(verdict);
+    let folder = Path::new(PROJECT)
+        .join("fixtures/rules")
+        .join(rule)
+        .join(verdict);
     let sandbox = Sandbox::new();
     let mut command = sandbox.command(&format!("check --strict --no-ignore --format {format}"));
     command.args(Some("descriptor.json").filter(|file| folder.join(file).exists()));
@@ -21,14 +26,32 @@ fn check_fixture(rule: &str, verdict: &str, format: &str) -> Run {
 #[test]
 fn every_rule_fires_on_its_failing_fixture_and_on_nothing_in_its_passing_one() {
     let listed = Sandbox::new().ok("explain").stdout;
-    let rules: Vec<&str> = listed.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(rules.len(), fs::read_dir(Path::new(PROJECT).join("fixtures/rules")).unwrap().count());
+    let rules: Vec<&str> = listed
+        .lines()
+        .filter_map(|line| line.split(' ').next())
+        .collect();
+    assert_eq!(
+        rules.len(),
+        fs::read_dir(Path::new(PROJECT).join("fixtures/rules"))
+            .unwrap()
+            .count()
+    );
     for rule in rules {
         let fired = rules_of(&check_fixture(rule, "fail", "json").fails().json());
-        assert!(fired.iter().all(|fired| fired.trim_end_matches('?') == rule), "{rule}: {fired:?}");
+        assert!(
+            fired
+                .iter()
+                .all(|fired| fired.trim_end_matches('?') == rule),
+            "{rule}: {fired:?}"
+        );
         insta::assert_snapshot!(rule, check_fixture(rule, "fail", "text").stdout);
-        check_fixture(rule, "pass", "text").passes().says("no findings").never_says("0 files");
-        Sandbox::new().ok(&format!("explain {rule}")).says("This one passes");
+        check_fixture(rule, "pass", "text")
+            .passes()
+            .says("no findings")
+            .never_says("0 files");
+        Sandbox::new()
+            .ok(&format!("explain {rule}"))
+            .says("This one passes");
     }
 }
 
@@ -40,42 +63,147 @@ fn one_run_reports_every_problem() {
         "Environment": { "GITHUB_PAT": classic_token(), "DIR": "$HOME" }, "Tools": ["*", "a b"], "Descripton": "",
     });
     sandbox.write_json("bad.json", &descriptor);
-    insta::assert_snapshot!(sandbox.run("check bad.json").fails().never_says(&token_body()).stdout);
+    insta::assert_snapshot!(
+        sandbox
+            .run("check bad.json")
+            .fails()
+            .never_says(&token_body())
+            .stdout
+    );
 }
 
 #[test]
 fn descriptors_are_judged_field_by_field() {
     let web = || remote("wiki", "https://a.test/mcp");
     let cases = [
-        (with(local("a"), json!({ "Command": r"C:\Program Files\Notes\notes.exe", "Args": [] })), vec![]),
-        (with(local("a"), json!({ "Command": "{home}/bin/notes", "Args": null, "Url": "", "Headers": {} })), vec![]),
-        (with(local("a"), json!({ "Command": "bin/notes" })), vec!["invalid-transport"]),
-        (with(local("a"), json!({ "WorkingDirectory": "data" })), vec!["invalid-transport"]),
-        (with(local("a"), json!({ "WorkingDirectory": "." })), vec!["risky-launch?"]),
-        (with(local("a"), json!({ "Environment": { "A B": "c" } })), vec!["invalid-transport"]),
-        (with(local("a"), json!({ "Environment": { "npm_config_package": "other" } })), vec!["opaque-launch"]),
         (
-            with(local("a"), json!({ "Environment": { "DB": "postgres://postgres:postgres@localhost/a" } })),
+            with(
+                local("a"),
+                json!({ "Command": r"C:\Program Files\Notes\notes.exe", "Args": [] }),
+            ),
+            vec![],
+        ),
+        (
+            with(
+                local("a"),
+                json!({ "Command": "{home}/bin/notes", "Args": null, "Url": "", "Headers": {} }),
+            ),
+            vec![],
+        ),
+        (
+            with(local("a"), json!({ "Command": "bin/notes" })),
+            vec!["invalid-transport"],
+        ),
+        (
+            with(local("a"), json!({ "WorkingDirectory": "data" })),
+            vec!["invalid-transport"],
+        ),
+        (
+            with(local("a"), json!({ "WorkingDirectory": "." })),
+            vec!["risky-launch?"],
+        ),
+        (
+            with(local("a"), json!({ "Environment": { "A B": "c" } })),
+            vec!["invalid-transport"],
+        ),
+        (
+            with(
+                local("a"),
+                json!({ "Environment": { "npm_config_package": "other" } }),
+            ),
+            vec!["opaque-launch"],
+        ),
+        (
+            with(
+                local("a"),
+                json!({ "Environment": { "DB": "postgres://postgres:postgres@localhost/a" } }),
+            ),
             vec!["inline-secret"],
         ),
-        (with(local("a"), json!({ "Args": ["notes@1.0.0", "--price=$5", "pa$word"] })), vec!["variable-reference"]),
-        (with(local("a"), json!({ "DisplayName": "Café 笔记 👩‍💻", "Description": "Two\n\tlines" })), vec![]),
-        (with(local("a"), json!({ "Tools": [] })), vec!["missing-allowlist"]),
+        (
+            with(
+                local("a"),
+                json!({ "Args": ["notes@1.0.0", "--price=$5", "pa$word"] }),
+            ),
+            vec!["variable-reference"],
+        ),
+        (
+            with(
+                local("a"),
+                json!({ "DisplayName": "Café 笔记 👩‍💻", "Description": "Two\n\tlines" }),
+            ),
+            vec![],
+        ),
+        (
+            with(local("a"), json!({ "Tools": [] })),
+            vec!["missing-allowlist"],
+        ),
         (with(local("a"), json!({ "Tools": "read" })), vec!["schema"]),
-        (with(local("a"), json!({ "Tools": ["a", "a", ""] })), vec!["invalid-tool", "invalid-tool"]),
-        (with(local("a"), json!({ "Tools": ["t".repeat(62), "u".repeat(63)] })), vec!["tool-name-clash"]),
-        (with(local("microsoft"), json!({ "Tools": ["learn-microsoft_docs_fetch"] })), vec!["tool-name-clash"]),
-        (with(local("GitHub-MCP-Server"), json!({ "IsBuiltIn": true })), vec!["reserved-id"]),
+        (
+            with(local("a"), json!({ "Tools": ["a", "a", ""] })),
+            vec!["invalid-tool", "invalid-tool"],
+        ),
+        (
+            with(
+                local("a"),
+                json!({ "Tools": ["t".repeat(62), "u".repeat(63)] }),
+            ),
+            vec!["tool-name-clash"],
+        ),
+        (
+            with(
+                local("microsoft"),
+                json!({ "Tools": ["learn-microsoft_docs_fetch"] }),
+            ),
+            vec!["tool-name-clash"],
+        ),
+        (
+            with(local("GitHub-MCP-Server"), json!({ "IsBuiltIn": true })),
+            vec!["reserved-id"],
+        ),
         (local(&"a".repeat(49)), vec!["invalid-id"]),
-        (with(web(), json!({ "Transport": "Streamable-HTTP", "HeaderSecretRefs": {} })), vec![]),
-        (with(web(), json!({ "Transport": "sse" })), vec!["invalid-transport"]),
-        (with(web(), json!({ "Url": "http://[::1]:3000/mcp" })), vec![]),
-        (with(web(), json!({ "Url": "http://localhost.a.test/mcp" })), vec!["insecure-url"]),
-        (with(web(), json!({ "Url": "http://0.0.0.1/mcp" })), vec!["insecure-url"]),
-        (with(web(), json!({ "Url": r"https://a.test\@b.test/" })), vec!["invalid-transport"]),
-        (with(web(), json!({ "Headers": { "X-A": "1", "x-a": "2" } })), vec!["duplicate-key"]),
-        (with(web(), json!({ "Headers": { "X-A": "1\r\nX-B: 2" } })), vec!["hidden-text"]),
-        (with(web(), json!({ "PinnedTools": [{ "name": "read", "description": "a\u{e0041}" }] })), vec!["hidden-text"]),
+        (
+            with(
+                web(),
+                json!({ "Transport": "Streamable-HTTP", "HeaderSecretRefs": {} }),
+            ),
+            vec![],
+        ),
+        (
+            with(web(), json!({ "Transport": "sse" })),
+            vec!["invalid-transport"],
+        ),
+        (
+            with(web(), json!({ "Url": "http://[::1]:3000/mcp" })),
+            vec![],
+        ),
+        (
+            with(web(), json!({ "Url": "http://localhost.a.test/mcp" })),
+            vec!["insecure-url"],
+        ),
+        (
+            with(web(), json!({ "Url": "http://0.0.0.1/mcp" })),
+            vec!["insecure-url"],
+        ),
+        (
+            with(web(), json!({ "Url": r"https://a.test\@b.test/" })),
+            vec!["invalid-transport"],
+        ),
+        (
+            with(web(), json!({ "Headers": { "X-A": "1", "x-a": "2" } })),
+            vec!["duplicate-key"],
+        ),
+        (
+            with(web(), json!({ "Headers": { "X-A": "1\r\nX-B: 2" } })),
+            vec!["hidden-text"],
+        ),
+        (
+            with(
+                web(),
+                json!({ "PinnedTools": [{ "name": "read", "description": "a\u{e0041}" }] }),
+            ),
+            vec!["hidden-text"],
+        ),
     ];
     let sandbox = Sandbox::new();
     for (descriptor, expected) in cases {

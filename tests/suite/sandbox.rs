@@ -26,7 +26,10 @@ pub struct Run {
 impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { path: folder.path().canonicalize().unwrap(), _folder: folder }
+        Self {
+            path: folder.path().canonicalize().unwrap(),
+            _folder: folder,
+        }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -65,8 +68,14 @@ impl Sandbox {
     /// Every file and folder under the root, with its bytes.
     pub fn root_files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         fn visit(path: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
-            files.extend(path.exists().then(|| (path.to_owned(), fs::read(path).unwrap_or_default())));
-            fs::read_dir(path).into_iter().flatten().for_each(|entry| visit(&entry.unwrap().path(), files));
+            files.extend(
+                path.exists()
+                    .then(|| (path.to_owned(), fs::read(path).unwrap_or_default())),
+            );
+            fs::read_dir(path)
+                .into_iter()
+                .flatten()
+                .for_each(|entry| visit(&entry.unwrap().path(), files));
         }
         let mut files = BTreeMap::new();
         visit(&self.path("root"), &mut files);
@@ -80,8 +89,15 @@ impl Sandbox {
             .env("PATH", "/usr/bin:/bin")
             .env("HOME", self.path("home"))
             .env("MCPERMIT_ROOT", self.path("root"));
-        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("no-bus").display()));
-        command.current_dir(&self.path).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.env(
+            "DBUS_SESSION_BUS_ADDRESS",
+            format!("unix:path={}", self.path("no-bus").display()),
+        );
+        command
+            .current_dir(&self.path)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -119,7 +135,12 @@ impl Sandbox {
 
     /// The IDs in the emitted server map.
     pub fn mapped(&self) -> Vec<String> {
-        self.run("emit").json()["sessionConfig"]["mcpServers"].as_object().unwrap().keys().cloned().collect()
+        self.run("emit").json()["sessionConfig"]["mcpServers"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect()
     }
 
     /// The rules that `check` reports, in order. A warning ends in `?`.
@@ -130,15 +151,32 @@ impl Sandbox {
 
 pub fn rules_of(report: &Value) -> Vec<String> {
     let name = |finding: &Value| {
-        format!("{}{}", finding["rule"].as_str().unwrap(), if finding["severity"] == "warning" { "?" } else { "" })
+        format!(
+            "{}{}",
+            finding["rule"].as_str().unwrap(),
+            if finding["severity"] == "warning" {
+                "?"
+            } else {
+                ""
+            }
+        )
     };
-    report["findings"].as_array().unwrap().iter().map(name).collect()
+    report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(name)
+        .collect()
 }
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -166,13 +204,21 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        assert!(self.all().contains(words), "{words:?} is not in:\n{}", self.all());
+        assert!(
+            self.all().contains(words),
+            "{words:?} is not in:\n{}",
+            self.all()
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, words: &str) -> Self {
-        assert!(!self.all().contains(words), "{words:?} is in:\n{}", self.all());
+        assert!(
+            !self.all().contains(words),
+            "{words:?} is in:\n{}",
+            self.all()
+        );
         self
     }
 }
@@ -187,7 +233,12 @@ pub fn classic_token() -> String {
 }
 
 pub fn fine_grained_token() -> String {
-    format!("github_pat_{}_{}{}", &token_body()[..22], token_body(), &token_body()[..23])
+    format!(
+        "github_pat_{}_{}{}",
+        &token_body()[..22],
+        token_body(),
+        &token_body()[..23]
+    )
 }
 
 /// A valid descriptor that is never started.
@@ -200,7 +251,10 @@ pub fn remote(id: &str, url: &str) -> Value {
 }
 
 pub fn with(mut object: Value, changes: Value) -> Value {
-    object.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    object
+        .as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     object
 }
 

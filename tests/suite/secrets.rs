@@ -25,7 +25,12 @@ fn plantings() -> Vec<Value> {
         args(&["p", "--client-secret=PLAIN"]),
         args(&["--no-warn", "--no-x-api-key=1", "--password", "PLAIN"]),
         args(&["git+https://app:PLAIN@git.test/a.git"]),
-        args(&["mcp-remote", "http://a.test", "--header", "Authorization: Bearer PLAIN"]),
+        args(&[
+            "mcp-remote",
+            "http://a.test",
+            "--header",
+            "Authorization: Bearer PLAIN",
+        ]),
         json!({ "command": "docker", "args": ["run", "-e", "API_TOKEN=PLAIN", "image"] }),
         json!({ "command": "docker", "args": ["run", "--rm", "--", "--token", "PLAIN"] }),
         json!({ "command": "sh", "args": ["-c", "API_KEY='PLAIN' npx p && echo"] }),
@@ -41,7 +46,11 @@ fn toml(value: &Value) -> String {
     match value {
         Value::Object(members) => format!(
             "{{ {} }}",
-            members.iter().map(|(key, value)| format!("{key:?} = {}", toml(value))).collect::<Vec<_>>().join(", ")
+            members
+                .iter()
+                .map(|(key, value)| format!("{key:?} = {}", toml(value)))
+                .collect::<Vec<_>>()
+                .join(", ")
         ),
         other => other.to_string(),
     }
@@ -49,16 +58,46 @@ fn toml(value: &Value) -> String {
 
 /// The server in each syntax, with that syntax's comment.
 fn files(server: &Value) -> Vec<(&'static str, String, &'static str)> {
-    let respelled = server.to_string().replace("\"env\"", "\"Environment\"").replace("\"cwd\"", "\"WorkingDirectory\"");
-    let descriptor = format!(r#"{{"Id": "s", "Transport": "stdio", "Tools": ["*"], {}"#, &respelled[1..]);
-    let block: String =
-        server.as_object().unwrap().iter().map(|(key, value)| format!("    {key}: {value}\n")).collect();
+    let respelled = server
+        .to_string()
+        .replace("\"env\"", "\"Environment\"")
+        .replace("\"cwd\"", "\"WorkingDirectory\"");
+    let descriptor = format!(
+        r#"{{"Id": "s", "Transport": "stdio", "Tools": ["*"], {}"#,
+        &respelled[1..]
+    );
+    let block: String = server
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(key, value)| format!("    {key}: {value}\n"))
+        .collect();
     vec![
-        (".mcp.json", json!({ "mcpServers": { "s": server } }).to_string(), "//"),
-        (".vscode/mcp.json", format!("{:#}", json!({ "servers": { "s": server } })), "//"),
-        (".codex/config.toml", format!("[mcp_servers]\ns = {}", toml(server)), "#"),
-        ("a.agent.md", format!("---\nmcp-servers:\n  s:\n{block}---\n"), "#"),
-        ("root/mcp-servers.json", format!(r#"{{"Servers": [{descriptor}]}}"#), "//"),
+        (
+            ".mcp.json",
+            json!({ "mcpServers": { "s": server } }).to_string(),
+            "//",
+        ),
+        (
+            ".vscode/mcp.json",
+            format!("{:#}", json!({ "servers": { "s": server } })),
+            "//",
+        ),
+        (
+            ".codex/config.toml",
+            format!("[mcp_servers]\ns = {}", toml(server)),
+            "#",
+        ),
+        (
+            "a.agent.md",
+            format!("---\nmcp-servers:\n  s:\n{block}---\n"),
+            "#",
+        ),
+        (
+            "root/mcp-servers.json",
+            format!(r#"{{"Servers": [{descriptor}]}}"#),
+            "//",
+        ),
         ("d.json", descriptor, "//"),
     ]
 }
@@ -122,7 +161,10 @@ fn both_values_of_a_repeated_key_are_checked() {
         ".mcp.json",
         r#"{"mcpServers": {"s": {"command": "n", "env": {"API_KEY": "tangerine", "API_KEY": "${KEY}"}}}}"#,
     );
-    assert_eq!(rules_of(&sandbox.run("check --format json").json()), ["inline-secret", "duplicate-key"]);
+    assert_eq!(
+        rules_of(&sandbox.run("check --format json").json()),
+        ["inline-secret", "duplicate-key"]
+    );
     sandbox.run("check").never_says("tangerine");
 }
 
@@ -130,5 +172,10 @@ fn both_values_of_a_repeated_key_are_checked() {
 fn a_value_that_is_not_recognised_as_a_secret_is_still_not_shown_beside_a_finding() {
     let sandbox = Sandbox::new();
     sandbox.write(".mcp.json", r#"{"mcpServers": {"s": {"env": {"X": "tangerine"}, "command": "npx", "args": ["p"], "y": "kettle"}}} // marmalade"#);
-    sandbox.run("check").says(r#""args": ["p"]"#).never_says("tangerine").never_says("kettle").never_says("marmalade");
+    sandbox
+        .run("check")
+        .says(r#""args": ["p"]"#)
+        .never_says("tangerine")
+        .never_says("kettle")
+        .never_says("marmalade");
 }

@@ -13,7 +13,10 @@ pub const SERVER_WORDS: &str = "SERVER-WORDS";
 
 pub fn example(name: &str) -> PathBuf {
     let path = Path::new(MCPERMIT).with_file_name("examples").join(name);
-    assert!(path.exists(), "build the test programs first: cargo build --examples");
+    assert!(
+        path.exists(),
+        "build the test programs first: cargo build --examples"
+    );
     path
 }
 
@@ -35,12 +38,29 @@ impl Scripted {
         let program = example("scripted-server");
         if !behaviours.starts_with("http") {
             let descriptor = json!({ "Id": id, "Transport": "stdio", "Command": program, "Args": args, "Tools": ["read", "page.get"] });
-            return Self { descriptor, journal, listener: None };
+            return Self {
+                descriptor,
+                journal,
+                listener: None,
+            };
         }
-        let mut child =
-            Command::new(program).args(args).env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { descriptor: remote(id, &url), journal, listener: Some(child) }
+        let mut child = Command::new(program)
+            .args(args)
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let url = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self {
+            descriptor: remote(id, &url),
+            journal,
+            listener: Some(child),
+        }
     }
 
     pub fn url(&self) -> &str {
@@ -57,13 +77,22 @@ impl Scripted {
     }
 
     pub fn received(&self, method: &str) -> Vec<Value> {
-        self.entries("message").into_iter().filter(|entry| entry["message"]["method"] == method).collect()
+        self.entries("message")
+            .into_iter()
+            .filter(|entry| entry["message"]["method"] == method)
+            .collect()
     }
 
     /// The processes that mcpermit started and that still run.
     pub fn survivors(&self) -> Vec<i64> {
-        let started = self.entries("pid").into_iter().filter(|_| self.listener.is_none());
-        started.filter_map(|entry| entry["pid"].as_i64()).filter(|pid| is_running(*pid)).collect()
+        let started = self
+            .entries("pid")
+            .into_iter()
+            .filter(|_| self.listener.is_none());
+        started
+            .filter_map(|entry| entry["pid"].as_i64())
+            .filter(|pid| is_running(*pid))
+            .collect()
     }
 }
 
@@ -76,7 +105,8 @@ impl Drop for Scripted {
 }
 
 fn is_running(pid: i64) -> bool {
-    let is_zombie = std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+    let is_zombie = std::fs::read_to_string(format!("/proc/{pid}/stat"))
+        .is_ok_and(|stat| stat.contains(") Z "));
     signal(pid, 0) && !is_zombie
 }
 

@@ -17,21 +17,41 @@ pub struct Request {
 impl Request {
     fn read(stream: TcpStream) -> Option<Self> {
         let mut reader = BufReader::new(stream.try_clone().ok()?);
-        let lines: Vec<String> =
-            (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let lines: Vec<String> = (&mut reader)
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
         let mut opening = lines.first()?.split(' ').map(str::to_owned);
         let pairs = lines[1..].iter().filter_map(|line| line.split_once(':'));
-        let headers: BTreeMap<_, _> =
-            pairs.map(|(name, value)| (name.to_lowercase(), value.trim().to_owned())).collect();
-        let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+        let headers: BTreeMap<_, _> = pairs
+            .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
+            .collect();
+        let mut body = vec![
+            0;
+            headers
+                .get("content-length")
+                .map_or(0, |length| length.parse().unwrap())
+        ];
         reader.read_exact(&mut body).ok()?;
-        Some(Self { method: opening.next()?, target: opening.next()?, headers, body, stream })
+        Some(Self {
+            method: opening.next()?,
+            target: opening.next()?,
+            headers,
+            body,
+            stream,
+        })
     }
 
     /// Sends the head, and the start of a body that ends when the request is dropped.
     pub fn respond(&self, status: u16, headers: &[&str], body: &str) {
-        let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
-        self.write(&format!("HTTP/1.1 {status} X\r\nConnection: close\r\n{headers}\r\n{body}"));
+        let headers: String = headers
+            .iter()
+            .map(|header| format!("{header}\r\n"))
+            .collect();
+        self.write(&format!(
+            "HTTP/1.1 {status} X\r\nConnection: close\r\n{headers}\r\n{body}"
+        ));
     }
 
     /// Whether the client still listens.

@@ -5,6 +5,8 @@ use mcpermit::Catalogue;
 fn main() -> std::process::ExitCode {
     mcpermit::run_command_line(|| {
         let url = std::env::var("TEST_GITHUB_URL").expect("TEST_GITHUB_URL is set");
-        Catalogue::standard().with_loopback("github-review-context", &url).expect("the address is loopback")
+        Catalogue::standard()
+            .with_loopback("github-review-context", &url)
+            .expect("the address is loopback")
     })
 }

@@ -47,45 +47,81 @@ struct Harvest {
 
 impl Examiner {
     pub fn new(policy: Option<Policy>, dialect: Dialect) -> Self {
-        Self { policy, dialect, current_folder: std::env::current_dir().unwrap_or_default() }
+        Self {
+            policy,
+            dialect,
+            current_folder: std::env::current_dir().unwrap_or_default(),
+        }
     }
 
     pub fn absolute(&self, path: &Path) -> PathBuf {
         self.current_folder.join(path)
     }
 
-    pub fn examine(&self, path: &Path, bytes: io::Result<Vec<u8>>, forced: Option<FileKind>) -> Examined {
+    pub fn examine(
+        &self,
+        path: &Path,
+        bytes: io::Result<Vec<u8>>,
+        forced: Option<FileKind>,
+    ) -> Examined {
         let (document, kind) = recognise(&self.absolute(path), bytes, forced);
         self.examine_document(path, document, kind)
     }
 
-    pub fn examine_document(&self, path: &Path, document: Document, mut kind: Option<FileKind>) -> Examined {
+    pub fn examine_document(
+        &self,
+        path: &Path,
+        document: Document,
+        mut kind: Option<FileKind>,
+    ) -> Examined {
         let mut harvest = Harvest::default();
         let mut identity = None;
         let findings = match kind.map(|kind| kind.0) {
             Some(Kind::Descriptor) => {
                 let root = document.root.as_ref().map(profile::normalise);
                 let inspected = root.as_ref().map(profile::inspect);
-                inspected.iter().for_each(|inspected| self.note(&inspected.entry, &mut harvest));
+                inspected
+                    .iter()
+                    .for_each(|inspected| self.note(&inspected.entry, &mut harvest));
                 identity = inspected.as_ref().map(Identity::of_inspected);
                 rules::check_required_text(&document)
                     .into_iter()
-                    .chain(inspected.into_iter().flat_map(|inspected| inspected.findings))
+                    .chain(
+                        inspected
+                            .into_iter()
+                            .flat_map(|inspected| inspected.findings),
+                    )
                     .collect()
             }
             Some(Kind::Settings) => {
-                settings::load(&document, &Catalogue::standard(), |entry| self.note(entry, &mut harvest)).findings
+                settings::load(&document, &Catalogue::standard(), |entry| {
+                    self.note(entry, &mut harvest)
+                })
+                .findings
             }
             Some(Kind::Policy) => {
-                let is_claude = self
-                    .absolute(path)
-                    .parent()
-                    .is_some_and(|folder| folder.ends_with("claude-code") || folder.ends_with("ClaudeCode"));
-                PolicyFile::read(path, &document, if is_claude { Dialect::ClaudeCode } else { self.dialect }).1
+                let is_claude = self.absolute(path).parent().is_some_and(|folder| {
+                    folder.ends_with("claude-code") || folder.ends_with("ClaudeCode")
+                });
+                PolicyFile::read(
+                    path,
+                    &document,
+                    if is_claude {
+                        Dialect::ClaudeCode
+                    } else {
+                        self.dialect
+                    },
+                )
+                .1
             }
             Some(Kind::Config) => Config::read(path, &document).1,
             Some(Kind::Host(host)) => {
-                kind = Some(FileKind::host(self.examine_host(path, host, &document, &mut harvest)));
+                kind = Some(FileKind::host(self.examine_host(
+                    path,
+                    host,
+                    &document,
+                    &mut harvest,
+                )));
                 rules::check_text(&document)
             }
             None => unrecognised(&document),
@@ -104,10 +140,20 @@ impl Examiner {
     }
 
     fn note(&self, entry: &Entry<'_>, harvest: &mut Harvest) {
-        harvest.servers.push(CheckedServer { name: label(&entry.name), transport: entry.transport });
+        harvest.servers.push(CheckedServer {
+            name: label(&entry.name),
+            transport: entry.transport,
+        });
         // A built-in cannot be removed from the settings, so one that is off is nobody's mistake.
-        let is_dormant = entry.is_profile() && names::is_reserved(&entry.name) && !entry.node.is_true_at("Enabled");
-        harvest.findings.extend(self.policy.as_ref().filter(|_| !is_dormant).and_then(|policy| policy.check(entry)));
+        let is_dormant = entry.is_profile()
+            && names::is_reserved(&entry.name)
+            && !entry.node.is_true_at("Enabled");
+        harvest.findings.extend(
+            self.policy
+                .as_ref()
+                .filter(|_| !is_dormant)
+                .and_then(|policy| policy.check(entry)),
+        );
     }
 
     /// Returns the host as whose file it was read in the end.
@@ -126,7 +172,9 @@ impl Examiner {
         }
         // Claude Code's own settings may carry the policy lists too.
         if host.id == "claude-code" && document.root.as_ref().is_some_and(policy::is_policy) {
-            harvest.findings.extend(PolicyFile::read(path, document, Dialect::ClaudeCode).1);
+            harvest
+                .findings
+                .extend(PolicyFile::read(path, document, Dialect::ClaudeCode).1);
         }
         reading.host
     }
@@ -138,8 +186,7 @@ fn unrecognised(document: &Document) -> Vec<Finding> {
         findings.extend(inline_secret::in_part(root));
     }
     if let Some(root) = document.sound_root() {
-        let help =
-            "a descriptor has `Id`, `Transport` and `Tools`; for a host's file under another name, add --as HOST";
+        let help = "a descriptor has `Id`, `Transport` and `Tools`; for a host's file under another name, add --as HOST";
         findings.push(unknown_format::RULE.error(
             Span::at(root.span.start),
             "this is not MCP configuration that mcpermit knows",

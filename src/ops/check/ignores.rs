@@ -14,14 +14,21 @@ pub struct Ignores(Vec<Arc<Gitignore>>);
 impl Ignores {
     /// Those of the folders above `folder`, within its repository.
     pub fn above(folder: &Path) -> Self {
-        let Some(top) = folder.ancestors().find(|ancestor| ancestor.join(".git").exists()) else {
+        let Some(top) = folder
+            .ancestors()
+            .find(|ancestor| ancestor.join(".git").exists())
+        else {
             return Self::default();
         };
-        let parents: Vec<&Path> = folder.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(top)).collect();
-        parents
-            .iter()
-            .rev()
-            .fold(Self::default().with(top, ".git/info/exclude"), |ignores, parent| ignores.with(parent, ".gitignore"))
+        let parents: Vec<&Path> = folder
+            .ancestors()
+            .skip(1)
+            .take_while(|ancestor| ancestor.starts_with(top))
+            .collect();
+        parents.iter().rev().fold(
+            Self::default().with(top, ".git/info/exclude"),
+            |ignores, parent| ignores.with(parent, ".gitignore"),
+        )
     }
 
     pub fn with(&self, folder: &Path, file: &str) -> Self {
@@ -34,13 +41,25 @@ impl Ignores {
             self.0
                 .iter()
                 .cloned()
-                .chain(builder.build().ok().filter(|rules| !rules.is_empty()).map(Arc::new))
+                .chain(
+                    builder
+                        .build()
+                        .ok()
+                        .filter(|rules| !rules.is_empty())
+                        .map(Arc::new),
+                )
                 .collect(),
         )
     }
 
     pub fn covers(&self, path: &Path, is_folder: bool) -> bool {
-        let mut answers = self.0.iter().rev().map(|rules| rules.matched(path, is_folder));
-        answers.find(|answer| !answer.is_none()).is_some_and(|answer| answer.is_ignore())
+        let mut answers = self
+            .0
+            .iter()
+            .rev()
+            .map(|rules| rules.matched(path, is_folder));
+        answers
+            .find(|answer| !answer.is_none())
+            .is_some_and(|answer| answer.is_ignore())
     }
 }

@@ -37,7 +37,9 @@ impl FileKind {
     }
 
     pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-        ["descriptor", "settings", "policy"].into_iter().chain(hosts::ids())
+        ["descriptor", "settings", "policy"]
+            .into_iter()
+            .chain(hosts::ids())
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -85,19 +87,27 @@ pub fn recognise(
     bytes: std::io::Result<Vec<u8>>,
     forced: Option<FileKind>,
 ) -> (Document, Option<FileKind>) {
-    let by_path =
-        FileKind::by_path(path).or_else(|| path.ends_with(config::FILE_NAME).then_some(FileKind(Kind::Config)));
-    let syntax =
-        forced.or(by_path).map_or_else(|| guess_syntax(path, bytes.as_deref().unwrap_or_default()), FileKind::syntax);
+    let by_path = FileKind::by_path(path).or_else(|| {
+        path.ends_with(config::FILE_NAME)
+            .then_some(FileKind(Kind::Config))
+    });
+    let syntax = forced.or(by_path).map_or_else(
+        || guess_syntax(path, bytes.as_deref().unwrap_or_default()),
+        FileKind::syntax,
+    );
     let document = Document::from_read(bytes, syntax);
     let by_content = || FileKind::by_content(document.root.as_ref()?, syntax);
     let kind = match (forced, by_path) {
         // One host may have several kinds of file.
-        (Some(forced), _) => {
-            by_path.into_iter().chain(by_content()).find(|kind| kind.name() == forced.name()).or(Some(forced))
-        }
+        (Some(forced), _) => by_path
+            .into_iter()
+            .chain(by_content())
+            .find(|kind| kind.name() == forced.name())
+            .or(Some(forced)),
         // People give these names to other things too.
-        (None, Some(vague)) if matches!(vague.name(), "settings" | "generic") => by_content().or(by_path),
+        (None, Some(vague)) if matches!(vague.name(), "settings" | "generic") => {
+            by_content().or(by_path)
+        }
         (None, Some(_)) => by_path,
         (None, None) => by_content(),
     };
@@ -106,7 +116,8 @@ pub fn recognise(
 
 /// Whether a file in a folder could be a descriptor.
 pub fn is_json(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json") || ending == "jsonc")
+    path.extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("json") || ending == "jsonc")
         && !path.ends_with("package.json")
 }
 
@@ -127,11 +138,18 @@ impl FromStr for FileKind {
     type Err = crate::error::Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let own =
-            [Kind::Descriptor, Kind::Settings, Kind::Policy].map(Self).into_iter().find(|kind| kind.name() == name);
-        let unknown =
-            || Self::Err::Unsuitable(format!("the kinds are {}", Self::names().collect::<Vec<_>>().join(", ")));
-        own.or_else(|| hosts::by_id(name).map(Self::host)).ok_or_else(unknown)
+        let own = [Kind::Descriptor, Kind::Settings, Kind::Policy]
+            .map(Self)
+            .into_iter()
+            .find(|kind| kind.name() == name);
+        let unknown = || {
+            Self::Err::Unsuitable(format!(
+                "the kinds are {}",
+                Self::names().collect::<Vec<_>>().join(", ")
+            ))
+        };
+        own.or_else(|| hosts::by_id(name).map(Self::host))
+            .ok_or_else(unknown)
     }
 }
 

@@ -67,7 +67,11 @@ impl Check {
     /// Runs the check. A file that cannot be read is a finding, and does not stop the others.
     pub fn run(&self) -> Report {
         let current = [PathBuf::from(".")];
-        let paths = if self.paths.is_empty() { &current[..] } else { &self.paths };
+        let paths = if self.paths.is_empty() {
+            &current[..]
+        } else {
+            &self.paths
+        };
         let mut report = Report::default();
         let config = Config::load(&self.config, paths, &mut report.findings);
         let examiner = Examiner::new(self.read_policy(&mut report.findings), self.dialect);
@@ -79,11 +83,13 @@ impl Check {
             named.par_iter().filter_map(examine).collect()
         };
         if self.user_files {
-            files.extend(
-                hosts::user_files().into_iter().map(|(path, host)| {
-                    examiner.examine(&path, document::read_file(&path), Some(FileKind::host(host)))
-                }),
-            );
+            files.extend(hosts::user_files().into_iter().map(|(path, host)| {
+                examiner.examine(
+                    &path,
+                    document::read_file(&path),
+                    Some(FileKind::host(host)),
+                )
+            }));
         }
         let walker = Walker::new(&examiner, &config, !self.no_ignore);
         for folder in &folders {
@@ -91,9 +97,14 @@ impl Check {
             // With `--user` alone, the current folder is only checked in passing.
             if found.is_empty() && (files.is_empty() || !self.paths.is_empty()) {
                 let help = "name a file to have it read by its content";
-                let finding =
-                    unknown_format::RULE.warning(Span::default(), "no MCP configuration was found here", help);
-                report.findings.extend(diagnose(folder, &Document::default(), vec![finding]));
+                let finding = unknown_format::RULE.warning(
+                    Span::default(),
+                    "no MCP configuration was found here",
+                    help,
+                );
+                report
+                    .findings
+                    .extend(diagnose(folder, &Document::default(), vec![finding]));
             }
             files.extend(found);
         }
@@ -109,7 +120,10 @@ impl Check {
         if !self.skip_others {
             return Some(examiner.examine(path, document::read_file_or_input(path), self.read_as));
         }
-        match Some(examiner.absolute(path)).filter(|path| is_candidate(path)).map(|path| sift(&path, None))? {
+        match Some(examiner.absolute(path))
+            .filter(|path| is_candidate(path))
+            .map(|path| sift(&path, None))?
+        {
             Sifted::Ours(document, kind) => Some(examiner.examine_document(path, *document, kind)),
             Sifted::Stranger => None,
         }
@@ -124,7 +138,8 @@ impl Check {
             findings.extend(diagnose(path, &document, lints));
             file
         };
-        (!self.policies.is_empty()).then(|| Policy::of(self.dialect, self.policies.iter().map(read).collect()))
+        (!self.policies.is_empty())
+            .then(|| Policy::of(self.dialect, self.policies.iter().map(read).collect()))
     }
 }
 
@@ -146,12 +161,23 @@ fn compare_descriptors(files: &mut [Examined], examiner: &Examiner) {
     let mut folders: BTreeMap<PathBuf, Vec<_>> = BTreeMap::new();
     for file in files {
         if let Some(descriptor) = &file.descriptor {
-            let folder = examiner.absolute(&file.path).parent().map(Path::to_owned).unwrap_or_default();
-            folders.entry(folder).or_default().push((&file.path, descriptor, &mut file.diagnostics));
+            let folder = examiner
+                .absolute(&file.path)
+                .parent()
+                .map(Path::to_owned)
+                .unwrap_or_default();
+            folders.entry(folder).or_default().push((
+                &file.path,
+                descriptor,
+                &mut file.diagnostics,
+            ));
         }
     }
     for siblings in folders.values_mut() {
-        let identities: Vec<_> = siblings.iter().map(|(_, (_, identity), _)| identity).collect();
+        let identities: Vec<_> = siblings
+            .iter()
+            .map(|(_, (_, identity), _)| identity)
+            .collect();
         for (index, findings) in profile::conflicts(&identities) {
             let (path, (document, _), diagnostics) = &mut siblings[index];
             diagnostics.extend(diagnose(path, document, findings));

@@ -25,9 +25,13 @@ pub fn is_candidate(path: &Path) -> bool {
 /// `path` is absolute, and a candidate.
 pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
     // Opening a pipe or a device could wait for ever.
-    let is_special =
-        !listed_as.is_some_and(|kind| kind.is_file()) && path.metadata().is_ok_and(|found| !found.is_file());
-    let bytes = if is_special { Err(io::Error::other("it is not a regular file")) } else { document::read_file(path) };
+    let is_special = !listed_as.is_some_and(|kind| kind.is_file())
+        && path.metadata().is_ok_and(|found| !found.is_file());
+    let bytes = if is_special {
+        Err(io::Error::other("it is not a regular file"))
+    } else {
+        document::read_file(path)
+    };
     if FileKind::by_path(path).is_some() {
         let (document, kind) = recognise(path, bytes, None);
         return Sifted::Ours(Box::new(document), kind);
@@ -38,9 +42,15 @@ pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Some(None),
         Err(_) => None,
         Ok(bytes) => {
-            let text =
-                encoding_rs::UTF_8.decode(if bytes.len() > document::MAX_BYTES { &bytes[..OPENING] } else { bytes }).0;
-            let is_record = is_server_json && (text.contains("modelcontextprotocol") || text.contains("registryType"));
+            let text = encoding_rs::UTF_8
+                .decode(if bytes.len() > document::MAX_BYTES {
+                    &bytes[..OPENING]
+                } else {
+                    bytes
+                })
+                .0;
+            let is_record = is_server_json
+                && (text.contains("modelcontextprotocol") || text.contains("registryType"));
             profile::looks_like_broken_descriptor(&text)
                 .then_some(Some(FileKind::DESCRIPTOR))
                 .or(is_record.then_some(None))
@@ -51,11 +61,16 @@ pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
     }
     let document = Document::from_read(bytes, Syntax::Json);
     let kind = match &document.root {
-        Some(root) if profile::is_descriptor(root) || (is_server_json && hosts::is_registry_record(root)) => {
+        Some(root)
+            if profile::is_descriptor(root)
+                || (is_server_json && hosts::is_registry_record(root)) =>
+        {
             Some(FileKind::by_content(root, Syntax::Json))
         }
         Some(_) => None,
         None => presumed,
     };
-    kind.map_or(Sifted::Stranger, |kind| Sifted::Ours(Box::new(document), kind))
+    kind.map_or(Sifted::Stranger, |kind| {
+        Sifted::Ours(Box::new(document), kind)
+    })
 }

@@ -40,26 +40,49 @@ enum Visited {
 
 impl<'a> Walker<'a> {
     pub fn new(examiner: &'a Examiner, config: &'a Config, honours_ignore: bool) -> Self {
-        Self { examiner, config, honours_ignore, entries_seen: AtomicUsize::new(0) }
+        Self {
+            examiner,
+            config,
+            honours_ignore,
+            entries_seen: AtomicUsize::new(0),
+        }
     }
 
     pub fn walk(&self, folder: &Path) -> Vec<Found> {
-        let real = folder.canonicalize().unwrap_or_else(|_| self.examiner.absolute(folder));
-        let ignores = if self.honours_ignore { Ignores::above(&real) } else { Ignores::default() };
-        let shown = if folder == "." { PathBuf::new() } else { folder.to_owned() };
+        let real = folder
+            .canonicalize()
+            .unwrap_or_else(|_| self.examiner.absolute(folder));
+        let ignores = if self.honours_ignore {
+            Ignores::above(&real)
+        } else {
+            Ignores::default()
+        };
+        let shown = if folder == "." {
+            PathBuf::new()
+        } else {
+            folder.to_owned()
+        };
         self.enter(&Place { shown, real }, &ignores)
     }
 
     fn enter(&self, folder: &Place, outer: &Ignores) -> Vec<Found> {
         let entries: Vec<DirEntry> = match fs::read_dir(&folder.real).and_then(Iterator::collect) {
             Ok(entries) => entries,
-            Err(error) => return vec![self.unknown(folder, Document::from_read(Err(error), Syntax::Json))],
+            Err(error) => {
+                return vec![self.unknown(folder, Document::from_read(Err(error), Syntax::Json))];
+            }
         };
-        let has_own = self.honours_ignore && entries.iter().any(|entry| entry.file_name() == ".gitignore");
+        let has_own = self.honours_ignore
+            && entries
+                .iter()
+                .any(|entry| entry.file_name() == ".gitignore");
         let own = has_own.then(|| outer.with(&folder.real, ".gitignore"));
         let visit = |entry: &DirEntry| self.visit(folder, entry, own.as_ref().unwrap_or(outer));
-        let is_large =
-            self.entries_seen.fetch_add(entries.len(), Ordering::Relaxed) + entries.len() > 4 * WORTH_THREADS;
+        let is_large = self
+            .entries_seen
+            .fetch_add(entries.len(), Ordering::Relaxed)
+            + entries.len()
+            > 4 * WORTH_THREADS;
         let visited: Vec<Visited> = if is_large && entries.len() > 1 {
             entries.par_iter().filter_map(visit).collect()
         } else {
@@ -78,7 +101,10 @@ impl<'a> Walker<'a> {
                 Visited::Stranger(place) if has_descriptor && place.real.is_file() => {
                     let document = Document::read(&place.real, Syntax::Json);
                     let is_broken = document.sound_root().is_none()
-                        && document.fault.as_ref().is_none_or(|fault| fault.kind != FaultKind::Limit);
+                        && document
+                            .fault
+                            .as_ref()
+                            .is_none_or(|fault| fault.kind != FaultKind::Limit);
                     found.extend(is_broken.then(|| self.unknown(&place, document)));
                 }
                 Visited::Stranger(_) => {}
@@ -90,7 +116,8 @@ impl<'a> Walker<'a> {
     fn visit(&self, folder: &Place, entry: &DirEntry, ignores: &Ignores) -> Option<Visited> {
         let place = folder.child(entry);
         let is_folder = entry.file_type().is_ok_and(|kind| {
-            kind.is_dir() || (kind.is_symlink() && place.is_host_folder() && place.leads_down_from(folder))
+            kind.is_dir()
+                || (kind.is_symlink() && place.is_host_folder() && place.leads_down_from(folder))
         });
         if place.real.ends_with(".git") || !(is_folder || is_candidate(&place.real)) {
             return None;
@@ -102,37 +129,59 @@ impl<'a> Walker<'a> {
         } else if is_folder {
             Visited::Found(self.enter(&place, ignores))
         } else if let Sifted::Ours(document, kind) = sift(&place.real, entry.file_type().ok()) {
-            Visited::Ours(Box::new(self.examiner.examine_document(&place.shown, *document, kind)))
+            Visited::Ours(Box::new(self.examiner.examine_document(
+                &place.shown,
+                *document,
+                kind,
+            )))
         } else {
             Visited::Stranger(place)
         })
     }
 
     fn unknown(&self, place: &Place, document: Document) -> Found {
-        Found::File(Box::new(self.examiner.examine_document(&place.shown, document, None)))
+        Found::File(Box::new(self.examiner.examine_document(
+            &place.shown,
+            document,
+            None,
+        )))
     }
 }
 
 impl Place {
     fn child(&self, entry: &DirEntry) -> Self {
-        Self { shown: self.shown.join(entry.file_name()), real: entry.path() }
+        Self {
+            shown: self.shown.join(entry.file_name()),
+            real: entry.path(),
+        }
     }
 
     fn is_host_folder(&self) -> bool {
-        self.real.file_name().and_then(|name| name.to_str()).is_some_and(hosts::is_host_folder)
+        self.real
+            .file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(hosts::is_host_folder)
     }
 
     /// A host follows a link such as `.vscode`. Following only the first link on a path rules out a circle.
     fn leads_down_from(&self, folder: &Self) -> bool {
-        folder.real.canonicalize().is_ok_and(|real| real == folder.real)
-            && self.real.canonicalize().is_ok_and(|target| target.is_dir() && !folder.real.starts_with(target))
+        folder
+            .real
+            .canonicalize()
+            .is_ok_and(|real| real == folder.real)
+            && self
+                .real
+                .canonicalize()
+                .is_ok_and(|target| target.is_dir() && !folder.real.starts_with(target))
     }
 
     /// An ignored folder is entered only if it is a host's own, so `node_modules` costs nothing.
     fn ignored_host_files(self) -> Vec<Found> {
         if self.is_host_folder() && !self.real.is_symlink() {
             let entries = fs::read_dir(&self.real).into_iter().flatten().flatten();
-            return entries.flat_map(|entry| self.child(&entry).ignored_host_files()).collect();
+            return entries
+                .flat_map(|entry| self.child(&entry).ignored_host_files())
+                .collect();
         }
         Vec::from_iter(hosts::by_path(&self.real).map(|_| Found::Ignored(self.shown)))
     }

@@ -11,7 +11,12 @@ use crate::runtime::client::Client;
 use crate::runtime::fault::Fault;
 
 /// Never returns: a server that fails is closed and stays faulted, while the host is still answered.
-pub async fn run(client: &mut Client<'_>, timeout: Duration, mut orders: UnboundedReceiver<Order>, news: Sender<News>) {
+pub async fn run(
+    client: &mut Client<'_>,
+    timeout: Duration,
+    mut orders: UnboundedReceiver<Order>,
+    news: Sender<News>,
+) {
     let Err(fault) = relay(client, timeout, &mut orders, &news).await;
     let _ = news.send(News::Faulted(fault)).await;
     client.close().await;
@@ -24,7 +29,9 @@ async fn relay(
     orders: &mut UnboundedReceiver<Order>,
     news: &Sender<News>,
 ) -> Result<std::convert::Infallible, Fault> {
-    let listing = client.open(Scope::Allowlisted, Instant::now() + timeout).await?;
+    let listing = client
+        .open(Scope::Allowlisted, Instant::now() + timeout)
+        .await?;
     let _ = news.send(News::Ready(listing)).await;
     loop {
         tokio::select! {

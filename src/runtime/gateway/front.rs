@@ -11,7 +11,8 @@ use crate::runtime::fault::Fault;
 use crate::runtime::framing::TooLong;
 
 use crate::runtime::message::{
-    Fields, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Id, Malformed, Message, PARSE_ERROR, Raw, field, fields,
+    Fields, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Id, Malformed, Message, PARSE_ERROR,
+    Raw, field, fields,
 };
 use crate::runtime::{Listing, ToolState};
 use crate::sdk::Server;
@@ -79,7 +80,11 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
         self.fault.is_none()
     }
 
-    pub async fn run(&mut self, mut input: Receiver<Result<Vec<u8>, TooLong>>, mut news: Receiver<News>) {
+    pub async fn run(
+        &mut self,
+        mut input: Receiver<Result<Vec<u8>, TooLong>>,
+        mut news: Receiver<News>,
+    ) {
         loop {
             let answers = tokio::select! {
                 Some(news) = news.recv() => self.on_news(news),
@@ -107,13 +112,21 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
 
     fn on_line(&mut self, line: Result<Vec<u8>, TooLong>) -> Option<Message> {
         let Ok(line) = line else {
-            return Some(Message::failure(None, INVALID_REQUEST, "The message passes the limit of 16 MiB."));
+            return Some(Message::failure(
+                None,
+                INVALID_REQUEST,
+                "The message passes the limit of 16 MiB.",
+            ));
         };
         match Message::parse(&line) {
-            Err(Malformed::NotJson) => Some(Message::failure(None, PARSE_ERROR, "The line is not JSON.")),
-            Err(Malformed::Foreign(id) | Malformed::Invalid(id)) => {
-                Some(Message::failure(id, INVALID_REQUEST, "This is not one JSON-RPC 2.0 message."))
+            Err(Malformed::NotJson) => {
+                Some(Message::failure(None, PARSE_ERROR, "The line is not JSON."))
             }
+            Err(Malformed::Foreign(id) | Malformed::Invalid(id)) => Some(Message::failure(
+                id,
+                INVALID_REQUEST,
+                "This is not one JSON-RPC 2.0 message.",
+            )),
             Ok(Message::Request { id, method, params }) => {
                 match (Request::read(id, params.as_ref()), method.as_str()) {
                     (Err(refusal), _) => Some(refusal),
@@ -131,7 +144,8 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
     }
 
     fn on_ask(&mut self, ask: Ask, request: Request) -> Option<Message> {
-        let refuse = |request: Request, code, why: &str| Some(Message::failure(Some(request.id), code, why));
+        let refuse =
+            |request: Request, code, why: &str| Some(Message::failure(Some(request.id), code, why));
         match (ask, &self.offered, &self.fault) {
             (Ask::List, Some(offered), _) => {
                 Some(request.answer_list(offered.0.values().map(|tool| &tool.definition).collect()))
@@ -147,12 +161,22 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
             (Ask::Call, Some(offered), None) => {
                 let name: String = field(&request.params, "name").unwrap_or_default();
                 let Some(tool) = offered.0.get(&name) else {
-                    return refuse(request, INVALID_PARAMS, "Unknown tool: the mcpermit gateway does not offer it.");
+                    return refuse(
+                        request,
+                        INVALID_PARAMS,
+                        "Unknown tool: the mcpermit gateway does not offer it.",
+                    );
                 };
                 if let Err(refusal) = (self.gate)() {
-                    return refuse(request, INTERNAL_ERROR, &format!("mcpermit refuses this call: {refusal}"));
+                    return refuse(
+                        request,
+                        INTERNAL_ERROR,
+                        &format!("mcpermit refuses this call: {refusal}"),
+                    );
                 }
-                let headers = tool.param_headers.for_call(request.params.get("arguments").map(AsRef::as_ref));
+                let headers = tool
+                    .param_headers
+                    .for_call(request.params.get("arguments").map(AsRef::as_ref));
                 self.last_call += 1;
                 let id = Id::Number(self.last_call.into());
                 self.calls.insert(
@@ -163,14 +187,18 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
                         progress_token: field(&request.meta, "progressToken"),
                     },
                 );
-                let _ = self.orders.send(Order::Call(id, request.into_call_params(&name), headers));
+                let _ = self
+                    .orders
+                    .send(Order::Call(id, request.into_call_params(&name), headers));
                 None
             }
         }
     }
 
     fn cancel(&mut self, mut params: Fields) {
-        let Some(host_id) = field::<Id>(&params, "requestId") else { return };
+        let Some(host_id) = field::<Id>(&params, "requestId") else {
+            return;
+        };
         params.retain(|key, _| key == "reason");
         self.early.retain(|(_, request)| request.id != host_id);
         for (id, _) in self.calls.extract_if(|_, call| call.host_id == host_id) {
@@ -182,23 +210,32 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
         match news {
             News::Incoming(Incoming::Progress(params)) => {
                 let token: Option<Id> = field(&fields(Some(&params)), "progressToken");
-                let is_awaited = token.is_some() && self.calls.values().any(|call| call.progress_token == token);
-                Vec::from_iter(
-                    is_awaited.then(|| Message::Notification {
-                        method: "notifications/progress".into(),
-                        params: Some(params),
-                    }),
-                )
+                let is_awaited =
+                    token.is_some() && self.calls.values().any(|call| call.progress_token == token);
+                Vec::from_iter(is_awaited.then(|| Message::Notification {
+                    method: "notifications/progress".into(),
+                    params: Some(params),
+                }))
             }
-            News::Incoming(Incoming::Answer(Some(id), outcome)) => {
-                Vec::from_iter(self.calls.remove(&id).map(|call| self.answer(call, outcome)))
-            }
+            News::Incoming(Incoming::Answer(Some(id), outcome)) => Vec::from_iter(
+                self.calls
+                    .remove(&id)
+                    .map(|call| self.answer(call, outcome)),
+            ),
             News::Incoming(Incoming::Answer(None, _)) => {
                 self.fail_calls("The server refused a call without saying which.")
             }
             News::Ready(mut listing) => {
-                for name in self.server.tools().iter().filter(|name| listing.state(name) != ToolState::Ready) {
-                    (self.notify)(&format!("withholding the tool {name}: {}", name_of(listing.state(name))));
+                for name in self
+                    .server
+                    .tools()
+                    .iter()
+                    .filter(|name| listing.state(name) != ToolState::Ready)
+                {
+                    (self.notify)(&format!(
+                        "withholding the tool {name}: {}",
+                        name_of(listing.state(name))
+                    ));
                 }
                 listing.0.retain(|_, tool| tool.state == ToolState::Ready);
                 self.offered = Some(listing);
@@ -217,27 +254,47 @@ impl<'a, G: FnMut() -> Result<(), String>, N: Fn(&str)> Front<'a, G, N> {
     }
 
     fn take_up_early(&mut self) -> Vec<Message> {
-        std::mem::take(&mut self.early).into_iter().filter_map(|(ask, request)| self.on_ask(ask, request)).collect()
+        std::mem::take(&mut self.early)
+            .into_iter()
+            .filter_map(|(ask, request)| self.on_ask(ask, request))
+            .collect()
     }
 
     fn fail_calls(&mut self, why: &str) -> Vec<Message> {
-        self.calls.drain().map(|(_, call)| Message::failure(Some(call.host_id), INTERNAL_ERROR, why)).collect()
+        self.calls
+            .drain()
+            .map(|(_, call)| Message::failure(Some(call.host_id), INTERNAL_ERROR, why))
+            .collect()
     }
 
     fn answer(&self, call: Call, outcome: Result<Raw, Denial>) -> Message {
         let id = Some(call.host_id);
-        let asks_for_input = outcome.as_ref().is_err_and(|denial| denial.fault() == Fault::Refused(URL_ELICITATION));
-        match if asks_for_input { Ok(None) } else { outcome.map(|result| relayed_result(result, call.era)) } {
-            Ok(Some(result)) => Message::Response { id, outcome: Ok(result) },
+        let asks_for_input = outcome
+            .as_ref()
+            .is_err_and(|denial| denial.fault() == Fault::Refused(URL_ELICITATION));
+        match if asks_for_input {
+            Ok(None)
+        } else {
+            outcome.map(|result| relayed_result(result, call.era))
+        } {
+            Ok(Some(result)) => Message::Response {
+                id,
+                outcome: Ok(result),
+            },
             Ok(None) => Message::failure(
                 id,
                 INTERNAL_ERROR,
                 "The server asked for input, which the mcpermit gateway does not relay.",
             ),
-            Err(Denial::Error(error)) => Message::Response { id, outcome: Err(error) },
-            Err(Denial::Fault(fault)) => {
-                Message::failure(id, INTERNAL_ERROR, &format!("The call failed: {}", fault.explain(self.server)))
-            }
+            Err(Denial::Error(error)) => Message::Response {
+                id,
+                outcome: Err(error),
+            },
+            Err(Denial::Fault(fault)) => Message::failure(
+                id,
+                INTERNAL_ERROR,
+                &format!("The call failed: {}", fault.explain(self.server)),
+            ),
         }
     }
 }

@@ -27,13 +27,20 @@ impl Request {
             Some(version) if version == MODERN => HostEra::Modern,
             Some(version) if !HANDSHAKE.contains(&version.as_str()) => {
                 let data = json!({ "supported": [MODERN], "requested": version });
-                let error =
-                    json!({ "code": UNSUPPORTED_VERSION, "message": "Unsupported protocol version", "data": data });
-                return Err(Message::Response { id: Some(id), outcome: Err(raw(&error)) });
+                let error = json!({ "code": UNSUPPORTED_VERSION, "message": "Unsupported protocol version", "data": data });
+                return Err(Message::Response {
+                    id: Some(id),
+                    outcome: Err(raw(&error)),
+                });
             }
             _ => HostEra::Handshake,
         };
-        Ok(Self { id, era, params, meta })
+        Ok(Self {
+            id,
+            era,
+            params,
+            meta,
+        })
     }
 
     /// The answer to anything but `tools/list` and `tools/call`.
@@ -42,8 +49,10 @@ impl Request {
         match method {
             "initialize" => {
                 let asked: Option<String> = field(&self.params, "protocolVersion");
-                let version =
-                    HANDSHAKE.into_iter().find(|version| asked.as_deref() == Some(version)).unwrap_or(HANDSHAKE[0]);
+                let version = HANDSHAKE
+                    .into_iter()
+                    .find(|version| asked.as_deref() == Some(version))
+                    .unwrap_or(HANDSHAKE[0]);
                 Message::success(
                     self.id,
                     &json!({ "protocolVersion": version, "capabilities": capabilities, "serverInfo": implementation() }),
@@ -54,9 +63,15 @@ impl Request {
                 let result = json!({ "supportedVersions": [MODERN], "capabilities": capabilities, "_meta": meta });
                 Message::success(self.id, &uncached(result))
             }
-            "ping" if self.era == HostEra::Modern => Message::success(self.id, &json!({ "resultType": "complete" })),
+            "ping" if self.era == HostEra::Modern => {
+                Message::success(self.id, &json!({ "resultType": "complete" }))
+            }
             "ping" => Message::success(self.id, &json!({})),
-            _ => Message::failure(Some(self.id), METHOD_NOT_FOUND, "The mcpermit gateway offers tools only."),
+            _ => Message::failure(
+                Some(self.id),
+                METHOD_NOT_FOUND,
+                "The mcpermit gateway offers tools only.",
+            ),
         }
     }
 
@@ -64,11 +79,23 @@ impl Request {
         let mut result = json!({ "tools": tools });
         if self.era == HostEra::Handshake {
             // That era knows only objects as output, and a client drops the whole list over one other schema.
-            for tool in result["tools"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+            for tool in result["tools"]
+                .as_array_mut()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_object_mut)
+            {
                 tool.retain(|key, schema| key != "outputSchema" || schema["type"] == "object");
             }
         }
-        Message::success(self.id, &if self.era == HostEra::Modern { uncached(result) } else { result })
+        Message::success(
+            self.id,
+            &if self.era == HostEra::Modern {
+                uncached(result)
+            } else {
+                result
+            },
+        )
     }
 
     /// Only what a call needs. A server that reads keys without case must not find a second `Name`.
@@ -95,9 +122,13 @@ pub fn relayed_result(result: Raw, era: HostEra) -> Option<Raw> {
         return None;
     }
     match era {
-        HostEra::Modern if !members.contains_key("resultType") => members.insert("resultType".into(), raw(&"complete")),
+        HostEra::Modern if !members.contains_key("resultType") => {
+            members.insert("resultType".into(), raw(&"complete"))
+        }
         HostEra::Handshake
-            if members.get("structuredContent").is_some_and(|content| !content.get().starts_with('{')) =>
+            if members
+                .get("structuredContent")
+                .is_some_and(|content| !content.get().starts_with('{')) =>
         {
             members.shift_remove("structuredContent")
         }

@@ -52,7 +52,8 @@ fn keep(server: pid_t, owner: pid_t, exit_notice: RawFd) -> ! {
     unsafe {
         libc::dup2(exit_notice, 0);
         if libc::syscall(libc::SYS_close_range, 1, u32::MAX, 0) == -1 {
-            (1..libc::sysconf(libc::_SC_OPEN_MAX).clamp(1024, 1 << 20) as c_int).for_each(|file| _ = libc::close(file));
+            (1..libc::sysconf(libc::_SC_OPEN_MAX).clamp(1024, 1 << 20) as c_int)
+                .for_each(|file| _ = libc::close(file));
         }
         libc::prctl(libc::PR_SET_NAME, c"mcpermit-keeper".as_ptr());
         libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGHUP);
@@ -60,11 +61,16 @@ fn keep(server: pid_t, owner: pid_t, exit_notice: RawFd) -> ! {
         libc::sigemptyset(&raw mut wakers);
         libc::sigaddset(&raw mut wakers, libc::SIGCHLD);
         libc::sigaddset(&raw mut wakers, libc::SIGHUP);
-        let moment = libc::timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+        let moment = libc::timespec {
+            tv_sec: 0,
+            tv_nsec: 20_000_000,
+        };
         loop {
             match libc::waitpid(-1, null_mut(), libc::WNOHANG | libc::__WALL) {
                 -1 => libc::_exit(0),
-                0 if libc::getppid() == owner => _ = libc::sigtimedwait(&raw const wakers, null_mut(), null()),
+                0 if libc::getppid() == owner => {
+                    _ = libc::sigtimedwait(&raw const wakers, null_mut(), null())
+                }
                 // mcpermit was killed, and nobody else will close this server.
                 0 => {
                     kill_children();
@@ -88,8 +94,14 @@ fn kill_children() {
         length
     };
     // A kernel without that list leaves only the process group, which ends the keeper too.
-    let Ok(length) = usize::try_from(length) else { return send(0, libc::SIGKILL) };
+    let Ok(length) = usize::try_from(length) else {
+        return send(0, libc::SIGKILL);
+    };
     // Each number ends with a space, so one that the buffer cut short is passed over.
-    let numbers = list[..length].split_inclusive(|byte| *byte == b' ').filter_map(|word| word.strip_suffix(b" "));
-    numbers.filter_map(|digits| str::from_utf8(digits).ok()?.parse().ok()).for_each(|child| send(child, libc::SIGKILL));
+    let numbers = list[..length]
+        .split_inclusive(|byte| *byte == b' ')
+        .filter_map(|word| word.strip_suffix(b" "));
+    numbers
+        .filter_map(|digits| str::from_utf8(digits).ok()?.parse().ok())
+        .for_each(|child| send(child, libc::SIGKILL));
 }

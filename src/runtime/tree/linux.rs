@@ -17,11 +17,19 @@ pub struct Tree {
 
 impl Tree {
     /// The future resolves when the server itself exits, whatever its children do.
-    pub fn spawn(mut command: Command) -> io::Result<(Self, Pipes, impl Future<Output = ()> + use<>)> {
+    pub fn spawn(
+        mut command: Command,
+    ) -> io::Result<(Self, Pipes, impl Future<Output = ()> + use<>)> {
         let (notifier, mut notice) = pipe::pipe()?;
         keeper::interpose(&mut command, notifier.as_raw_fd());
-        let mut tree = Self { keeper: command.spawn()? };
-        let pipes = Pipes::take(&mut tree.keeper.stdin, &mut tree.keeper.stdout, tree.keeper.stderr.take())?;
+        let mut tree = Self {
+            keeper: command.spawn()?,
+        };
+        let pipes = Pipes::take(
+            &mut tree.keeper.stdin,
+            &mut tree.keeper.stdout,
+            tree.keeper.stderr.take(),
+        )?;
         Ok((tree, pipes, async move { drop(notice.read_u8().await) }))
     }
 
@@ -31,7 +39,12 @@ impl Tree {
 
     pub(super) async fn wait(&mut self) -> Closing {
         let group = self.keeper_id();
-        if self.keeper.wait().await.is_ok_and(|status| status.success()) {
+        if self
+            .keeper
+            .wait()
+            .await
+            .is_ok_and(|status| status.success())
+        {
             return Closing::Confirmed;
         }
         // Something killed the keeper, so only its process group can still be reached.
@@ -46,7 +59,9 @@ impl Tree {
             Force::Kill => libc::SIGKILL,
         };
         match descendants(root) {
-            Some(processes) => processes.into_iter().for_each(|process| keeper::send(process, signal)),
+            Some(processes) => processes
+                .into_iter()
+                .for_each(|process| keeper::send(process, signal)),
             None => keeper::send(-root, signal),
         }
     }
@@ -60,9 +75,14 @@ impl Drop for Tree {
 
 /// `None` where `/proc` is missing, or belongs to another namespace and would name other processes.
 fn descendants(root: pid_t) -> Option<Vec<pid_t>> {
-    fs::read_link("/proc/self").ok().filter(|own| own.as_os_str() == std::process::id().to_string().as_str())?;
+    fs::read_link("/proc/self")
+        .ok()
+        .filter(|own| own.as_os_str() == std::process::id().to_string().as_str())?;
     let mut children: HashMap<pid_t, Vec<pid_t>> = HashMap::new();
-    for process in fs::read_dir("/proc").ok()?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()) {
+    for process in fs::read_dir("/proc")
+        .ok()?
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+    {
         parent_of(process).inspect(|parent| children.entry(*parent).or_default().push(process));
     }
     let mut found = children.remove(&root).unwrap_or_default();
@@ -78,5 +98,10 @@ fn parent_of(process: pid_t) -> Option<pid_t> {
     let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
     // The name before these fields may hold anything, brackets included.
     let fields = stat.rsplit(|byte| *byte == b')').next()?;
-    str::from_utf8(fields).ok()?.split_ascii_whitespace().nth(1)?.parse().ok()
+    str::from_utf8(fields)
+        .ok()?
+        .split_ascii_whitespace()
+        .nth(1)?
+        .parse()
+        .ok()
 }

@@ -28,8 +28,15 @@ impl Pipes {
         stdout: &mut Option<ChildStdout>,
         stderr: Option<ChildStderr>,
     ) -> std::io::Result<Self> {
-        let (stdin, stdout) = stdin.take().zip(stdout.take()).ok_or(std::io::ErrorKind::BrokenPipe)?;
-        Ok(Self { stdin, stdout, stderr })
+        let (stdin, stdout) = stdin
+            .take()
+            .zip(stdout.take())
+            .ok_or(std::io::ErrorKind::BrokenPipe)?;
+        Ok(Self {
+            stdin,
+            stdout,
+            stderr,
+        })
     }
 }
 

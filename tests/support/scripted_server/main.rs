@@ -24,12 +24,17 @@ fn has(behaviour: &str) -> bool {
 }
 
 fn value(behaviour: &str) -> Option<String> {
-    std::env::args().find_map(|word| Some(word.strip_prefix(behaviour)?.strip_prefix('=')?.to_owned()))
+    std::env::args()
+        .find_map(|word| Some(word.strip_prefix(behaviour)?.strip_prefix('=')?.to_owned()))
 }
 
 fn record(entry: &Value) {
     if let Some(path) = value("journal") {
-        let mut journal = std::fs::File::options().create(true).append(true).open(path).unwrap();
+        let mut journal = std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(path)
+            .unwrap();
         journal.write_all(format!("{entry}\n").as_bytes()).unwrap();
     }
 }
@@ -47,8 +52,12 @@ fn hang() -> ! {
 fn main() {
     #[cfg(unix)]
     processes::set_up();
-    let variables: serde_json::Map<_, _> = std::env::vars().map(|(name, value)| (name, value.into())).collect();
-    record(&json!({ "pid": std::process::id(), "env": variables, "cwd": std::env::current_dir().ok() }));
+    let variables: serde_json::Map<_, _> = std::env::vars()
+        .map(|(name, value)| (name, value.into()))
+        .collect();
+    record(
+        &json!({ "pid": std::process::id(), "env": variables, "cwd": std::env::current_dir().ok() }),
+    );
     if has("linger") {
         hang();
     }
@@ -57,5 +66,9 @@ fn main() {
         std::process::exit(3);
     }
     sleep(value("slow").map_or(0, |milliseconds| milliseconds.parse().unwrap()));
-    if has("http") { over_http::serve() } else { over_stdio::serve() }
+    if has("http") {
+        over_http::serve()
+    } else {
+        over_stdio::serve()
+    }
 }

@@ -27,9 +27,12 @@ fn handle(request: Request) {
     );
     let header = |name: &str| request.headers.get(name).map_or("", String::as_str);
     let refusal = |code: i64, text: &str| {
-        json!({ "jsonrpc": "2.0", "id": null, "error": { "code": code, "message": text } }).to_string()
+        json!({ "jsonrpc": "2.0", "id": null, "error": { "code": code, "message": text } })
+            .to_string()
     };
-    let is_modern = message["params"]["_meta"].get("io.modelcontextprotocol/protocolVersion").is_some();
+    let is_modern = message["params"]["_meta"]
+        .get("io.modelcontextprotocol/protocolVersion")
+        .is_some();
     let session = SESSIONS.load(Ordering::SeqCst);
     if let Some(status) = value("status") {
         request.respond(
@@ -39,15 +42,27 @@ fn handle(request: Request) {
         );
     } else if let Some(redirect) = value("redirect").filter(|_| request.target == "/mcp") {
         let (status, location) = redirect.split_once(',').unwrap();
-        request.respond(status.parse().unwrap(), &[&format!("Location: {location}")], WORDS);
+        request.respond(
+            status.parse().unwrap(),
+            &[&format!("Location: {location}")],
+            WORDS,
+        );
     } else if request.method == "GET" {
-        request.respond(200, &[STREAM], &format!("data: {}\n\n", TO_RESUME.lock().unwrap()));
+        request.respond(
+            200,
+            &[STREAM],
+            &format!("data: {}\n\n", TO_RESUME.lock().unwrap()),
+        );
     } else if request.method == "DELETE" {
         request.respond(405, &[], "");
     } else if has("echo-authorization") && message["method"] == "tools/call" {
         request.respond(200, &[JSON], &refusal(-32000, header("authorization")));
     } else if has("html") {
-        request.respond(200, &["Content-Type: text/html"], &format!("<p>{WORDS}</p>"));
+        request.respond(
+            200,
+            &["Content-Type: text/html"],
+            &format!("<p>{WORDS}</p>"),
+        );
     } else if has("endless-line") {
         request.respond(200, &[if has("stream") { STREAM } else { JSON }], "data: ");
         while request.write(&WORDS.repeat(1000)) {}
@@ -60,7 +75,8 @@ fn handle(request: Request) {
         request.respond(400, &[JSON], &refusal(-32020, WORDS));
     } else if !is_modern
         && message["method"] != "initialize"
-        && (header("mcp-session-id") != session.to_string() || header("mcp-protocol-version").is_empty())
+        && (header("mcp-session-id") != session.to_string()
+            || header("mcp-protocol-version").is_empty())
     {
         request.respond(400, &[], WORDS);
     } else if has("forget-session") && session == 1 && message["method"] == "tools/list" {
@@ -71,9 +87,18 @@ fn handle(request: Request) {
 }
 
 fn reply(request: &Request, message: &Value) {
-    let opened = (message["method"] == "initialize")
-        .then(|| format!("Mcp-Session-Id: {}", SESSIONS.fetch_add(1, Ordering::SeqCst) + 1));
-    let headers = |media_type| [media_type].into_iter().chain(opened.as_deref()).collect::<Vec<_>>();
+    let opened = (message["method"] == "initialize").then(|| {
+        format!(
+            "Mcp-Session-Id: {}",
+            SESSIONS.fetch_add(1, Ordering::SeqCst) + 1
+        )
+    });
+    let headers = |media_type| {
+        [media_type]
+            .into_iter()
+            .chain(opened.as_deref())
+            .collect::<Vec<_>>()
+    };
     if message.get("id").is_none() {
         protocol::answer(message, &drop);
         return request.respond(202, &[], "");
@@ -82,17 +107,24 @@ fn reply(request: &Request, message: &Value) {
         return request.respond(
             200,
             &headers(JSON),
-            &protocol::answer(message, &drop).unwrap_or_else(|| hang()).to_string(),
+            &protocol::answer(message, &drop)
+                .unwrap_or_else(|| hang())
+                .to_string(),
         );
     }
     request.respond(200, &headers(STREAM), "id: 1\nretry: 100\ndata:\n\n");
     if message["params"]["arguments"]["sleep"].is_number() {
         let (mut stream, id) = (request.stream.try_clone().unwrap(), message["id"].clone());
-        std::thread::spawn(move || record(&json!({ "hung-up": id, "read": stream.read(&mut [0]).ok() })));
+        std::thread::spawn(move || {
+            record(&json!({ "hung-up": id, "read": stream.read(&mut [0]).ok() }))
+        });
     }
     // Laid out on several lines, which a gateway has to join.
     let event = |message: Value| {
-        _ = request.write(&format!("event: message\ndata: {}\n\n", format!("{message:#}").replace('\n', "\ndata: ")))
+        _ = request.write(&format!(
+            "event: message\ndata: {}\n\n",
+            format!("{message:#}").replace('\n', "\ndata: ")
+        ))
     };
     let answer = protocol::answer(message, &event).unwrap_or_else(|| hang());
     if has("resume") && message["method"] == "tools/list" {

@@ -16,7 +16,10 @@ fn flood(mut stream: impl Write, text: &str) {
 
 pub fn serve() {
     if has("banner") {
-        println!("{WORDS} 0.3 is up\n{}", json!({ "level": "info", "message": WORDS }));
+        println!(
+            "{WORDS} 0.3 is up\n{}",
+            json!({ "level": "info", "message": WORDS })
+        );
     }
     if has("noisy-stderr") {
         eprint!("{}", format!("{WORDS}\n").repeat(100_000));

@@ -1,6 +1,9 @@
 //! Ways to be hard to close.
 #![expect(unsafe_code, reason = "signals and sessions have no safe interface")]
-#![expect(clippy::zombie_processes, reason = "leaving processes behind is the point")]
+#![expect(
+    clippy::zombie_processes,
+    reason = "leaving processes behind is the point"
+)]
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -23,7 +26,10 @@ pub fn set_up() {
     // Each holds the server's pipes, ignores SIGTERM, and carries no variable to be recognised by.
     let again = |behaviours: &[&str]| {
         let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(behaviours).args(value("journal").map(|path| format!("journal={path}"))).env_clear();
+        command
+            .args(behaviours)
+            .args(value("journal").map(|path| format!("journal={path}")))
+            .env_clear();
         command
     };
     if has("children") {

@@ -27,7 +27,9 @@ pub fn answer(request: &Value, notify: &dyn Fn(Value)) -> Option<Value> {
         }
         _ if request.get("id").is_none() => return None,
         "server/discover" => discover()?,
-        "initialize" if has("die-after-discover") && SAW_DISCOVER.load(Ordering::SeqCst) => std::process::exit(1),
+        "initialize" if has("die-after-discover") && SAW_DISCOVER.load(Ordering::SeqCst) => {
+            std::process::exit(1)
+        }
         "initialize" if has("modern-only") => Err(error(-32022)),
         "initialize" => {
             let version = value("version").unwrap_or("2025-06-18".into());
@@ -72,13 +74,18 @@ fn list(cursor: Option<&str>) -> Option<Result<Value, Value>> {
     read["annotations"] = json!({ "readOnlyHint": true });
     // `patch=FILE` changes the tool between runs, without a change to the launch.
     if let Some(patch) = value("patch").and_then(|path| std::fs::read(path).ok()) {
-        read.as_object_mut()?.extend(serde_json::from_slice::<serde_json::Map<_, _>>(&patch).unwrap());
+        read.as_object_mut()?
+            .extend(serde_json::from_slice::<serde_json::Map<_, _>>(&patch).unwrap());
     }
     if has("bad-schema") {
         read["inputSchema"]["required"] = json!("region");
     }
-    let mut tools =
-        vec![read.clone(), tool("page.get"), tool("write"), json!({ "name": "broken", "inputSchema": null })];
+    let mut tools = vec![
+        read.clone(),
+        tool("page.get"),
+        tool("write"),
+        json!({ "name": "broken", "inputSchema": null }),
+    ];
     tools.extend(has("twice").then_some(read));
     if has("github-tools") {
         tools.extend(["get_file_contents", "issue_read", "pull_request_read"].map(tool));
@@ -90,9 +97,12 @@ fn list(cursor: Option<&str>) -> Option<Result<Value, Value>> {
         _ if has("garble-list") => json!({ "tools": WORDS }),
         _ if has("many-tools") => json!({ "tools": vec![json!({}); 10_001] }),
         _ if has("repeat-cursor") => page(&[], WORDS),
-        _ if has("page-forever") => {
-            page(&[], &cursor.map_or(1, |number| number.parse::<u32>().unwrap() + 1).to_string())
-        }
+        _ if has("page-forever") => page(
+            &[],
+            &cursor
+                .map_or(1, |number| number.parse::<u32>().unwrap() + 1)
+                .to_string(),
+        ),
         None if has("paged") => page(&tools[..1], ""),
         Some(_) => json!({ "tools": tools[1..] }),
         None => json!({ "tools": tools, "ttlMs": 0, "cacheScope": "private" }),
@@ -102,14 +112,18 @@ fn list(cursor: Option<&str>) -> Option<Result<Value, Value>> {
 /// The call's own arguments say what it does.
 fn call(params: &Value, notify: &dyn Fn(Value)) -> Result<Value, Value> {
     let arguments = &params["arguments"];
-    let notification =
-        |method: &str, params: Value| notify(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+    let notification = |method: &str, params: Value| {
+        notify(json!({ "jsonrpc": "2.0", "method": method, "params": params }))
+    };
     for progress in 0..arguments["progress"].as_u64().unwrap_or(0) {
         notification(
             "notifications/progress",
             json!({ "progressToken": params["_meta"]["progressToken"], "progress": progress }),
         );
-        notification("notifications/message", json!({ "level": "info", "data": WORDS }));
+        notification(
+            "notifications/message",
+            json!({ "level": "info", "data": WORDS }),
+        );
         notification("notifications/tools/list_changed", json!({}));
     }
     sleep(arguments["sleep"].as_u64().unwrap_or(0));
@@ -119,8 +133,9 @@ fn call(params: &Value, notify: &dyn Fn(Value)) -> Result<Value, Value> {
         Some("garble") => Ok(json!(3)),
         Some("ask") => Ok(json!({ "resultType": "input_required", "inputRequests": {} })),
         _ => {
-            let text =
-                arguments["size"].as_u64().map_or_else(|| arguments.to_string(), |size| "x".repeat(size as usize));
+            let text = arguments["size"]
+                .as_u64()
+                .map_or_else(|| arguments.to_string(), |size| "x".repeat(size as usize));
             Ok(json!({ "content": [{ "type": "text", "text": text }] }))
         }
     }
