@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::document::{Node, Text};
-use crate::launch::Launch;
+use crate::launch::{CommandLine, Launch};
+use crate::plain_values::PlainValues;
 use crate::reference::Style;
 
 /// How an entry says that its server is reached.
@@ -75,6 +76,8 @@ pub struct Entry<'a> {
     pub url: Option<Text>,
     pub headers: Vec<Pair>,
     pub allowlist: Option<Allowlist>,
+    pub plain: PlainValues,
+    /// Empty until [`Entry::read_launch`] is called.
     pub launch: Launch,
 }
 
@@ -92,16 +95,27 @@ impl<'a> Entry<'a> {
             url: None,
             headers: Vec::new(),
             allowlist: None,
+            plain: PlainValues::default(),
             launch: Launch::default(),
         }
     }
 
-    pub fn set_command(&mut self, command: Option<Text>, args: Vec<Text>) {
-        self.launch = command
-            .as_ref()
-            .map(|command| Launch::of(command, &args))
-            .unwrap_or_default();
-        (self.command, self.args) = (command, args);
+    /// Works out what the entry would fetch. The command, its arguments and the variables must be set first.
+    pub fn read_launch(&mut self) {
+        if let Some(command) = &self.command {
+            let variables: Vec<_> = self
+                .env
+                .iter()
+                .map(|pair| (&pair.name, &pair.value))
+                .collect();
+            self.launch = CommandLine {
+                command,
+                args: &self.args,
+                variables: &variables,
+                plain: &self.plain,
+            }
+            .read();
+        }
     }
 
     pub fn is_profile(&self) -> bool {

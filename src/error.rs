@@ -42,8 +42,11 @@ pub enum Error {
         path: PathBuf,
     },
     /// Another writer kept the lock for too long.
-    #[error("another mcpermit is still changing the settings in {}; try again", shown(.0))]
+    #[error("another mcpermit is still changing {}; try again", shown(.0))]
     Busy(PathBuf),
+    /// Another program saved the file after it was read, so nothing was written.
+    #[error("another program changed {} meanwhile, so it was left as that program saved it; try again", shown(.0))]
+    ChangedMeanwhile(PathBuf),
     /// The keyring did not take the request.
     #[error(transparent)]
     Keyring(#[from] KeyringUnavailable),

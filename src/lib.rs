@@ -45,6 +45,7 @@ mod http;
 mod launch;
 mod names;
 mod ops;
+mod plain_values;
 mod policy;
 mod profile;
 mod reference;
@@ -62,9 +63,10 @@ mod text;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::document::{Span, Text};
-    pub use crate::launch::{Launch, Pin};
+    pub use crate::launch::{CommandLine, Launch, Pin};
     pub use crate::ops::check::Examiner;
-    pub use crate::policy::{Match, url_matches};
+    pub use crate::plain_values::PlainValues;
+    pub use crate::policy::{Match, copilot_matches, is_allowed, is_denied};
     pub use crate::report::{Colour, diagnostics};
     pub use crate::runtime::{Lines, Message};
     pub use crate::text::hidden_characters;

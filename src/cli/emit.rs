@@ -14,7 +14,7 @@ use crate::ops::descriptors::Descriptors;
 use crate::ops::emit::{self, Route};
 use crate::ops::gateway_entry::GatewayEntry;
 use crate::ops::generate;
-use crate::ops::write::{Foreign, Merge};
+use crate::ops::write::{Conflicts, Leftovers, Merge};
 use crate::sdk::{DEFAULT_SYSTEM_MESSAGE, ServerMap};
 use crate::secrets::{label, shown};
 use crate::settings::Store;
@@ -39,9 +39,12 @@ pub struct EmitArgs {
     /// Merge the entries into this JSON or TOML file
     #[arg(long, value_name = "FILE", requires = "target")]
     write: Option<PathBuf>,
-    /// Replace someone else's entry of the same name, after a backup
+    /// Replace an entry of the same name that someone else wrote or restricted, after a backup
     #[arg(long, requires = "write")]
     replace: bool,
+    /// Remove this root's gateway entries for profiles that are not in the map, after a backup
+    #[arg(long, requires = "write")]
+    prune: bool,
     #[command(flatten)]
     dry_run: DryRunFlag,
     #[command(flatten)]
@@ -100,18 +103,32 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
         target,
         entries: &entries,
         gateway: &gateway,
-        foreign: if args.replace {
-            Foreign::Replace
+        conflicts: if args.replace {
+            Conflicts::Replace
         } else {
-            Foreign::Refuse
+            Conflicts::Refuse
+        },
+        leftovers: if args.prune {
+            Leftovers::Prune
+        } else {
+            Leftovers::Keep
         },
     };
     let saved = merge.write(path, args.dry_run.effect())?;
     print_change(
         path,
-        &saved.value,
+        &saved.value.diff,
         saved.changed.then_some(args.dry_run.effect()),
     );
+    for list in &saved.value.widened {
+        output::note(&format!("warning: {list} allows more than it did"));
+    }
+    if !saved.value.leftovers.is_empty() {
+        let names = saved.value.leftovers.join(", ");
+        output::note(&format!(
+            "notice: these gateway entries are not in the map, and stay without --prune: {names}"
+        ));
+    }
     output::backup(saved.backup.as_ref());
     Ok(exit)
 }

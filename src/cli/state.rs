@@ -5,9 +5,11 @@ use serde_json::json;
 
 use super::options::{Output, PolicyArgs};
 use super::output::{self, Exit};
+use crate::document::Node;
 use crate::error::Result;
 use crate::ops::status::{Disclosure, ProfileStatus, Readiness, Status};
-use crate::profile::{Profile, TransportName};
+use crate::profile::{self, Profile, TransportName};
+use crate::secrets::MASK;
 use crate::settings::Store;
 use crate::text::name_of;
 
@@ -24,7 +26,7 @@ pub struct StateArgs {
 pub struct ShowArgs {
     /// The profile
     id: String,
-    /// Print its descriptor
+    /// Print its descriptor, or an entry that was left out, for repair
     #[arg(long)]
     descriptor: bool,
     /// How to print it
@@ -131,12 +133,16 @@ fn report(store: &Store, format: Output, print_text: impl FnOnce(&Status)) -> Re
 
 pub fn show(store: &Store, args: &ShowArgs) -> Result<Exit> {
     let settings = store.load()?;
+    let left_out = settings.left_out(&args.id);
+    if args.descriptor && !left_out.is_empty() {
+        return Ok(export_for_repair(&left_out));
+    }
     let (profile, switch) = settings.find(&args.id)?;
     if args.descriptor {
         output::json(profile.descriptor());
         return Ok(Exit::Success);
     }
-    let status = store.status_of(profile, switch, &settings, &store.enforcement.read());
+    let status = store.status_of(profile, switch, &settings, &store.policies());
     if args.format == Output::Json {
         #[derive(serde::Serialize)]
         struct Shown {
@@ -163,6 +169,20 @@ pub fn show(store: &Store, args: &ShowArgs) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
+fn export_for_repair(entries: &[&Node]) -> Exit {
+    output::json(&profile::for_repair(entries[0]));
+    output::note(&format!(
+        "notice: this entry breaks the rules, and suspected credentials are shown as {MASK}; `mcpermit check` on it says what to repair"
+    ));
+    if entries.len() > 1 {
+        output::note(&format!(
+            "notice: {} entries have this ID, and this is the first",
+            entries.len()
+        ));
+    }
+    Exit::Success
+}
+
 pub fn disclose(profile: &Profile) {
     disclose_launch(profile, &profile.tools().join(", "));
 }
@@ -173,6 +193,12 @@ pub fn disclose_launch(profile: &Profile, tools: &str) {
         "Runs"
     } else {
         "Calls"
+    };
+    let unchecked = match disclosure.plain_values.join(", ") {
+        names if names.is_empty() => names,
+        names => {
+            format!("{names} (`PlainValues`: declared to be neither a credential nor a launch)")
+        }
     };
     let rows = [
         ("Name", disclosure.display_name),
@@ -192,6 +218,7 @@ pub fn disclose_launch(profile: &Profile, tools: &str) {
         ),
         ("Variables", disclosure.variables.join(", ")),
         ("Headers", disclosure.headers.join("; ")),
+        ("Unchecked", unchecked),
         (
             "Tools",
             format!(

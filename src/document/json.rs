@@ -1,7 +1,6 @@
 //! JSON with comments and trailing commas.
 
 use jsonc_parser::common::Ranged;
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 
@@ -71,28 +70,6 @@ pub fn guess(text: &str) -> Option<Node> {
     read(&text)
         .or_else(|| read(&format!("{text}\n}}")))
         .or_else(|| read(text.trim_end().strip_suffix('}')?))
-}
-
-/// A tree that keeps comments and layout when it is changed.
-pub fn parse_for_editing(text: &str) -> Option<CstRootNode> {
-    CstRootNode::parse(text, &JSONC).ok()
-}
-
-pub fn to_editable(value: &serde_json::Value) -> CstInputValue {
-    use serde_json::Value as Json;
-    match value {
-        Json::Null => CstInputValue::Null,
-        Json::Bool(flag) => CstInputValue::Bool(*flag),
-        Json::Number(number) => CstInputValue::Number(number.to_string()),
-        Json::String(text) => CstInputValue::String(text.clone()),
-        Json::Array(items) => CstInputValue::Array(items.iter().map(to_editable).collect()),
-        Json::Object(members) => CstInputValue::Object(
-            members
-                .iter()
-                .map(|(key, value)| (key.clone(), to_editable(value)))
-                .collect(),
-        ),
-    }
 }
 
 fn fault(error: &ParseError, text: &str) -> Fault {

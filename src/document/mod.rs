@@ -1,5 +1,6 @@
 //! JSONC, TOML and YAML front matter as one tree with spans.
 
+mod edit;
 mod json;
 mod node;
 mod toml;
@@ -9,14 +10,15 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use json::{parse_for_editing, to_editable};
+pub use edit::Edit;
 pub use node::{Member, Node, Span, Text, Value};
 
 pub const MAX_BYTES: usize = 16 << 20;
 pub const MAX_DEPTH: usize = 128;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Syntax {
+    #[default]
     Json,
     Toml,
     FrontMatter,
@@ -27,7 +29,22 @@ pub enum Encoding {
     #[default]
     Utf8,
     Utf8WithBom,
-    Utf16,
+    Utf16LittleEndian,
+    Utf16BigEndian,
+}
+
+const BOM: &str = "\u{feff}";
+
+impl Encoding {
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let utf16 = || BOM.encode_utf16().chain(text.encode_utf16());
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf8WithBom => [BOM, text].concat().into(),
+            Self::Utf16LittleEndian => utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16BigEndian => utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +85,7 @@ impl Fault {
 #[derive(Default)]
 pub struct Document {
     pub text: String,
+    pub syntax: Syntax,
     pub encoding: Encoding,
     /// Absent for an empty file. Beside a fault, it is a best guess at what the author meant.
     pub root: Option<Node>,
@@ -105,13 +123,18 @@ impl Document {
             };
         }
         let (text, decoded_as, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let encoding = match decoded_as == encoding_rs::UTF_8 {
-            true if bytes.starts_with("\u{feff}".as_bytes()) => Encoding::Utf8WithBom,
-            true => Encoding::Utf8,
-            false => Encoding::Utf16,
+        let encoding = if decoded_as == encoding_rs::UTF_16LE {
+            Encoding::Utf16LittleEndian
+        } else if decoded_as == encoding_rs::UTF_16BE {
+            Encoding::Utf16BigEndian
+        } else if bytes.starts_with(BOM.as_bytes()) {
+            Encoding::Utf8WithBom
+        } else {
+            Encoding::Utf8
         };
         let mut document = Self {
             text: text.into_owned(),
+            syntax,
             encoding,
             ..Self::default()
         };
@@ -148,6 +171,11 @@ impl Document {
         Self::parse(text.as_bytes(), Syntax::Json)
     }
 
+    /// The bytes of the file, in the encoding that it was read in.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.encoding.encode(&self.text)
+    }
+
     /// The tree, if the whole file was understood.
     pub fn sound_root(&self) -> Option<&Node> {
         self.root.as_ref().filter(|_| self.fault.is_none())
@@ -156,6 +184,14 @@ impl Document {
 
 pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     read_bounded(File::open(path)?)
+}
+
+/// For a file that was found and not named. Opening a pipe or a device could wait for ever.
+pub fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    read_file(path)
 }
 
 /// `-` is standard input.

@@ -29,7 +29,6 @@ use crate::finding::{Finding, Severity};
 use fields::Shape;
 
 use locate::looks_like_server;
-pub use merge::{Change, merge};
 pub use read::{Reading, read};
 pub use server_json::{is_record as is_registry_record, secret_inputs};
 pub use write::{Outgoing, Target};

@@ -73,7 +73,7 @@ pub fn read<'a>(host: &'static Host, document: &'a Document) -> Reading<'a> {
     reading
 }
 
-/// Credentials beside the servers. Among a host's general settings, only a known shape counts.
+/// Credentials beside the servers. Among a host's general settings, only what looks generated counts.
 fn other_secrets(reading: &Reading<'_>, root: &Node) -> Vec<Finding> {
     let servers: HashSet<Span> = reading
         .entries
@@ -88,7 +88,7 @@ fn other_secrets(reading: &Reading<'_>, root: &Node) -> Vec<Finding> {
     match reading.host.purpose {
         Purpose::Servers => others.flat_map(inline_secret::in_member).collect(),
         Purpose::GeneralSettings | Purpose::Manifest => others
-            .flat_map(|member| inline_secret::shapes_in(&member.node))
+            .flat_map(|member| inline_secret::in_general_setting(member))
             .collect(),
         Purpose::OwnState => Vec::new(),
     }
@@ -100,7 +100,7 @@ fn check_spelling(host: &Host, document: &Document) -> Vec<Finding> {
     let start = Span::default();
     let mut findings = Vec::new();
     let encoding = match document.encoding {
-        Encoding::Utf16 => Some("UTF-16"),
+        Encoding::Utf16LittleEndian | Encoding::Utf16BigEndian => Some("UTF-16"),
         Encoding::Utf8WithBom if host.comments.is_some() => Some("a BOM"),
         _ => None,
     };
@@ -187,8 +187,9 @@ fn common_fields<'a>(host: &'static Host, name: Text, node: &'a Node) -> Entry<'
     if let Some(line) = entry::field(launch, "args") {
         words.extend(line.split_whitespace().map(|word| line.with(word)));
     }
-    entry.set_command(command, words);
+    (entry.command, entry.args) = (command, words);
     entry.env = entry::pairs(launch, host.env_key);
+    entry.read_launch();
     entry.cwd = entry::field(node, "cwd");
     entry.url = host
         .url_keys

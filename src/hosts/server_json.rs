@@ -206,14 +206,13 @@ fn package(entry: &mut Entry<'_>) {
         }
     };
     entry.transport = Transport::Stdio;
-    entry.set_command(
-        Some(registry.with(command)),
-        [
-            launch,
-            arguments(list("packageArguments", "package_arguments")),
-        ]
-        .concat(),
-    );
+    entry.command = Some(registry.with(command));
+    entry.args = [
+        launch,
+        arguments(list("packageArguments", "package_arguments")),
+    ]
+    .concat();
+    entry.read_launch();
 }
 
 fn is_required(input: &Node) -> bool {

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use super::{Host, claude_code, claude_desktop, codex, copilot, cursor, gemini, merge, vscode};
+use super::{Host, claude_code, claude_desktop, codex, copilot, cursor, gemini, vscode};
 use crate::connection::Connection;
-use crate::document::Syntax;
+use crate::document::{Document, Edit, Syntax};
 use crate::entry::Transport;
 use crate::text::printable_json;
 
@@ -31,7 +31,7 @@ pub struct Outgoing<'a> {
     pub connection: Connection,
     pub tools: &'a [String],
     /// Variables to ask for, from a host that passes on only a few.
-    pub pass_on: Vec<&'static str>,
+    pub pass_on: Vec<String>,
 }
 
 impl Target {
@@ -110,7 +110,13 @@ impl Target {
         let host = self.host();
         match host.syntax {
             Syntax::Json => printable_json(&json!({ host.maps[0][0]: entries })),
-            Syntax::Toml => merge::new_toml(host, entries),
+            Syntax::Toml => {
+                let edit = Edit::set(host.maps[0], json!(entries));
+                Document::parse(b"", Syntax::Toml)
+                    .edited(&[edit])
+                    .map(|file| file.text)
+                    .unwrap_or_default()
+            }
             Syntax::FrontMatter => agent_profile(entries),
         }
     }

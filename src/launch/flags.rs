@@ -1,150 +1,273 @@
-//! Reading a launcher's own flags, up to the first word that is not one.
+//! Reading a launcher's own flags by a table. A flag that is not in the table is recorded, never passed over.
 
-use super::{Launch, Obstacle};
+use super::facts::{Cause, Risk};
+use super::reader::Reader;
 use crate::document::Text;
-use crate::text::listed;
 
-/// A launcher's flags, as space-separated tables. A trailing `*` stands for any ending.
-pub struct Flags {
-    pub with_value: &'static [&'static str],
-    pub without_value: &'static str,
-    pub others: Others,
+/// What a flag does to the fetch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Nothing, and it takes no value.
+    Switch,
+    /// Nothing, and it takes a value.
+    Setting,
+    /// Its value is a package to fetch.
+    Package,
+    /// Its value is a registry to fetch from.
+    Registry,
+    /// Its value is a host whose certificate is not checked.
+    InsecureHost,
+    /// Its value is a file, folder or program that can put other code in the place of the pinned package.
+    ReplacesPin,
 }
 
-/// What a flag in neither table does.
+pub struct Flags {
+    /// A name that starts or ends with `*` stands for any opening or ending.
+    pub known: &'static [(Role, &'static [&'static str])],
+    pub spelling: Spelling,
+    pub unknown: Unknown,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Others {
-    TakeValue,
-    TakeNone,
-    /// Whether it swallows the next word is not known, so neither is the package.
-    Unknown,
+pub enum Spelling {
+    /// Two dashes for a long name. Short flags may run together: `-it`, `-eNAME=value`.
+    Posix,
+    /// One dash and two mean the same, as in npm and Go.
+    AnyDashes,
+}
+
+/// What to assume of a flag that is not in the table, so that the package can still be judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unknown {
+    TakesValue,
+    TakesNothing,
+    /// Nothing can be assumed: it may choose the package.
+    HidesFetch,
 }
 
 pub struct Flag {
+    /// As the table spells it, apart from a name with a `*`.
     pub name: Text,
+    pub role: Role,
     pub value: Option<Text>,
 }
 
-pub struct Parsed<'a> {
+/// The flags that were read, and the words that remain.
+#[derive(Default)]
+pub struct Parsed {
     pub flags: Vec<Flag>,
-    /// From the first positional word on.
-    pub rest: &'a [Text],
+    pub rest: Vec<Text>,
 }
 
-impl Parsed<'_> {
-    pub fn has(&self, names: &str) -> bool {
-        self.flags
-            .iter()
-            .any(|flag| listed(names, &flag.name) && flag.value.as_deref() != Some("false"))
+impl Parsed {
+    /// Whether one of `names` is given, and not as `--name=false`.
+    pub fn has(&self, names: &[&str]) -> bool {
+        self.named(names)
+            .any(|flag| flag.value.as_deref() != Some("false"))
     }
 
-    pub fn values(&self, names: &str) -> impl Iterator<Item = &Text> {
+    pub fn named(&self, names: &[&str]) -> impl Iterator<Item = &Flag> {
         self.flags
             .iter()
-            .filter(move |flag| listed(names, &flag.name))
-            .filter_map(|flag| flag.value.as_ref())
+            .filter(|flag| names.contains(&&*flag.name))
     }
-}
 
-impl Flags {
-    fn takes_value(&self, name: &str) -> Option<bool> {
-        let covers = |entry: &str| {
-            entry
-                .strip_suffix('*')
-                .map_or(entry == name, |opening| name.starts_with(opening))
-        };
-        if self.with_value.iter().any(|table| listed(table, name)) {
-            Some(true)
-        } else {
-            self.without_value
-                .split_ascii_whitespace()
-                .any(covers)
-                .then_some(false)
+    pub fn values(&self, names: &[&str]) -> impl Iterator<Item = &Text> {
+        self.named(names).filter_map(|flag| flag.value.as_ref())
+    }
+
+    pub fn packages(&self) -> impl Iterator<Item = &Text> {
+        let flags = self.flags.iter().filter(|flag| flag.role == Role::Package);
+        flags.filter_map(|flag| flag.value.as_ref())
+    }
+
+    /// These flags, followed by `later`'s flags and remaining words.
+    pub fn followed_by(mut self, later: Self) -> Self {
+        self.flags.extend(later.flags);
+        self.rest = later.rest;
+        self
+    }
+
+    /// Records the flags that change where a fetched package comes from, or what takes its place.
+    pub fn record_effects(&self, reader: &mut Reader) {
+        for flag in &self.flags {
+            match (flag.role, &flag.value) {
+                (Role::Registry, Some(address)) => reader.registry(address),
+                (Role::InsecureHost, Some(host)) => reader.risk(Risk::TlsOff, host),
+                (Role::ReplacesPin, _) => reader.obstacle(Cause::ReplacesPin, &flag.name),
+                _ => {}
+            }
         }
     }
+}
 
-    /// `None` when an unknown flag is in the way, which is then recorded.
-    pub fn parse<'a>(&self, launch: &mut Launch, words: &'a [Text]) -> Option<Parsed<'a>> {
-        self.try_parse(words)
-            .map_err(|flag| launch.obstruct(Obstacle::UnknownFlag, flag))
-            .ok()
+/// After this flag, it cannot be told which word is the package.
+struct LostTrack;
+
+impl Flags {
+    /// The table's spelling of `name`, and its role.
+    pub fn find(&self, name: &str) -> Option<(&'static str, Role)> {
+        let comparable = |name| match self.spelling {
+            Spelling::Posix => name,
+            Spelling::AnyDashes => str::trim_start_matches(name, '-'),
+        };
+        let name = comparable(name);
+        let matches = |known: &&&'static str| {
+            let known = comparable(**known);
+            match (known.strip_prefix('*'), known.strip_suffix('*')) {
+                (Some(ending), _) => name.ends_with(ending),
+                (_, Some(opening)) => name.starts_with(opening),
+                _ => name == known,
+            }
+        };
+        self.known
+            .iter()
+            .find_map(|(role, names)| Some((*names.iter().find(matches)?, *role)))
     }
 
-    pub fn try_parse<'a>(&self, words: &'a [Text]) -> Result<Parsed<'a>, &'a Text> {
-        let mut parsed = Parsed {
-            flags: Vec::new(),
-            rest: words,
-        };
-        while let [word, after @ ..] = parsed.rest
-            && word.starts_with('-')
-            && word.len() > 1
+    /// Whether `word`, which may carry its value, is a flag of this table.
+    pub fn knows(&self, word: &str) -> bool {
+        self.find(word.split('=').next().unwrap_or(word)).is_some()
+    }
+
+    /// Reads flags up to the first word that is not one. `None` means that an obstacle was recorded.
+    pub fn parse(&self, reader: &mut Reader, mut words: &[Text]) -> Option<Parsed> {
+        let mut flags = Vec::new();
+        while let [word, after @ ..] = words
+            && is_flag(word)
         {
-            parsed.rest = after;
+            words = after;
             if word.value == "--" {
                 break;
             }
-            // A flag and its value in one word is no flag that a launcher knows.
-            if word
-                .split('=')
-                .next()
-                .is_some_and(|name| name.contains(' '))
-            {
-                return Err(word);
-            }
-            let (name, attached) = self.split(word, &mut parsed.flags);
-            let next_is_flag = after.first().is_none_or(|next| next.starts_with('-'));
-            let takes_next = attached.is_none()
-                && match (self.takes_value(&name), self.others) {
-                    (Some(takes), _) => takes,
-                    (None, Others::TakeValue) => true,
-                    (None, Others::Unknown) if !next_is_flag => return Err(word),
-                    (None, _) => false,
-                };
-            let next = if takes_next {
-                parsed.rest.split_off_first().cloned()
-            } else {
-                None
-            };
-            parsed.flags.push(Flag {
-                name,
-                value: attached.or(next),
-            });
+            self.read_flag(reader, word, &mut words, &mut flags).ok()?;
         }
-        Ok(parsed)
+        Some(Parsed {
+            flags,
+            rest: words.to_vec(),
+        })
     }
 
-    /// Parts `--name=value`, and short flags run together: `-it`, `-eNAME=value`.
+    /// Reads flags among the other words too, up to `--`.
+    pub fn parse_anywhere(&self, reader: &mut Reader, mut words: &[Text]) -> Option<Parsed> {
+        let mut parsed = Parsed::default();
+        while let Some(word) = words.split_off_first() {
+            if word.value == "--" {
+                break;
+            } else if !is_flag(word) {
+                parsed.rest.push(word.clone());
+            } else if self
+                .read_flag(reader, word, &mut words, &mut parsed.flags)
+                .is_err()
+                && parsed.rest.is_empty()
+            {
+                return None;
+            }
+        }
+        parsed.rest.extend_from_slice(words);
+        Some(parsed)
+    }
+
+    /// Reads `word` into `flags`, and takes its value from `after` if it needs one.
+    fn read_flag(
+        &self,
+        reader: &mut Reader,
+        word: &Text,
+        after: &mut &[Text],
+        flags: &mut Vec<Flag>,
+    ) -> Result<(), LostTrack> {
+        let (name, attached) = self.split(word, flags);
+        let Some((spelling, role)) = self.find(&name) else {
+            return self.read_unknown(reader, &name, attached.is_some(), after);
+        };
+        let name = if spelling.contains('*') {
+            name
+        } else {
+            word.with(spelling)
+        };
+        let mut value = attached;
+        if value.is_none() && role != Role::Switch {
+            value = after.split_off_first().cloned();
+            // Some launchers take such a word for the value, and others for the next flag.
+            if value.as_deref().is_some_and(is_flag) {
+                reader.doubt(Cause::UnclearValue, &name);
+            }
+        }
+        flags.push(Flag { name, role, value });
+        Ok(())
+    }
+
+    fn read_unknown(
+        &self,
+        reader: &mut Reader,
+        name: &Text,
+        has_value: bool,
+        after: &mut &[Text],
+    ) -> Result<(), LostTrack> {
+        let may_take_next = !has_value && after.first().is_some_and(|next| !is_flag(next));
+        match self.unknown {
+            Unknown::HidesFetch => {
+                reader.obstacle(Cause::UnknownFlag, name);
+                if may_take_next {
+                    return Err(LostTrack);
+                }
+            }
+            Unknown::TakesValue | Unknown::TakesNothing => {
+                reader.doubt(Cause::UnknownFlag, name);
+                if may_take_next && self.unknown == Unknown::TakesValue {
+                    after.split_off_first();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Parts a flag from its attached value. Of short flags that run together, all but the last go into `earlier`.
     fn split(&self, word: &Text, earlier: &mut Vec<Flag>) -> (Text, Option<Text>) {
-        let (name, value) = word
-            .split_once('=')
-            .map_or((&**word, None), |(name, value)| (name, Some(value)));
-        let whole = (word.with(name), value.map(|value| word.with(value)));
-        if name.starts_with("--")
-            || self.takes_value(name).is_some()
-            || self.others == Others::TakeNone
+        let whole = match word.split_once('=') {
+            Some((name, value)) => (word.with(name), Some(word.with(value))),
+            None => (word.clone(), None),
+        };
+        if self.spelling == Spelling::AnyDashes
+            || word.starts_with("--")
+            || self.find(&whole.0).is_some()
         {
             return whole;
         }
-        for (at, letter) in name.char_indices().skip(1) {
-            let (short, rest) = (
-                word.with(format!("-{letter}")),
-                &word[at + letter.len_utf8()..],
-            );
-            match self.takes_value(&short) {
-                Some(false) if at + letter.len_utf8() < name.len() => earlier.push(Flag {
-                    name: short,
-                    value: None,
-                }),
-                None if self.others == Others::Unknown => break,
-                _ => {
+        for (at, letter) in word.char_indices().skip(1) {
+            let name = word.with(format!("-{letter}"));
+            let rest = &word[at + letter.len_utf8()..];
+            match self.find(&name) {
+                None => break,
+                Some(_) if rest.is_empty() => return (name, None),
+                Some((_, role @ Role::Switch)) if !rest.starts_with('=') => {
+                    earlier.push(Flag {
+                        name,
+                        role,
+                        value: None,
+                    });
+                }
+                Some(_) => {
                     return (
-                        short,
-                        (!rest.is_empty())
-                            .then(|| word.with(rest.strip_prefix('=').unwrap_or(rest))),
+                        name,
+                        Some(word.with(rest.strip_prefix('=').unwrap_or(rest))),
                     );
                 }
             }
         }
         whole
+    }
+}
+
+/// A lone `-` is a word: it stands for standard input.
+pub fn is_flag(word: &str) -> bool {
+    word.starts_with('-') && word.len() > 1
+}
+
+/// The value of `--name=value`, and any other word as it is.
+pub fn without_flag(word: &str) -> &str {
+    match word.split_once('=') {
+        Some((name, value)) if is_flag(name) => value,
+        _ => word,
     }
 }

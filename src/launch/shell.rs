@@ -1,176 +1,71 @@
-//! Splitting scripts and command lines into words.
+//! Splitting scripts and command lines into commands and words.
 
-use super::{Launch, Obstacle, grammar, program_name};
-use crate::document::Text;
-use crate::text::listed;
+use super::paths::is_absolute;
+use super::program::{Program, program_name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
+pub enum Shell {
     Posix,
     Cmd,
     PowerShell,
 }
+
+const INTERPRETERS: &[&str] = &["node", "python", "python3", "java", "ruby", "php"];
 
 /// The words of a `command` field that holds a whole command line, and `None` for a path with spaces.
 pub fn split_command_line(command: &str) -> Option<Vec<String>> {
     if !command.trim().contains(char::is_whitespace) {
         return None;
     }
-    let words = split_words(command, Dialect::PowerShell)?;
-    let (first, rest) = words.split_first().filter(|(_, rest)| !rest.is_empty())?;
-    let program = program_name(first);
-    let is_program = grammar(&program).is_some()
-        || listed("node python python3 java ruby php", &program)
+    let words = split_words(command, Shell::PowerShell)?;
+    let [first, rest @ ..] = words.as_slice() else {
+        return None;
+    };
+    let is_bare_name = !first.contains(['/', '\\', '$']);
+    let is_known_program = Program::named(first).is_some()
+        || INTERPRETERS.contains(&&*program_name(first))
         || first.ends_with(".exe");
     let is_argument =
-        |word: &String| super::is_absolute(word) || (word.starts_with('-') && word.len() > 1);
-    let is_line = !first.contains(['/', '\\', '$']) || is_program || rest.iter().any(is_argument);
+        |word: &String| is_absolute(word) || (word.starts_with('-') && word.len() > 1);
+    let is_line =
+        !rest.is_empty() && (is_bare_name || is_known_program || rest.iter().any(is_argument));
     is_line.then_some(words)
 }
 
-/// Words that a shell joins with spaces and reads again, as `cmd /c` does.
-pub fn command_line(launch: &mut Launch, words: &[Text], dialect: Dialect) {
-    launch
-        .self_expanding
-        .extend(words.iter().map(|word| word.span));
-    match words {
-        [] => {}
-        [line] => script(launch, line, dialect),
-        [first, rest @ ..] => {
-            // Only cmd's callers quote each word that has a space.
-            let keeps = |word: &Text| dialect == Dialect::Cmd && word.contains(' ');
-            let has_logic = |word: &&Text| !keeps(word) && commands(word, dialect).len() > 1;
-            let opening = split_command_line(first);
-            if words.iter().any(|word| has_logic(&word)) || opening.is_some() {
-                let quoted = |word: &Text| {
-                    if keeps(word) {
-                        format!("\"{}\"", word.value)
-                    } else {
-                        word.value.clone()
-                    }
-                };
-                let head = if opening.is_some() {
-                    first.value.clone()
-                } else {
-                    quoted(first)
-                };
-                let line: Vec<_> = [head].into_iter().chain(rest.iter().map(quoted)).collect();
-                script(
-                    launch,
-                    &words
-                        .iter()
-                        .find(has_logic)
-                        .unwrap_or(first)
-                        .with(line.join(" ")),
-                    dialect,
-                );
-            } else {
-                simple_command(launch, words);
-            }
-        }
+/// `None` when a quote is left open. On Windows a backslash is part of a path, not an escape.
+pub fn split_words(command: &str, shell: Shell) -> Option<Vec<String>> {
+    let with_windows_paths = || command.replace('\\', r"\\").replace('#', r"\#");
+    match shell {
+        Shell::Posix => shlex::split(command),
+        Shell::PowerShell => shlex::split(&with_windows_paths()),
+        Shell::Cmd => shlex::split(&with_windows_paths().replace('\'', r"\'")),
     }
 }
 
-/// Logic is an obstacle, but each command in it is still judged.
-pub fn script(launch: &mut Launch, script: &Text, dialect: Dialect) {
-    launch.self_expanding.insert(script.span);
-    let mut line = script.trim();
-    if dialect == Dialect::PowerShell {
-        line = line.strip_prefix('&').unwrap_or(line);
-    } else if dialect == Dialect::Cmd
-        && line.starts_with('"')
-        && line.ends_with('"')
-        && line.len() > 1
-    {
-        // `cmd /c "npx tool"` drops the outer quotes.
-        line = Some(&line[1..line.len() - 1])
-            .filter(|inner| split_command_line(inner).is_some())
-            .unwrap_or(line);
-    }
-    let flat = if dialect == Dialect::Cmd {
-        line.to_owned()
+/// Cuts a script at each operator and substitution that is not quoted.
+pub fn split_commands(script: &str, shell: Shell) -> Vec<&str> {
+    let operators = if shell == Shell::Cmd {
+        "&|<>^\n"
     } else {
-        with_substitutions_apart(line)
+        "&|;<>()`\n"
     };
-    let commands = commands(&flat, dialect);
-    let split: Vec<_> = commands
-        .iter()
-        .filter_map(|command| split_words(command, dialect))
-        .collect();
-    if commands.len() > 1 || split.is_empty() {
-        launch.obstruct(Obstacle::ShellLogic, script);
-    }
-    for words in split {
-        simple_command(
-            launch,
-            &words
-                .into_iter()
-                .map(|word| script.with(word))
-                .collect::<Vec<_>>(),
-        );
-    }
-}
-
-fn simple_command(launch: &mut Launch, mut words: &[Text]) {
-    while let [word, rest @ ..] = words {
-        let is_assignment = word
-            .split_once('=')
-            .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
-        if is_assignment {
-            launch.note_assignment(word);
-        } else if !listed("exec export call command", word) {
-            break;
-        }
-        words = rest;
-    }
-    match words.first() {
-        Some(program) if listed("eval iex invoke-expression", &program_name(program)) => {
-            launch.obstruct(Obstacle::ShellLogic, program)
-        }
-        Some(program) if program_name(program).contains(['$', '%', '{', '*', '?']) => {
-            launch.obstruct(Obstacle::Variable, program)
-        }
-        _ => {}
-    }
-    launch.run(words);
-}
-
-/// Moves each `$(…)` to a line of its own, so that the command around it stays whole.
-fn with_substitutions_apart(script: &str) -> String {
-    let (mut outer, mut bodies, mut rest) = (String::new(), String::new(), script);
-    while let Some((before, after)) = rest.split_once("$(") {
-        let mut depth = 1;
-        let Some(end) = after.find(|character| {
-            depth += i32::from(character == '(') - i32::from(character == ')');
-            depth == 0
-        }) else {
-            break;
-        };
-        outer.extend([before, "${OUTPUT}"]);
-        bodies.extend(["\n", &after[..end]]);
-        rest = &after[end + 1..];
-    }
-    outer + rest + &bodies
-}
-
-/// Cuts a script at each operator and substitution.
-fn commands(script: &str, dialect: Dialect) -> Vec<&str> {
-    let (operators, escape) = match dialect {
-        Dialect::Posix => ("&|;<>()`\n", Some('\\')),
-        Dialect::Cmd => ("&|<>^\n", None),
-        Dialect::PowerShell => ("&|;<>()`\n", None),
-    };
-    let (mut commands, mut start, mut quote) = (Vec::new(), 0, None);
+    let mut commands = Vec::new();
+    let mut start = 0;
+    let mut open_quote = None;
     let mut characters = script.char_indices();
     while let Some((at, character)) = characters.next() {
+        // A substitution runs even inside double quotes.
         let substitutes =
-            dialect != Dialect::Cmd && (character == '`' || script[at..].starts_with("$("));
-        match quote {
-            Some(open) if character == open => quote = None,
+            shell != Shell::Cmd && (character == '`' || script[at..].starts_with("$("));
+        let is_quote = character == '"' || (character == '\'' && shell != Shell::Cmd);
+        match open_quote {
+            Some(quote) if character == quote => open_quote = None,
             Some('\'') => {}
-            _ if Some(character) == escape => drop(characters.next()),
-            None if is_quote(character, dialect) => quote = Some(character),
-            _ if substitutes || (quote.is_none() && operators.contains(character)) => {
+            _ if character == '\\' && shell == Shell::Posix => {
+                characters.next();
+            }
+            None if is_quote => open_quote = Some(character),
+            _ if substitutes || (open_quote.is_none() && operators.contains(character)) => {
                 commands.push(&script[start..at]);
                 start = at + 1;
             }
@@ -181,20 +76,37 @@ fn commands(script: &str, dialect: Dialect) -> Vec<&str> {
     commands
 }
 
-fn is_quote(character: char, dialect: Dialect) -> bool {
-    character == '"' || (character == '\'' && dialect != Dialect::Cmd)
+/// Moves each `$(…)` to a line of its own, so that the command around it stays whole.
+pub fn with_substitutions_apart(script: &str) -> String {
+    let mut outer = String::new();
+    let mut bodies = String::new();
+    let mut rest = script;
+    while let Some((before, after)) = rest.split_once("$(")
+        && let Some(end) = closing_parenthesis(after)
+    {
+        outer.extend([before, "${OUTPUT}"]);
+        bodies.extend(["\n", &after[..end]]);
+        rest = &after[end + 1..];
+    }
+    outer + rest + &bodies
 }
 
-/// `None` when a quote is left open. On Windows a backslash is part of a path, not an escape.
-pub fn split_words(command: &str, dialect: Dialect) -> Option<Vec<String>> {
-    match dialect {
-        Dialect::Posix => shlex::split(command),
-        Dialect::PowerShell => shlex::split(&command.replace('\\', r"\\").replace('#', r"\#")),
-        Dialect::Cmd => shlex::split(
-            &command
-                .replace('\\', r"\\")
-                .replace('#', r"\#")
-                .replace('\'', r"\'"),
-        ),
+fn closing_parenthesis(text: &str) -> Option<usize> {
+    let mut depth = 1;
+    for (at, character) in text.char_indices() {
+        match character {
+            '(' => depth += 1,
+            ')' if depth == 1 => return Some(at),
+            ')' => depth -= 1,
+            _ => {}
+        }
     }
+    None
+}
+
+/// Whether `word` is `NAME=value`.
+pub fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    })
 }

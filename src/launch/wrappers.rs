@@ -1,71 +1,82 @@
 //! Programs that run another command line, or bridge to a remote server.
 
-use super::flags::{Flags, Others};
-use super::shell::{self, Dialect};
-use super::{Launch, Obstacle};
+use super::facts::Cause;
+use super::flags::{Flags, Role, Spelling, Unknown, is_flag};
+use super::program::Program;
+use super::reader::{Reader, Task};
+use super::shell::{Shell, split_words};
 use crate::document::Text;
-use crate::text::listed;
 
-pub fn cmd(launch: &mut Launch, args: &[Text]) {
-    let runs = |word: &Text| {
-        word.starts_with('/')
-            && ["/c", "/k", "/r"]
-                .iter()
-                .any(|switch| word.to_ascii_lowercase().contains(switch))
-    };
-    let Some(at) = args.iter().position(runs) else {
-        return launch.pass_on(args);
-    };
-    // The command may share the switch's word: `/c npx …`.
-    let attached = args[at]
-        .split_once([' ', '"'])
-        .map(|(_, line)| args[at].with(line.trim_end_matches('"')));
-    let words: Vec<Text> = attached
-        .into_iter()
-        .chain(args[at + 1..].iter().cloned())
-        .collect();
-    shell::command_line(launch, &words, Dialect::Cmd);
+/// Whether `word` is cmd's `/c`, `/k` or `/r`. It may share its word with other switches, or with the command.
+pub fn is_cmd_switch(word: &str) -> bool {
+    let lower = word.to_ascii_lowercase();
+    let switches = lower.split([' ', '"']).next().unwrap_or_default();
+    word.starts_with('/')
+        && switches
+            .split('/')
+            .any(|switch| switch.starts_with(['c', 'k', 'r']))
 }
 
-pub fn posix_shell(launch: &mut Launch, args: &[Text]) {
+pub fn cmd(reader: &mut Reader, args: &[Text]) {
+    let Some(at) = args.iter().position(|word| is_cmd_switch(word)) else {
+        return reader.search(args);
+    };
+    let switch = &args[at];
+    let lower = switch.to_ascii_lowercase();
+    let end = ["/c", "/k", "/r"]
+        .iter()
+        .filter_map(|name| lower.find(name))
+        .min()
+        .unwrap_or(0)
+        + 2;
+    let attached = switch[end..].trim().trim_matches('"');
+    let mut words = Vec::new();
+    if !attached.is_empty() {
+        words.push(switch.with(attached));
+    }
+    words.extend_from_slice(&args[at + 1..]);
+    reader.queue(Task::JoinedWords(words, Shell::Cmd));
+}
+
+/// Whether `word` is a POSIX shell's `-c`, alone or among other short flags.
+pub fn is_script_flag(word: &str) -> bool {
+    word == "--command" || (is_flag(word) && !word.starts_with("--") && word.contains('c'))
+}
+
+pub fn posix_shell(reader: &mut Reader, args: &[Text]) {
     let mut runs_script = false;
     let mut words = args;
     while let [flag, rest @ ..] = words
         && flag.starts_with(['-', '+'])
     {
-        let is_short = !flag.starts_with("--");
-        runs_script |= (is_short && flag.contains('c')) || flag.value == "--command";
-        let takes_value =
-            (is_short && flag.ends_with(['o', 'O'])) || listed("--rcfile --init-file", flag);
+        runs_script |= is_script_flag(flag);
+        let is_option = !flag.starts_with("--") && flag.ends_with(['o', 'O']);
+        let takes_value = is_option || matches!(&**flag, "--rcfile" | "--init-file");
         words = rest.get(usize::from(takes_value)..).unwrap_or_default();
     }
     match words {
         [script, rest @ ..] if runs_script => {
-            shell::script(launch, script, Dialect::Posix);
-            launch.pass_on(if script.contains(' ') { rest } else { words });
+            reader.queue(Task::Script(script.clone(), Shell::Posix));
+            // `sh -c npx -y tool` gives npx no arguments, but its author meant it to.
+            reader.search(if script.contains(' ') { rest } else { words });
         }
-        _ => launch.pass_on(words),
+        _ => reader.search(args),
     }
 }
 
-pub fn powershell(launch: &mut Launch, args: &[Text]) {
-    let mut words = args;
-    while let [flag, rest @ ..] = words
-        && let Some(name) = flag
-            .strip_prefix(['-', '/'])
-            .filter(|name| !name.contains('/'))
-    {
-        // PowerShell accepts any unambiguous opening of a parameter's name.
-        let name = name.trim_start_matches('-').to_ascii_lowercase();
-        let opens = |full: &str| !name.is_empty() && full.starts_with(&name);
-        if opens("command") || listed("cwa commandwithargs", &name) {
-            return shell::command_line(launch, rest, Dialect::PowerShell);
-        } else if opens("encodedcommand") || name == "ec" {
-            return launch.obstruct(Obstacle::EncodedScript, flag);
-        } else if opens("file") {
-            return launch.run(rest);
-        }
-        let valued = [
+/// What a parameter of PowerShell itself does.
+#[derive(PartialEq)]
+pub enum PowerShellParameter {
+    Command,
+    EncodedCommand,
+    File,
+    TakesValue,
+    Switch,
+}
+
+impl PowerShellParameter {
+    pub fn of(word: &str) -> Option<Self> {
+        const VALUED: &[&str] = &[
             "executionpolicy",
             "windowstyle",
             "workingdirectory",
@@ -74,111 +85,188 @@ pub fn powershell(launch: &mut Launch, args: &[Text]) {
             "version",
             "configurationname",
         ];
-        let takes_value = listed("ep wd", &name)
-            || (name.len() > 1 && valued.into_iter().any(opens))
-            || name == "w";
-        words = rest.get(usize::from(takes_value)..).unwrap_or_default();
+        let name = word
+            .strip_prefix(['-', '/'])?
+            .trim_start_matches('-')
+            .to_ascii_lowercase();
+        if name.contains('/') {
+            return None;
+        }
+        // PowerShell accepts any unambiguous opening of a parameter's name.
+        let opens = |full: &str| !name.is_empty() && full.starts_with(&name);
+        Some(match &*name {
+            "cwa" | "commandwithargs" => Self::Command,
+            "ec" => Self::EncodedCommand,
+            "ep" | "wd" | "w" => Self::TakesValue,
+            _ if opens("command") => Self::Command,
+            _ if opens("encodedcommand") => Self::EncodedCommand,
+            _ if opens("file") => Self::File,
+            _ if name.len() > 1 && VALUED.iter().any(|full| opens(full)) => Self::TakesValue,
+            _ => Self::Switch,
+        })
     }
-    shell::command_line(launch, words, Dialect::PowerShell);
 }
 
-pub fn env(launch: &mut Launch, args: &[Text]) {
+pub fn powershell(reader: &mut Reader, args: &[Text]) {
+    let mut words = args;
+    while let [word, rest @ ..] = words
+        && let Some(parameter) = PowerShellParameter::of(word)
+    {
+        words = rest;
+        match parameter {
+            PowerShellParameter::Command => break,
+            PowerShellParameter::EncodedCommand => {
+                return reader.obstacle(Cause::EncodedScript, word);
+            }
+            PowerShellParameter::File => return reader.run(rest),
+            PowerShellParameter::TakesValue => words = rest.get(1..).unwrap_or_default(),
+            PowerShellParameter::Switch => {}
+        }
+    }
+    reader.queue(Task::JoinedWords(words.to_vec(), Shell::PowerShell));
+}
+
+pub fn env(reader: &mut Reader, args: &[Text]) {
     const FLAGS: Flags = Flags {
-        with_value: &["-u --unset -C --chdir -S --split-string -a --argv0 -P"],
-        without_value: "-i --ignore-environment -v --debug -0 --null",
-        others: Others::Unknown,
+        known: &[
+            (
+                Role::Switch,
+                &[
+                    "-i",
+                    "--ignore-environment",
+                    "-v",
+                    "--debug",
+                    "-0",
+                    "--null",
+                ],
+            ),
+            (
+                Role::Setting,
+                &[
+                    "-u",
+                    "--unset",
+                    "-C",
+                    "--chdir",
+                    "-S",
+                    "--split-string",
+                    "-a",
+                    "--argv0",
+                    "-P",
+                ],
+            ),
+        ],
+        spelling: Spelling::Posix,
+        unknown: Unknown::HidesFetch,
     };
-    let Some(parsed) = FLAGS.parse(launch, args) else {
+    let Some(parsed) = FLAGS.parse(reader, args) else {
         return;
     };
-    if let Some(line) = parsed.values("-S --split-string").last() {
-        let Some(split) = shell::split_words(line, Dialect::Posix) else {
-            return launch.obstruct(Obstacle::ShellLogic, line);
-        };
-        let again = ["env".to_owned()]
-            .into_iter()
-            .chain(split)
-            .map(|word| line.with(word));
-        return launch.run(&again.chain(parsed.rest.iter().cloned()).collect::<Vec<_>>());
+    let lines: Vec<&Text> = parsed.values(&["-S", "--split-string"]).collect();
+    if let Some(first) = lines.first() {
+        // env splits each such value into words, and reads its arguments again.
+        let mut again = vec![first.with("env")];
+        for line in lines {
+            // env has escapes of its own: `\_` parts two words.
+            match split_words(line, Shell::Posix) {
+                Some(words) if !line.contains('\\') => {
+                    again.extend(words.into_iter().map(|word| line.with(word)))
+                }
+                _ => return reader.obstacle(Cause::ShellLogic, line),
+            }
+        }
+        again.extend_from_slice(&parsed.rest);
+        return reader.run(&again);
     }
-    let assignments = parsed
+    let count = parsed
         .rest
         .iter()
         .take_while(|word| word.contains('=') || word.value == "-")
         .count();
-    parsed.rest[..assignments]
-        .iter()
-        .for_each(|word| launch.note_assignment(word));
-    launch.run(&parsed.rest[assignments..]);
+    let (assignments, command) = parsed.rest.split_at(count);
+    for word in assignments {
+        reader.assignment(word);
+    }
+    reader.run(command);
 }
 
-pub fn wsl(launch: &mut Launch, args: &[Text]) {
+pub fn wsl(reader: &mut Reader, args: &[Text]) {
     let mut words = args;
-    loop {
-        words = match words {
-            [flag, _, rest @ ..]
-                if listed(
-                    "-d --distribution --distribution-id -u --user --cd --shell-type",
-                    flag,
-                ) =>
-            {
-                rest
+    while let [word, rest @ ..] = words {
+        match &**word {
+            "-d" | "--distribution" | "--distribution-id" | "-u" | "--user" | "--cd"
+            | "--shell-type" => {
+                words = rest.get(1..).unwrap_or_default();
             }
-            [flag, rest @ ..] if listed("~ --system", flag) => rest,
-            [flag, rest @ ..] if listed("-e --exec", flag) => return launch.run(rest),
-            [flag, rest @ ..] if flag.value == "--" => return wsl_line(launch, rest),
-            [flag, ..] if flag.starts_with('-') => {
-                return launch.obstruct(Obstacle::UnknownFlag, flag);
-            }
-            _ => return wsl_line(launch, words),
+            "~" | "--system" => words = rest,
+            "-e" | "--exec" => return reader.run(rest),
+            "--" => return wsl_shell_line(reader, rest),
+            flag if flag.starts_with('-') => return reader.obstacle(Cause::UnknownFlag, word),
+            _ => return wsl_shell_line(reader, words),
         }
     }
 }
 
-/// Windows quotes a word that has a space, so `wsl bash -c "a && b"` reaches bash whole.
-fn wsl_line(launch: &mut Launch, words: &[Text]) {
-    let quoted = |word: &Text| match shlex::try_quote(word) {
-        Ok(quoted) if word.contains(' ') && words.len() > 1 => word.with(quoted),
-        _ => word.clone(),
+/// Windows puts quotes around a word that has a space, so `wsl bash -c "a && b"` reaches bash whole.
+fn wsl_shell_line(reader: &mut Reader, words: &[Text]) {
+    let Some(spaced) = words.iter().find(|word| word.contains(' ')) else {
+        return reader.queue(Task::JoinedWords(words.to_vec(), Shell::Posix));
     };
-    let words_as_read: Vec<Text> = words.iter().map(quoted).collect();
-    match words.iter().find(|word| word.contains(' ')) {
-        Some(spaced) => {
-            let line: Vec<&str> = words_as_read.iter().map(|word| &**word).collect();
-            shell::script(launch, &spaced.with(line.join(" ")), Dialect::Posix);
+    let quoted = |word: &Text| match shlex::try_quote(word) {
+        Ok(quoted) if word.contains(' ') && words.len() > 1 => quoted.into_owned(),
+        _ => word.value.clone(),
+    };
+    let line: Vec<String> = words.iter().map(quoted).collect();
+    reader.queue(Task::Script(spaced.with(line.join(" ")), Shell::Posix));
+}
+
+/// A last word with a space is a script for the shell at the other end.
+pub fn ssh(reader: &mut Reader, args: &[Text]) {
+    match args {
+        [options @ .., script]
+            if !options.is_empty()
+                && script.contains(' ')
+                && options.iter().all(|word| Program::named(word).is_none()) =>
+        {
+            reader.queue(Task::Script(script.clone(), Shell::Posix));
+            reader.search(options);
         }
-        None => shell::command_line(launch, words, Dialect::Posix),
+        _ => reader.search(args),
     }
 }
 
-/// A word with a space is a script for the shell at the other end.
-pub fn ssh(launch: &mut Launch, args: &[Text]) {
-    match args
-        .last()
-        .filter(|line| line.contains(' ') && args.len() > 1)
-    {
-        Some(line) if !args.iter().any(|word| super::grammar(word).is_some()) => {
-            shell::script(launch, line, Dialect::Posix)
+/// `mise exec -- COMMAND` runs a command. With a tool before the `--`, it fetches that tool first.
+pub fn mise(reader: &mut Reader, program: &Text, args: &[Text]) {
+    match args {
+        [exec, separator, command @ ..]
+            if matches!(&**exec, "x" | "exec") && separator.value == "--" =>
+        {
+            reader.run(command);
         }
-        _ => launch.pass_on(args),
+        _ => {
+            reader.obstacle(Cause::UnreadLauncher, program);
+            reader.search(args);
+        }
     }
 }
 
-pub fn mcp_remote(launch: &mut Launch, args: &[Text]) {
+pub fn mcp_remote(reader: &mut Reader, args: &[Text]) {
     let mut words = args.iter();
     let mut address = None;
     while let Some(word) = words.next() {
-        if word.value == "--header" {
-            launch
+        match &**word {
+            "--header" => reader
+                .launch
                 .self_expanding
-                .extend(words.next().map(|header| header.span));
-        } else if listed("--resource --host --transport", word) {
-            words.next();
-        } else if (word.contains("://") || word.starts_with("http"))
-            && !word.starts_with(['-', '{'])
-        {
-            address = address.or(Some(word));
+                .extend(words.next().map(|header| header.span)),
+            "--resource" | "--host" | "--transport" => {
+                words.next();
+            }
+            other if other.starts_with(['-', '{']) => {}
+            other if other.contains("://") || other.starts_with("http") => {
+                address = address.or(Some(word))
+            }
+            _ => {}
         }
     }
-    launch.remotes.extend(address.cloned());
+    reader.launch.remotes.extend(address.cloned());
 }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::finding::Finding;
 use crate::names::ProfileId;
 use crate::policy::Enforcement;
-use crate::profile::{self, Identity, Profile};
+use crate::profile::{self, DescriptorFolder, Identity, Profile};
 use crate::rules::{self, unknown_format};
 use crate::sdk::ServerMap;
 use crate::secrets::shown;
@@ -37,20 +37,15 @@ impl Descriptors {
         let (mut documents, mut passed_over) = (Vec::new(), Vec::new());
         for path in paths {
             if path.is_dir() {
-                let is_descriptor = |(_, document): &(PathBuf, Document)| {
-                    document.sound_root().is_none_or(profile::is_descriptor)
-                };
-                let (ours, others): (Vec<_>, Vec<_>) = json_files(path, &mut HashSet::new())?
-                    .into_iter()
-                    .partition(is_descriptor);
-                if ours.is_empty() {
+                let folder = DescriptorFolder::read(path, |_| true)?;
+                if folder.descriptors.is_empty() {
                     return Err(Error::Unsuitable(format!(
                         "the folder {} holds no descriptor",
                         shown(path)
                     )));
                 }
-                documents.extend(ours);
-                passed_over.extend(others);
+                documents.extend(folder.descriptors);
+                passed_over.extend(folder.others);
             } else {
                 documents.push((path.clone(), Document::read(path, Syntax::Json)));
             }
@@ -172,33 +167,4 @@ fn judge(
         inspected.profile,
         findings,
     )
-}
-
-/// `entered` keeps a link from leading round in a circle.
-fn json_files(folder: &Path, entered: &mut HashSet<PathBuf>) -> Result<Vec<(PathBuf, Document)>> {
-    let mut documents = Vec::new();
-    if !entered.insert(folder.canonicalize().map_err(Error::io("find", folder))?) {
-        return Ok(documents);
-    }
-    let listing = folder.read_dir().and_then(|entries| {
-        entries
-            .map(|entry| Ok(entry?.path()))
-            .collect::<std::io::Result<Vec<_>>>()
-    });
-    let mut paths = listing.map_err(Error::io("read the folder", folder))?;
-    paths.retain(|path| {
-        path.file_name().is_some_and(|name| {
-            !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
-        })
-    });
-    paths.sort();
-    for path in paths {
-        if path.is_dir() {
-            documents.extend(json_files(&path, entered)?);
-        } else if super::check::is_json(&path) && (path.is_file() || !path.exists()) {
-            let document = Document::read(&path, Syntax::Json);
-            documents.push((path, document));
-        }
-    }
-    Ok(documents)
 }

@@ -1,6 +1,6 @@
 //! `draft`: a descriptor from a host's entry or a registry's record. It drops secrets and guesses nothing.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use indexmap::IndexMap;
@@ -252,32 +252,44 @@ impl Drafter<'_, '_> {
             value: document::Value::Array(items.collect()),
             span: Span::default(),
         };
-        let secret_places: HashSet<usize> = secrets::in_node(&list)
+        let holders = secrets::in_node(&list);
+        let names_by_place: HashMap<usize, &str> = holders
             .iter()
-            .map(|holder| holder.span.start)
+            .map(|holder| (holder.span.start, holder.name))
             .collect();
         let mut kept: Vec<String> = Vec::new();
         for (place, word) in words.into_iter().enumerate() {
-            let flag = kept.last().filter(|flag| {
-                flag.starts_with('-') && !flag.contains('=') && !word.starts_with("--")
-            });
+            let word = with_home(&word);
             let own_name = word
-                .split(['=', ':'])
-                .next()
-                .filter(|name| name.len() < word.len() && secrets::is_credential_name(name));
-            let is_flags_value = flag.is_some_and(|flag| secrets::is_credential_name(flag));
-            if secret_places.contains(&place)
-                || ((is_flags_value || own_name.is_some()) && has_reference(&with_home(&word)))
-            {
-                let takes_it =
-                    is_flags_value || flag.is_some_and(|flag| listed("-e --env --header -H", flag));
-                let flag = takes_it.then(|| kept.pop()).flatten();
-                let name = own_name.map(str::to_owned).or(flag);
-                self.dropped_credential(&name.map_or("an argument".to_owned(), |name| {
-                    format!("the argument `{}`", label(&name))
-                }));
-            } else {
-                kept.push(with_home(&word));
+                .split_once(['=', ':'])
+                .map(|(name, _)| name)
+                .filter(|name| secrets::is_credential_name(name));
+            let credential_flag = kept.last().filter(|flag| {
+                flag.starts_with('-')
+                    && !flag.contains('=')
+                    && !word.starts_with("--")
+                    && secrets::is_credential_name(flag)
+            });
+            let refers_to_credential =
+                (own_name.is_some() || credential_flag.is_some()) && has_reference(&word);
+            let outer_name = match names_by_place.get(&place) {
+                Some(name) => Some((*name).to_owned()),
+                None if refers_to_credential => credential_flag.cloned(),
+                None => {
+                    kept.push(word);
+                    continue;
+                }
+            };
+            // The words that introduced the value go with it: `--header Authorization: Bearer`.
+            kept.pop_if(|last| matches!(last.as_str(), "Bearer" | "Basic"));
+            let name = kept
+                .pop_if(|last| outer_name.as_deref() == Some(last.trim_end_matches([':', '='])));
+            if !name.as_ref().is_some_and(|name| name.starts_with('-')) {
+                kept.pop_if(|last| secrets::is_pair_flag(last));
+            }
+            match own_name.or(name.as_deref()) {
+                Some(name) => self.dropped_credential(&format!("the argument `{}`", label(name))),
+                None => self.dropped_credential("an argument"),
             }
         }
         kept

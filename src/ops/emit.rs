@@ -48,7 +48,7 @@ pub fn for_sdk(
         .map(|server| Ok((server, connection(server)?)))
         .collect::<Result<_>>()?;
     Ok(
-        json!({ "sessionConfig": sdk::session_config(routes, system_message)?, "optionsUpdate": sdk::options_update() }),
+        json!({ "sessionConfig": map.session_with_routes(routes, system_message)?, "optionsUpdate": sdk::options_update() }),
     )
 }
 

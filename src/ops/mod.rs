@@ -12,3 +12,4 @@ pub mod pin;
 pub mod serve;
 pub mod status;
 pub mod write;
+mod write_plan;

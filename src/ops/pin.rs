@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::descriptors::Descriptors;
 use crate::diff;
-use crate::document::{self, Document, Member, Node, Syntax, Text, parse_for_editing, to_editable};
+use crate::document::{self, Document, Edit, Member, Node, Syntax, Text};
 use crate::error::{Error, Result};
-use crate::files::{self, Access, Effect};
+use crate::files::{Access, Effect, Replacement};
 use crate::policy::Enforcement;
 use crate::profile::PinnedTool;
 use crate::runtime::{self, Listing, ProbeOptions, Runtime, Scope, ToolState};
@@ -110,22 +110,22 @@ impl Subject {
                 backup: None,
             });
         }
-        let text = with_pins(
-            &file.document.text,
-            written.map_or("PinnedTools", |member| &member.key),
-            &pins,
-        )
-        .unwrap_or_default();
-        let pinned = check_result(&file.path, &text, &pins)?;
+        let key = written.map_or("PinnedTools", |member| &member.key);
+        let edited = file.document.edited(&[Edit::set(&[key], pins.clone())]);
+        let edited = edited.map_err(|error| {
+            Error::Unsuitable(format!("{} was left as it is: {error}", shown(&file.path)))
+        })?;
+        let pinned = check_result(&file.path, &edited.text, &pins)?;
         let diff = diff::between(&file.document, &pinned.files[0].document, Reveal::Launch);
         if effect == Effect::Apply {
-            if Document::read(&file.path, Syntax::Json).text != file.document.text {
-                return Err(Error::Unsuitable(format!(
-                    "{} changed while its server ran, so it was left as it is",
-                    shown(&file.path)
-                )));
-            }
-            files::replace(&file.path, text.as_bytes(), Access::Unchanged)?;
+            let replacement = Replacement {
+                path: &file.path,
+                old: Some(&file.document.to_bytes()),
+                new: &edited.to_bytes(),
+                access: Access::Unchanged,
+                keeps_backup: false,
+            };
+            replacement.apply()?;
         }
         Ok(Saved {
             value: diff,
@@ -133,16 +133,6 @@ impl Subject {
             backup: None,
         })
     }
-}
-
-fn with_pins(text: &str, key: &str, pins: &Value) -> Option<String> {
-    let root = parse_for_editing(text)?;
-    let object = root.object_value()?;
-    match object.get(key) {
-        Some(old) => old.set_value(to_editable(pins)),
-        None => drop(object.append(key, to_editable(pins))),
-    }
-    Some(root.to_string())
 }
 
 fn check_result(path: &Path, text: &str, pins: &Value) -> Result<Descriptors> {

@@ -20,7 +20,7 @@ pub fn serve(store: &Store, id: &str, timeout: Duration, notify: impl Fn(&str)) 
     }))
 }
 
-fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Vec<u8>) -> Result<()> {
+fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Option<Vec<u8>>) -> Result<()> {
     let bytes = store.read_bytes()?;
     if bytes != *approved_bytes {
         let selection = store.select(&[running.id().to_string()])?;
@@ -38,7 +38,6 @@ fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Vec<u8>) -> R
         *approved_bytes = bytes;
     }
     Ok(store
-        .enforcement
-        .read()
+        .policies()
         .permit(running.id(), running.connection())?)
 }

@@ -62,6 +62,8 @@ pub struct Disclosure {
     pub variables: Vec<String>,
     /// A custom profile's by name only.
     pub headers: Vec<String>,
+    /// The names whose values its author declared to be neither a credential nor a launch.
+    pub plain_values: Vec<String>,
     pub pinned: bool,
     pub scope: Vec<&'static str>,
 }
@@ -79,7 +81,7 @@ impl Status {
 
 impl Store {
     pub(crate) fn status(&self) -> Result<Status> {
-        let (settings, policies) = (self.load()?, self.enforcement.read());
+        let (settings, policies) = (self.load()?, self.policies());
         Ok(Status {
             settings: self.file().to_string_lossy().into_owned(),
             enabled: settings.master() == Switch::On,
@@ -164,6 +166,7 @@ impl Disclosure {
                 .filter(|folder| !folder.is_empty()),
             variables: written.environment.keys().cloned().collect(),
             headers: written.headers.iter().map(header).chain(bound).collect(),
+            plain_values: written.plain_values.clone(),
             pinned: !written.pinned_tools.is_empty(),
             scope: profile.disclosure(),
         }

@@ -1,228 +1,213 @@
-//! `emit --write`: merging entries into a host's own file.
+//! `emit --write`: merging entries into a host's own file, without losing what anyone else put there.
 
+use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::path::Path;
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::check::FileKind;
+use super::check::{Examiner, FileKind};
 use super::gateway_entry::GatewayEntry;
-use crate::diagnostic::diagnose;
+use super::write_plan::Plan;
+use crate::diagnostic::{Diagnostic, diagnose};
 use crate::diff;
-use crate::document::{self, Document, Node, Syntax};
+use crate::document::{self, Document, Syntax};
 use crate::error::{Error, Result};
-use crate::files::{self, Access, Effect};
-use crate::hosts::{self, Change, Host, Target};
+use crate::files::{self, Access, Effect, Lock, Replacement};
+use crate::hosts::{Host, Target};
+use crate::policy::Dialect;
 use crate::rules::{self, duplicate_key, inline_secret};
 use crate::secrets::{Reveal, shown};
 use crate::settings::{Backup, Saved};
-use crate::text::listed;
 
-const LAUNCH_KEYS: &str = "command args env envFile cwd url httpUrl serverUrl headers http_headers";
-const GATEWAY_KEYS: &str =
-    "type command args tools includeTools enabled_tools env_vars timeout startup_timeout_sec";
+pub use super::write_plan::{Conflicts, Leftovers};
 
-/// What happens to someone else's entry of the same name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Foreign {
-    Refuse,
-    Replace,
-}
+/// How often to start again when another program saves the file meanwhile.
+const ATTEMPTS: usize = 5;
+/// How long a program that saves in place may leave its file empty.
+const SETTLING_TIME: Duration = Duration::from_millis(100);
 
 pub struct Merge<'a> {
     pub target: Target,
     pub entries: &'a IndexMap<String, Value>,
     pub gateway: &'a GatewayEntry,
-    pub foreign: Foreign,
+    pub conflicts: Conflicts,
+    pub leftovers: Leftovers,
+}
+
+pub struct Merged {
+    pub diff: String,
+    /// This root's gateway entries that stay, although their profiles are not in the map.
+    pub leftovers: Vec<String>,
+    /// The entries whose list of tools or variables has grown.
+    pub widened: Vec<String>,
 }
 
 impl Merge<'_> {
-    /// The result's value is the diff.
-    pub fn write(&self, path: &Path, effect: Effect) -> Result<Saved<String>> {
+    pub fn write(&self, path: &Path, effect: Effect) -> Result<Saved<Merged>> {
+        // A first try without the lock, so that a refusal or a dry run creates no folder.
+        let tried = self.attempt(path, Effect::DryRun)?;
+        if effect == Effect::DryRun || !tried.changed {
+            return Ok(tried);
+        }
+        if let Some(folder) = path.parent() {
+            files::create_private_folder(folder)?;
+        }
+        let _lock = Lock::on_folder_of(path)?;
+        for _ in 1..ATTEMPTS {
+            match self.attempt(path, Effect::Apply) {
+                Err(Error::ChangedMeanwhile(_)) => {}
+                finished => return finished,
+            }
+        }
+        self.attempt(path, Effect::Apply)
+    }
+
+    fn attempt(&self, path: &Path, effect: Effect) -> Result<Saved<Merged>> {
         let host = self.target.host().for_path(path);
-        if host.syntax == Syntax::FrontMatter {
-            return Err(Error::Unsuitable(
-                "--write merges only into JSON and TOML; redirect the output to make an agent profile".into(),
-            ));
-        }
-        let bytes = match document::read_file(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => Vec::new(),
-            read => read.map_err(Error::io("read", path))?,
-        };
-        let old = Document::parse(&bytes, host.syntax);
-        let repeated = old
-            .root
-            .as_ref()
-            .map(duplicate_key::below)
-            .unwrap_or_default();
-        if old.fault.is_some() || !repeated.is_empty() {
-            let findings = rules::check_text(&old)
-                .into_iter()
-                .chain(repeated)
-                .collect();
-            return Err(Error::invalid(
-                format!("{} is not understood, so it was left as it is", shown(path)),
-                diagnose(path, &old, findings),
-            ));
-        }
-        refuse_other_kinds(host, &old, path)?;
-        let changes = self.changes(host, &old, path)?;
-        if changes.is_empty() {
-            return Ok(Saved {
-                value: String::new(),
-                changed: false,
-                backup: None,
-            });
-        }
-        let cannot = |why: &dyn std::fmt::Display| {
+        let left_alone = |why: &dyn std::fmt::Display| {
             Error::Unsuitable(format!("{} was left as it is: {why}", shown(path)))
         };
-        let text = hosts::merge(host, &old, &changes).map_err(|error| cannot(&error))?;
-        let new = Document::parse(text.as_bytes(), host.syntax);
-        if new.fault.is_some() || !self.changes(host, &new, path)?.is_empty() {
-            return Err(cannot(
-                &"its layout cannot take the entries; add them by hand",
-            ));
+        if host.syntax == Syntax::FrontMatter {
+            return Err(Error::Unsuitable("--write merges only into JSON and TOML; redirect the output to make an agent profile".into()));
         }
+        let bytes = match document::read_regular_file(path) {
+            Ok(bytes) => Some(bytes),
+            Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => None,
+            Err(error) => return Err(Error::io("read", path)(error)),
+        };
+        let old = Document::parse(bytes.as_deref().unwrap_or_default(), host.syntax);
+        refuse_unless_understood(&old, path)?;
+        if let Some(kind) = other_kind(host, &old, path) {
+            return Err(left_alone(&format!(
+                "it is a {} file, not {}'s",
+                kind.name(),
+                host.conventions.title
+            )));
+        }
+        let Some(map_path) = host.map_path(&old) else {
+            return Err(left_alone(&format!(
+                "{} does not read servers from it",
+                host.conventions.title
+            )));
+        };
+        let mut plan = Plan::new(map_path, self.gateway, self.conflicts, self.leftovers);
+        plan.merge(host.written_entries(&old), self.entries)
+            .map_err(|conflict| left_alone(&conflict))?;
+        let merged = Merged {
+            diff: String::new(),
+            leftovers: plan.kept_leftovers,
+            widened: plan.widened,
+        };
         let mut saved = Saved {
-            value: diff::between(&old, &new, Reveal::Launch),
-            changed: true,
+            value: merged,
+            changed: !plan.edits.is_empty(),
             backup: None,
         };
+        if !saved.changed {
+            return Ok(saved);
+        }
+        let new = old
+            .edited(&plan.edits)
+            .map_err(|error| left_alone(&error))?;
+        self.refuse_new_errors(host, path, &old, &new)?;
+        saved.value.diff = diff::between(&old, &new, Reveal::Launch);
         if effect == Effect::Apply {
-            path.parent()
-                .map(files::create_private_folder)
-                .transpose()?;
-            if loses_the_users_text(host, &old, &new, &changes) {
-                let holds_secret = old
-                    .root
-                    .iter()
-                    .flat_map(inline_secret::in_part)
-                    .chain(rules::check_text(&old))
-                    .next()
-                    .is_some();
-                saved.backup = Some(Backup {
-                    path: files::back_up(path, &bytes)?,
-                    holds_secret,
-                });
+            if bytes.as_ref().is_some_and(Vec::is_empty) {
+                std::thread::sleep(SETTLING_TIME);
             }
-            files::replace(path, text.as_bytes(), Access::Unchanged)?;
+            let replacement = Replacement {
+                path,
+                old: bytes.as_deref(),
+                new: &new.to_bytes(),
+                access: Access::Unchanged,
+                keeps_backup: plan.overwrites,
+            };
+            saved.backup = replacement.apply()?.map(|path| Backup {
+                path,
+                holds_secret: holds_secret(&old),
+            });
         }
         Ok(saved)
     }
 
-    fn changes(
+    /// The path may belong to a host that reads the same key, but not the entries of this one.
+    fn refuse_new_errors(
         &self,
-        host: &Host,
-        document: &Document,
+        host: &'static Host,
         path: &Path,
-    ) -> Result<IndexMap<String, Change>> {
-        let existing: IndexMap<&str, &Node> = host
-            .written_entries(document)
-            .iter()
-            .map(|member| (&*member.key, &member.node))
-            .collect();
-        let is_ours = |name: &str, node: &Node| {
-            let args: Vec<&str> = node
-                .items_at("args")
-                .iter()
-                .filter_map(Node::as_str)
-                .collect();
-            self.gateway
-                .owns(name, node.str_at("command").unwrap_or_default(), &args)
-        };
-        let gone = existing
-            .iter()
-            .filter(|(name, node)| is_ours(name, node) && !self.entries.contains_key(**name));
-        let mut changes: IndexMap<_, _> = gone
-            .map(|(name, _)| ((*name).to_owned(), Change::Remove))
-            .collect();
-        for (name, entry) in self.entries {
-            let is_current = |node: &Node| {
-                entry.as_object().into_iter().flatten().all(|(key, value)| {
-                    node.get(key).is_some_and(|found| found.to_json() == *value)
-                })
-            };
-            let adds_to_launch = |node: &Node| {
-                node.members().iter().any(|member| {
-                    listed(LAUNCH_KEYS, &member.key) && entry.get(&*member.key).is_none()
-                })
-            };
-            let change = match existing.get(name.as_str()) {
-                None => Change::Update(entry.clone()),
-                Some(node)
-                    if is_current(node) && (is_ours(name, node) || !adds_to_launch(node)) =>
-                {
-                    continue;
-                }
-                Some(node) if is_ours(name, node) && entry.get("command").is_some() => {
-                    Change::Update(entry.clone())
-                }
-                Some(node) if is_ours(name, node) || self.foreign == Foreign::Replace => {
-                    Change::Replace(entry.clone())
-                }
-                Some(_) => {
-                    return Err(Error::Unsuitable(format!(
-                        "{} already has another entry named `{name}`; --replace replaces it, after a backup",
-                        shown(path)
-                    )));
-                }
-            };
-            changes.insert(name.clone(), change);
+        old: &Document,
+        new: &Document,
+    ) -> Result<()> {
+        let examiner = Examiner::new(None, Dialect::default());
+        let by_path = FileKind::by_path(&examiner.absolute(path));
+        if by_path.is_none_or(|kind| kind.name() == host.id) {
+            return Ok(());
         }
-        Ok(changes)
+        let errors = |document: &Document| {
+            let examined = examiner.examine(path, Ok(document.to_bytes()), by_path);
+            examined
+                .diagnostics
+                .into_iter()
+                .filter(Diagnostic::is_error)
+        };
+        let known: HashSet<_> = errors(old)
+            .map(|error| (error.server, error.message))
+            .collect();
+        let added: Vec<Diagnostic> = errors(new)
+            .filter(|error| !known.contains(&(error.server.clone(), error.message.clone())))
+            .collect();
+        if added.is_empty() {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            format!(
+                "{} was left as it is: its own host would refuse these entries",
+                shown(path)
+            ),
+            added,
+        ))
     }
 }
 
-/// mcpermit's own files, and those of a host that keeps its servers under another key.
-fn refuse_other_kinds(host: &Host, old: &Document, path: &Path) -> Result<()> {
-    let by_content = old
+fn refuse_unless_understood(document: &Document, path: &Path) -> Result<()> {
+    let repeated = document
         .root
         .as_ref()
-        .and_then(|root| FileKind::by_content(root, host.syntax))
-        .filter(|kind| kind.as_host().is_none());
-    let by_path = std::path::absolute(path)
-        .ok()
-        .and_then(|path| FileKind::by_path(&path));
-    let is_other = |kind: &FileKind| {
-        kind.as_host()
-            .is_some_and(|other| other.id != "generic" && other.map_path(old) != host.map_path(old))
-    };
-    match by_content.or(by_path.filter(is_other)) {
-        Some(kind) => Err(Error::Unsuitable(format!(
-            "{} was left as it is: it is a {} file, not {}'s",
-            shown(path),
-            kind.name(),
-            host.conventions.title
-        ))),
-        None => Ok(()),
+        .map(duplicate_key::below)
+        .unwrap_or_default();
+    if document.fault.is_none() && repeated.is_empty() {
+        return Ok(());
     }
+    let findings = rules::check_text(document)
+        .into_iter()
+        .chain(repeated)
+        .collect();
+    let outcome = format!("{} is not understood, so it was left as it is", shown(path));
+    Err(Error::invalid(outcome, diagnose(path, document, findings)))
 }
 
-/// Whether an entry, a key or a comment that a person wrote goes.
-fn loses_the_users_text(
-    host: &Host,
-    old: &Document,
-    new: &Document,
-    changes: &IndexMap<String, Change>,
-) -> bool {
-    let remarks = |document: &Document| {
-        ["//", "/*", "#"].map(|opening| document.text.matches(opening).count())
+/// One of mcpermit's own files, or that of a host which keeps its servers under another key.
+fn other_kind(host: &Host, document: &Document, path: &Path) -> Option<FileKind> {
+    let by_content = document
+        .root
+        .as_ref()
+        .and_then(|root| FileKind::by_content(root, host.syntax));
+    if by_content.is_some_and(|kind| kind.as_host().is_none()) {
+        return by_content;
+    }
+    let by_path = FileKind::by_path(&std::path::absolute(path).ok()?)?;
+    let fits = match by_path.as_host() {
+        Some(other) => other.id == "generic" || other.map_path(document) == host.map_path(document),
+        // People give the name of the settings to a host's file too.
+        None => by_path.name() == "settings" && by_content.is_some(),
     };
-    let loses = |name: &str, entry: &Node| match changes.get(name) {
-        Some(Change::Replace(_)) => true,
-        Some(Change::Remove) => entry
-            .members()
-            .iter()
-            .any(|member| !listed(GATEWAY_KEYS, &member.key)),
-        _ => false,
-    };
-    host.written_entries(old)
-        .iter()
-        .any(|member| loses(&member.key, &member.node))
-        || remarks(old)
-            .into_iter()
-            .zip(remarks(new))
-            .any(|(before, after)| after < before)
+    if fits { None } else { Some(by_path) }
+}
+
+fn holds_secret(document: &Document) -> bool {
+    let mut in_values = document.root.iter().flat_map(inline_secret::in_part);
+    in_values.next().is_some() || !rules::check_text(document).is_empty()
 }

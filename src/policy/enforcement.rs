@@ -3,8 +3,10 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::verdict::decision;
-use super::{Decision, Dialect, Policy, Provenance, Subject, Verdict};
+use super::dialect::Dialect;
+use super::file::{FRAGMENTS_FOLDER, SERVERS_FILE, SETTINGS_FILE};
+use super::subject::{Decision, Provenance, Subject, Verdict};
+use super::verdict::Policy;
 use crate::connection::Connection;
 use crate::error::Refusal;
 use crate::names::ProfileId;
@@ -18,7 +20,11 @@ pub struct Enforcement {
 }
 
 /// The policies as they were read at one moment.
-pub struct Policies(Vec<Policy>);
+pub struct Policies {
+    policies: Vec<Policy>,
+    /// The settings root whose profiles are judged, if there is one.
+    root: Option<PathBuf>,
+}
 
 impl Enforcement {
     /// This machine's managed settings for Copilot and for Claude Code.
@@ -69,73 +75,78 @@ impl Enforcement {
         (self.dialect, &self.files)
     }
 
-    pub(crate) fn read(&self) -> Policies {
-        let managed = self
-            .managed_folders
-            .iter()
-            .map(|(dialect, folder)| Policy::read(*dialect, &managed_files(*dialect, folder)));
-        Policies(
-            managed
-                .chain([Policy::read(self.dialect, &self.files)])
-                .filter(|policy| !policy.files.is_empty())
-                .collect(),
-        )
+    pub(crate) fn read(&self, root: Option<&Path>) -> Policies {
+        let mut policies = Vec::new();
+        for (dialect, folder) in &self.managed_folders {
+            policies.push(Policy::read(*dialect, &managed_files(*dialect, folder)));
+        }
+        policies.push(Policy::read(self.dialect, &self.files));
+        policies.retain(|policy| !policy.files.is_empty());
+        Policies {
+            policies,
+            root: root.map(Path::to_owned),
+        }
     }
 }
 
-/// Only what is surely absent is left out; anything else is read, and fails closed.
+/// The files that the host merges, in its order. Only what is surely absent is left out: the rest fails closed.
 fn managed_files(dialect: Dialect, folder: &Path) -> Vec<PathBuf> {
-    let may_exist = |path: &PathBuf| {
-        !path.symlink_metadata().is_err_and(|error| {
-            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-        })
-    };
-    let mut files = Vec::from_iter(Some(folder.join("managed-settings.json")).filter(may_exist));
-    if let Some(fragments) = Some(folder.join("managed-settings.d"))
-        .filter(|path| dialect == Dialect::ClaudeCode && may_exist(path))
-    {
-        match fragments.read_dir() {
-            Ok(listing) => files.extend(
-                listing
-                    .flatten()
-                    .map(|entry| entry.path())
-                    .filter(|path| path.extension().is_some_and(|ending| ending == "json")),
-            ),
-            Err(_) => files.push(fragments),
-        }
+    let mut files = vec![folder.join(SETTINGS_FILE)];
+    if dialect == Dialect::ClaudeCode {
+        files.extend(fragments(&folder.join(FRAGMENTS_FOLDER)));
+        files.push(folder.join(SERVERS_FILE));
     }
+    files.retain(|path| match path.symlink_metadata() {
+        Ok(_) => true,
+        Err(error) => !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+    });
     files
+}
+
+/// A folder that cannot be listed stands for itself, and then fails to be read.
+fn fragments(folder: &Path) -> Vec<PathBuf> {
+    let Ok(listing) = folder.read_dir() else {
+        return vec![folder.to_owned()];
+    };
+    let mut paths: Vec<PathBuf> = listing.flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|ending| ending == "json") && !path.is_dir());
+    paths.sort();
+    paths
 }
 
 impl Policies {
     pub fn permit(&self, id: &ProfileId, connection: &Connection) -> Result<(), Refusal> {
         let subject = Subject::new(id.as_str(), connection, Provenance::Configured);
-        let objection = self.0.iter().find_map(|policy| {
-            policy.flaw().or_else(|| match policy.judge(&subject) {
-                Verdict::Blocked(decision) | Verdict::Undetermined(decision) => Some(decision),
-                Verdict::Allowed => policy.evasion(&subject),
-            })
-        });
-        objection.map_or(Ok(()), |Decision { reason, place }| {
-            Err(Refusal::Policy(
-                id.clone(),
-                place.map_or(reason.clone(), |place| format!("{reason} ({place})")),
-            ))
-        })
+        match self
+            .policies
+            .iter()
+            .find_map(|policy| self.objection(policy, &subject))
+        {
+            None => Ok(()),
+            Some(Decision {
+                reason,
+                place: None,
+            }) => Err(Refusal::Policy(id.clone(), reason)),
+            Some(Decision {
+                reason,
+                place: Some(place),
+            }) => Err(Refusal::Policy(id.clone(), format!("{reason} ({place})"))),
+        }
     }
-}
 
-impl Policy {
-    /// A mistake that could make the policy admit more than its author meant.
-    fn flaw(&self) -> Option<Decision> {
-        let place = self
+    fn objection(&self, policy: &Policy, subject: &Subject) -> Option<Decision> {
+        if let Some(place) = policy
             .files
             .iter()
-            .find_map(|file| file.first_error.as_ref())?;
-        Some(decision(
-            "the policy is malformed or cannot be read, so it admits nothing; run `mcpermit check` on it",
-            place,
-        ))
+            .find_map(|file| file.first_mistake.as_ref())
+        {
+            let reason = "the policy is malformed or cannot be read, so it admits nothing; run `mcpermit check` on it";
+            return Some(Decision::new(reason, place));
+        }
+        match policy.judge_profile(subject, self.root.as_deref()) {
+            Verdict::Blocked(decision) | Verdict::Undetermined(decision) => Some(decision),
+            Verdict::Allowed => policy.evasion(subject),
+        }
     }
 }
 
@@ -165,7 +176,7 @@ mod tests {
         });
         let permitted = || {
             enforcement
-                .read()
+                .read(None)
                 .permit(&ProfileId::new("a").unwrap(), &connection)
                 .is_ok()
         };

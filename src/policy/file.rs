@@ -1,22 +1,27 @@
-//! Reading one policy file, and its lints.
+//! Reading one policy file.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use super::Dialect;
+use super::claude_pattern;
+use super::dialect::Dialect;
+use super::flaw::{Flaw, FlawKind, ListKind, Malformation, Mismatch};
 use super::pattern::why_it_never_matches;
+use super::subject::{Provenance, Subject, Target};
 use crate::diagnostic::Locator;
-use crate::document::{Document, Node, Span, Value};
-use crate::finding::{Finding, Location, Severity};
+use crate::document::{Document, Member, Node, Span, Value};
+use crate::finding::Location;
+use crate::launch::split_command_line;
 use crate::names::is_id_character;
-use crate::rules::policy_format::RULE;
-use crate::rules::{self, duplicate_key, inline_secret};
-use crate::secrets::quote;
 use crate::text::nearest;
 
-const ALLOWED: &str = "allowedMcpServers";
-const DENIED: &str = "deniedMcpServers";
+pub const SETTINGS_FILE: &str = "managed-settings.json";
+pub const FRAGMENTS_FOLDER: &str = "managed-settings.d";
+pub const SERVERS_FILE: &str = "managed-mcp.json";
 
-const LOCK: &str = "allowManagedMcpServersOnly";
+const MANAGED_ONLY: &str = "allowManagedMcpServersOnly";
+const CUSTOMISATION: &str = "strictPluginOnlyCustomization";
+const MATCHER_KEYS: &[&str] = &["serverName", "serverUrl", "serverCommand"];
 
 pub enum Matcher {
     Name(String),
@@ -27,276 +32,372 @@ pub enum Matcher {
 pub struct List {
     pub place: Location,
     pub entries: Vec<(Matcher, Location)>,
-    /// The first entry that is not one.
+    /// The first entry that is malformed.
     pub invalid_entry: Option<Location>,
     pub is_array: bool,
 }
 
+/// The servers of Claude Code's `managed-mcp.json`, which loads in the place of all others.
+pub struct ExclusiveList {
+    pub place: Location,
+    pub servers: Vec<Subject>,
+}
+
+/// Whether a file is the administrator's. Claude Code takes some settings only from those.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Managed,
+    Other,
+}
+
+/// Claude Code's `strictPluginOnlyCustomization`.
+pub enum Customisation {
+    Switch(bool),
+    List { names_mcp: bool },
+}
+
 pub struct PolicyFile {
+    pub dialect: Dialect,
+    pub flaws: Vec<Flaw>,
+    pub(super) scope: Scope,
     pub(super) allowed: Option<List>,
     pub(super) denied: Option<List>,
     /// Claude Code's `allowManagedMcpServersOnly`.
-    pub(super) excludes_other_allowlists: bool,
+    pub(super) managed_only: Option<bool>,
+    pub(super) customisation: Option<(Customisation, Location)>,
+    pub(super) exclusive: Option<ExclusiveList>,
     /// Where the file as a whole was not understood.
     pub(super) unreadable: Option<Location>,
-    /// The first mistake that could make the file admit more than its author meant.
-    pub(super) first_error: Option<Location>,
+    /// The first place where the file may do something other than its author meant.
+    pub(super) first_mistake: Option<Location>,
 }
 
 pub fn is_policy(root: &Node) -> bool {
-    root.members()
-        .iter()
-        .any(|member| list_key(&member.key).is_some())
+    let is_setting =
+        |key: &str| list_meant_by(key).is_some() || key == MANAGED_ONLY || key == CUSTOMISATION;
+    root.members().iter().any(|member| is_setting(&member.key))
 }
 
-fn list_key(key: &str) -> Option<&'static str> {
-    nearest(key, [ALLOWED, DENIED])
+/// The members of a policy that hold its lists.
+pub fn lists_in(root: &Node) -> impl Iterator<Item = &Member> {
+    root.members()
+        .iter()
+        .filter(|member| list_meant_by(&member.key).is_some())
+}
+
+pub fn is_fragment(path: &Path) -> bool {
+    path.parent()
+        .is_some_and(|folder| folder.ends_with(FRAGMENTS_FOLDER))
+}
+
+/// Claude Code passes over a fragment whose name starts with a dot, such as an editor's copy.
+pub fn is_ignored_fragment(path: &Path) -> bool {
+    is_fragment(path)
+        && path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn list_meant_by(key: &str) -> Option<ListKind> {
+    let lists = [ListKind::Allowed, ListKind::Denied];
+    let meant = nearest(key, lists.map(ListKind::key))?;
+    lists.into_iter().find(|list| list.key() == meant)
 }
 
 impl PolicyFile {
-    pub fn read(path: &Path, document: &Document, dialect: Dialect) -> (Self, Vec<Finding>) {
-        let root = document.sound_root().filter(|root| root.is_object());
-        let trouble = document
-            .fault
-            .as_ref()
-            .map_or(Span::default(), |fault| fault.span);
-        let mut spans = vec![trouble];
-        for member in root
-            .iter()
-            .flat_map(|root| root.members())
-            .filter(|member| list_key(&member.key).is_some())
-        {
-            spans.push(member.key.span);
-            member.node.walk(&mut |node| spans.push(node.span));
-        }
-        let mut reader = Reader {
-            dialect,
-            locator: Locator::new(path, &document.text, spans.into_iter()),
-            findings: rules::check_text(document),
-        };
-        if root.is_none() && document.fault.is_none() {
-            reader.findings.push(RULE.error(
-                trouble,
-                "a policy is a JSON object, and this file holds none",
-                "write {} for no restrictions",
-            ));
-        }
-        if let Some(extension) = document.comment.or(document.trailing_comma) {
-            reader.findings.push(RULE.warning(
-                extension,
-                "a host may refuse a policy with comments or trailing commas",
-                "write strict JSON",
-            ));
-        }
-        root.inspect(|root| reader.check_keys(root));
+    pub fn read(path: &Path, document: &Document, dialect: Dialect) -> Self {
+        let is_managed = path.ends_with(SETTINGS_FILE) || is_fragment(path);
         let mut file = Self {
-            allowed: root.and_then(|root| reader.list(root, ALLOWED)),
-            denied: root.and_then(|root| reader.list(root, DENIED)),
-            excludes_other_allowlists: root.is_some_and(|root| root.is_true_at(LOCK)),
-            unreadable: root.is_none().then(|| reader.locator.locate(trouble)),
-            first_error: None,
+            dialect,
+            flaws: Vec::new(),
+            scope: if is_managed {
+                Scope::Managed
+            } else {
+                Scope::Other
+            },
+            allowed: None,
+            denied: None,
+            managed_only: None,
+            customisation: None,
+            exclusive: None,
+            unreadable: None,
+            first_mistake: None,
         };
-        let is_mistake =
-            |finding: &&Finding| finding.is_error() && finding.rule.id != inline_secret::RULE.id;
-        let mistake = reader
-            .findings
-            .iter()
-            .find(is_mistake)
-            .map(|finding| finding.span);
-        file.first_error =
-            mistake.map(|span| Locator::new(path, &document.text, [span].into_iter()).locate(span));
-        (file, reader.findings)
-    }
-}
-
-struct Reader {
-    dialect: Dialect,
-    locator: Locator,
-    findings: Vec<Finding>,
-}
-
-impl Reader {
-    fn check_keys(&mut self, root: &Node) {
-        if let Some(lock) = root
-            .get(LOCK)
-            .filter(|lock| !matches!(lock.value, Value::Bool(_)))
-        {
-            self.findings.push(RULE.error(
-                lock.span,
-                format!("`{LOCK}` is {}, so it locks nothing", lock.kind()),
-                "write true or false",
-            ));
+        let locate =
+            |span: Span| Locator::new(path, &document.text, [span].into_iter()).locate(span);
+        if dialect == Dialect::ClaudeCode && path.ends_with(SERVERS_FILE) {
+            file.exclusive = Some(ExclusiveList {
+                place: locate(Span::default()),
+                servers: listed_servers(document),
+            });
+            return file;
         }
-        for key in root.members().iter().map(|member| &member.key) {
-            let Some(meant) = list_key(key) else { continue };
-            if root
-                .member(meant)
-                .is_none_or(|used| used.key.span != key.span)
-            {
-                let help = format!("keep all its entries in one list, named `{meant}`");
-                self.findings.push(RULE.error(
-                    key.span,
-                    format!("hosts ignore this {}", quote(key)),
-                    help,
-                ));
+        match file.root_of(document) {
+            Ok(Some(root)) => file.read_settings(root, &locator_for(path, document, root)),
+            Ok(None) => {}
+            Err(span) => file.unreadable = Some(locate(span)),
+        }
+        let serious = file.flaws.iter().find(|flaw| flaw.kind.is_serious());
+        file.first_mistake = file
+            .unreadable
+            .clone()
+            .or(serious.map(|flaw| locate(flaw.span)));
+        file
+    }
+
+    fn flaw(&mut self, span: Span, kind: FlawKind) {
+        self.flaws.push(Flaw { span, kind });
+    }
+
+    /// The file's object, or `None` if it sets nothing. The error is the place that makes the file unreadable.
+    fn root_of<'a>(&mut self, document: &'a Document) -> Result<Option<&'a Node>, Span> {
+        if let Some(fault) = &document.fault {
+            return Err(fault.span);
+        }
+        let is_claudes_own = self.dialect == Dialect::ClaudeCode && self.scope == Scope::Managed;
+        if is_claudes_own && document.text.trim().is_empty() {
+            self.flaw(Span::default(), FlawKind::Empty);
+            return Ok(None);
+        }
+        if let Some(span) = document.comment.or(document.trailing_comma) {
+            self.flaw(
+                span,
+                FlawKind::NotStrictJson {
+                    is_refused: is_claudes_own,
+                },
+            );
+            if is_claudes_own {
+                return Err(span);
+            }
+        }
+        match &document.root {
+            Some(root) if root.is_object() => Ok(Some(root)),
+            _ => {
+                self.flaw(Span::default(), FlawKind::NotAnObject);
+                Err(Span::default())
             }
         }
     }
 
-    fn list(&mut self, root: &Node, key: &'static str) -> Option<List> {
-        let member = root.member(key)?;
-        let node = member
-            .node
-            .get("overridable")
-            .filter(|_| self.dialect == Dialect::Copilot)
-            .unwrap_or(&member.node);
-        self.findings.extend(
-            duplicate_key::below(&member.node)
-                .into_iter()
-                .chain(inline_secret::in_part(node)),
-        );
-        if !node.is_array() {
-            let effect = match (self.dialect, key) {
-                (Dialect::ClaudeCode, DENIED) => "Claude Code ignores it and denies nothing",
-                (Dialect::ClaudeCode, _) => "Claude Code blocks every server",
-                (Dialect::Copilot, _) => "Copilot blocks every server",
+    fn read_settings(&mut self, root: &Node, locator: &Locator) {
+        for Member { key, .. } in lists_in(root) {
+            let Some(meant) = list_meant_by(key) else {
+                continue;
             };
-            self.findings.push(RULE.error(
-                node.span,
-                format!("`{key}` is {}, so {effect}", node.kind()),
-                "write an array of entries",
-            ));
+            if root
+                .member(meant.key())
+                .is_none_or(|used| used.key.span != key.span)
+            {
+                self.flaw(
+                    key.span,
+                    FlawKind::IgnoredList {
+                        written: key.value.clone(),
+                        meant,
+                    },
+                );
+            }
         }
+        self.allowed = self.read_list(root, ListKind::Allowed, locator);
+        self.denied = self.read_list(root, ListKind::Denied, locator);
+        if let Some(setting) = root.get(MANAGED_ONLY) {
+            self.managed_only = Some(self.read_switch(MANAGED_ONLY, setting));
+        }
+        if let Some(Member { key, node }) = root
+            .member(CUSTOMISATION)
+            .filter(|_| self.dialect == Dialect::ClaudeCode)
+        {
+            let setting = match &node.value {
+                Value::Array(names) => Customisation::List {
+                    names_mcp: names.iter().any(|name| name.as_str() == Some("mcp")),
+                },
+                _ => Customisation::Switch(self.read_switch(CUSTOMISATION, node)),
+            };
+            self.customisation = Some((setting, locator.locate(key.span)));
+        }
+        // These settings work only in managed settings, so a copy under another name stands for those.
+        if self.managed_only == Some(true) || self.customisation.is_some() {
+            self.scope = Scope::Managed;
+        }
+    }
+
+    /// A value that is no switch counts as on, which admits less.
+    fn read_switch(&mut self, key: &'static str, setting: &Node) -> bool {
+        match setting.value {
+            Value::Bool(on) => on,
+            Value::Null => false,
+            _ => {
+                self.flaw(
+                    setting.span,
+                    FlawKind::NotASwitch {
+                        key,
+                        found: setting.kind(),
+                    },
+                );
+                true
+            }
+        }
+    }
+
+    fn read_list(&mut self, root: &Node, kind: ListKind, locator: &Locator) -> Option<List> {
+        let member = root.member(kind.key())?;
+        let node = match member.node.get("overridable") {
+            Some(wrapped) if self.dialect == Dialect::Copilot => wrapped,
+            _ => &member.node,
+        };
+        if !node.is_array() {
+            self.flaw(
+                node.span,
+                FlawKind::NotAList {
+                    list: kind,
+                    found: node.kind(),
+                },
+            );
+        }
+        let place = locator.locate(member.key.span);
         let mut list = List {
-            place: self.locator.locate(member.key.span),
+            place,
             entries: Vec::new(),
             invalid_entry: None,
             is_array: node.is_array(),
         };
         for item in node.items() {
-            let place = self.locator.locate(item.span);
-            match self.matcher(item, key) {
+            let mut keys = HashSet::new();
+            if let Some(repeated) = item
+                .members()
+                .iter()
+                .find(|member| !keys.insert(&member.key.value))
+            {
+                self.flaw(repeated.key.span, FlawKind::RepeatedKey);
+            }
+            match self.read_matcher(item, kind) {
                 Ok(matcher) => {
-                    self.lint(&matcher, item.span, key);
-                    list.entries.push((matcher, place));
+                    if let Some(weakness) = self.weakness(&matcher, kind) {
+                        self.flaw(item.span, weakness);
+                    }
+                    list.entries.push((matcher, locator.locate(item.span)));
                 }
-                Err(help) => {
-                    let effect = match self.dialect {
-                        Dialect::Copilot => "Copilot drops it or blocks every server",
-                        Dialect::ClaudeCode => "Claude Code drops it",
-                    };
-                    self.findings.push(RULE.error(
-                        item.span,
-                        format!("this entry is malformed, so {effect}"),
-                        help,
-                    ));
-                    list.invalid_entry.get_or_insert(place);
+                Err(malformation) => {
+                    self.flaw(item.span, FlawKind::Malformed(malformation));
+                    list.invalid_entry.get_or_insert(locator.locate(item.span));
                 }
             }
         }
         Some(list)
     }
 
-    /// The error says what to write instead.
-    fn matcher(&self, item: &Node, list: &str) -> Result<Matcher, &'static str> {
-        const ONE_KEY: &str =
-            "write an object with exactly one of serverName, serverUrl and serverCommand";
-        let [only] = item.members() else {
-            return Err(ONE_KEY);
+    fn read_matcher(&self, item: &Node, list: ListKind) -> Result<Matcher, Malformation> {
+        // Claude Code passes over a key that it does not know, such as a note.
+        let counts = |member: &&Member| {
+            self.dialect == Dialect::Copilot || MATCHER_KEYS.contains(&&*member.key)
         };
-        let text = || {
-            only.node
-                .as_str()
-                .filter(|text| !text.is_empty())
-                .map(str::to_owned)
-                .ok_or("write a string that is not empty")
+        let [Member { key, node }] = item.members().iter().filter(counts).collect::<Vec<_>>()[..]
+        else {
+            return Err(Malformation::NotOneKey);
         };
-        match (&*only.key, self.dialect) {
-            ("serverUrl", _) => text().map(Matcher::Url),
-            ("serverCommand", _) => {
-                let words: Option<Vec<_>> = only
-                    .node
-                    .items()
-                    .iter()
-                    .map(|word| word.as_str().map(str::to_owned))
-                    .collect();
-                words
-                    .filter(|words| !words.is_empty())
-                    .map(Matcher::Command)
-                    .ok_or("write the command and each argument as strings in an array")
-            }
-            ("serverName", dialect) => {
-                let name = text()?;
-                let (is_valid, help) = match dialect {
-                    _ if list == DENIED => {
-                        (name.trim() == name, "remove the spaces around the name")
-                    }
-                    Dialect::Copilot => (
-                        name.chars().all(|c| is_id_character(c) || "./".contains(c)),
-                        "use letters, digits and _ . / -",
-                    ),
-                    Dialect::ClaudeCode => (
-                        name.chars().all(is_id_character),
-                        "use letters, digits, _ and -",
-                    ),
-                };
-                if is_valid {
-                    Ok(Matcher::Name(name))
-                } else {
-                    Err(help)
-                }
-            }
-            _ => Err(ONE_KEY),
+        let text = match node.as_str() {
+            Some(text) if !text.is_empty() => Ok(text.to_owned()),
+            _ => Err(Malformation::NotText),
+        };
+        match &**key {
+            "serverUrl" => text.map(Matcher::Url),
+            "serverName" => self.read_name(text?, list),
+            "serverCommand" => match words(node) {
+                Some(words) if !words.is_empty() => Ok(Matcher::Command(words)),
+                _ => Err(Malformation::NotWords),
+            },
+            _ => Err(Malformation::NotOneKey),
         }
     }
 
-    fn lint(&mut self, matcher: &Matcher, span: Span, list: &str) {
-        // In an allowlist, such an entry only admits less.
-        let weight = if list == DENIED {
-            Severity::Error
-        } else {
-            Severity::Warning
+    fn read_name(&self, name: String, list: ListKind) -> Result<Matcher, Malformation> {
+        let is_allowed = |c: char| {
+            is_id_character(c) || (self.dialect == Dialect::Copilot && matches!(c, '.' | '/'))
         };
-        let never = |why: &str| (weight, format!("this entry can never match: {why}"));
-        let ((severity, message), help) = match matcher {
-            Matcher::Name(name) if name.contains('*') => (
-                never("a name has no wildcards"),
-                "write a serverUrl pattern, or each exact command",
-            ),
-            Matcher::Name(_) => {
-                let effect = if list == DENIED {
-                    "a renamed server gets past it"
-                } else {
-                    "any server can be given that name"
-                };
-                (
-                    (
-                        Severity::Warning,
-                        format!("this entry has only a name, and {effect}"),
-                    ),
-                    "write serverUrl or serverCommand",
-                )
+        match list {
+            ListKind::Denied if name.trim() != name => Err(Malformation::SpacesAroundName),
+            ListKind::Allowed if !name.chars().all(is_allowed) => {
+                Err(Malformation::CharacterInName)
             }
-            Matcher::Url(pattern) => match why_it_never_matches(pattern) {
-                Some(why) => (
-                    never(why),
-                    "write a pattern such as https://mcp.example.com/*",
-                ),
-                None => return,
-            },
-            Matcher::Command(words) if crate::launch::split_command_line(&words[0]).is_some() => (
-                never("its first word is a whole command line"),
-                "write each word as a string of its own",
-            ),
-            Matcher::Command(words) if words.iter().any(|word| word.contains('*')) => (
-                (
-                    Severity::Warning,
-                    "a command has no wildcards, so this `*` matches only itself".to_owned(),
-                ),
-                "list each exact command",
-            ),
-            Matcher::Command(_) => return,
-        };
-        self.findings.push(RULE.at(severity, span, message, help));
+            _ => Ok(Matcher::Name(name)),
+        }
     }
+
+    /// Why a well-formed entry cannot do its job.
+    fn weakness(&self, matcher: &Matcher, list: ListKind) -> Option<FlawKind> {
+        let never = |cause| Some(FlawKind::NeverMatches { list, cause });
+        match matcher {
+            Matcher::Name(name) if name.contains('*') => never(Mismatch::WildcardInName),
+            Matcher::Name(_) => Some(FlawKind::OnlyAName(list)),
+            Matcher::Url(pattern) => match why_it_never_matches(pattern) {
+                Some(why) => never(Mismatch::Pattern(why)),
+                None if self.dialect == Dialect::ClaudeCode
+                    && !pattern.contains('$')
+                    && !claude_pattern::is_usable(pattern) =>
+                {
+                    never(Mismatch::Pattern(
+                        "Claude Code needs a whole scheme, or `*://`",
+                    ))
+                }
+                None => None,
+            },
+            Matcher::Command(words) if split_command_line(&words[0]).is_some() => {
+                never(Mismatch::WholeLineInOneWord)
+            }
+            Matcher::Command(words) if words.iter().any(|word| word.contains('*')) => {
+                Some(FlawKind::WildcardInCommand)
+            }
+            Matcher::Command(_) => None,
+        }
+    }
+}
+
+fn words(list: &Node) -> Option<Vec<String>> {
+    list.items()
+        .iter()
+        .map(|word| word.as_str().map(str::to_owned))
+        .collect()
+}
+
+/// A locator for every setting's key, and for everything in the lists.
+fn locator_for(path: &Path, document: &Document, root: &Node) -> Locator {
+    let mut spans: Vec<Span> = root
+        .members()
+        .iter()
+        .map(|member| member.key.span)
+        .collect();
+    for list in lists_in(root) {
+        list.node.walk(&mut |node| spans.push(node.span));
+    }
+    Locator::new(path, &document.text, spans.into_iter())
+}
+
+/// A `managed-mcp.json` that is not strict JSON lists nothing, and still shuts out every other server.
+fn listed_servers(document: &Document) -> Vec<Subject> {
+    let is_strict = document.comment.is_none() && document.trailing_comma.is_none();
+    let Some(root) = document.sound_root().filter(|_| is_strict) else {
+        return Vec::new();
+    };
+    let server = |Member { key, node }: &Member| {
+        let target = match (node.str_at("command"), node.str_at("url")) {
+            (Some(command), _) => Target::Command(
+                [
+                    vec![command.to_owned()],
+                    node.get("args").map_or(Some(Vec::new()), words)?,
+                ]
+                .concat(),
+            ),
+            // Claude Code skips an address without a type.
+            (None, Some(url)) if node.get("type").is_some() => Target::Url(url.to_owned()),
+            _ => return None,
+        };
+        Some(Subject {
+            name: key.value.clone(),
+            target,
+            provenance: Provenance::Configured,
+        })
+    };
+    root.members_at("mcpServers")
+        .iter()
+        .filter_map(server)
+        .collect()
 }

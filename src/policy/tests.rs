@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::connection::{Connection, Endpoint, Process};
+use crate::document::Document;
 
 fn policy(dialect: Dialect, files: &[Value]) -> Policy {
     let read = |file: &Value| {
@@ -14,7 +15,6 @@ fn policy(dialect: Dialect, files: &[Value]) -> Policy {
             &Document::json(&file.to_string()),
             dialect,
         )
-        .0
     };
     Policy::of(dialect, files.iter().map(read).collect())
 }
@@ -105,15 +105,15 @@ verdicts! {
     deny_beats_allow: [subdomains()], "https://x.a.test/mcp" => block, block;
     other_subdomain: [subdomains()], "https://y.a.test/mcp" => allow, allow;
     bare_domain: [subdomains()], "https://a.test/mcp" => block, block;
-    domain_in_the_path: [subdomains()], "https://b.test/y.a.test/mcp" => block, undetermined;
+    domain_in_the_path: [subdomains()], "https://b.test/y.a.test/mcp" => block, block;
     host_case_and_trailing_dot: [one_host()], "https://A.TEST./mcp" => allow, allow;
-    default_port: [one_host()], "https://a.test:443/mcp" => allow, undetermined;
-    other_port: [one_host()], "https://a.test:8443/mcp" => block, undetermined;
+    default_port: [one_host()], "https://a.test:443/mcp" => allow, allow;
+    other_port: [one_host()], "https://a.test:8443/mcp" => block, block;
     other_scheme: [one_host()], "http://a.test/mcp" => block, block;
     host_as_a_prefix: [one_host()], "https://a.test.b.test/mcp" => block, block;
     local_server_and_url_list: [one_host()], "node s.js" => block, block;
-    escaped_host: [deny(&[url("https://a.test/*")])], "https://%61.test/mcp" => block, undetermined;
-    fragment: [allow(&[url("https://a.test/mcp")])], "https://a.test/mcp#f" => allow, undetermined;
+    escaped_host: [deny(&[url("https://a.test/*")])], "https://%61.test/mcp" => block, block;
+    fragment: [allow(&[url("https://a.test/mcp")])], "https://a.test/mcp#f" => allow, allow;
     path_case: [allow(&[url("https://a.test/mcp")])], "https://a.test/MCP" => undetermined, block;
     pathless_pattern: [allow(&[url("https://a.test")])], "https://a.test/mcp" => undetermined, allow;
     same_command: [allow(&[command("npx -y p")])], "npx -y p" => allow, allow;
@@ -132,11 +132,15 @@ verdicts! {
     unset_variable: [one_host()], "https://a.test/${MCPERMIT_TEST_UNSET}" => block, allow;
     bridged_denied_url: [deny(&[url("https://a.test/*")])], "npx mcp-remote https://a.test/mcp" => allow, allow;
     slashes_left_out: [deny(&[url("https://a.test/*")])], "https:a.test/mcp#://b.test/" => block, block;
-    query: [allow(&[url("https://a.test/mcp")])], "https://a.test/mcp?x=1" => undetermined, undetermined;
-    dot_segments: [allow(&[url("https://a.test/open/*")])], "https://a.test/open/../admin" => undetermined, undetermined;
+    query: [allow(&[url("https://a.test/mcp")])], "https://a.test/mcp?x=1" => undetermined, block;
+    dot_segments: [allow(&[url("https://a.test/open/*")])], "https://a.test/open/../admin" => undetermined, block;
     host_in_the_user_info: [one_host()], "https://a.test@b.test/" => block, block;
-    international_host: [deny(&[url("https://*.bücher.test/*")])], "https://x.xn--bcher-kva.test/" => block, undetermined;
+    international_host: [deny(&[url("https://*.bücher.test/*")])], "https://x.xn--bcher-kva.test/" => block, block;
     overridable_list: [json!({ "allowedMcpServers": { "overridable": [name("x")] } })], "x= s" => allow, block;
+    denied_with_a_slash: [deny(&[url("https://a.test/mcp")])], "https://a.test/mcp/" => allow, block;
+    denied_without_its_slash: [deny(&[url("https://a.test/mcp/")])], "https://a.test/mcp" => allow, block;
+    entry_with_a_note: [allow(&[json!({ "serverName": "x", "note": "" })])], "x= s" => block, allow;
+    plugins_only: [json!({ "strictPluginOnlyCustomization": ["mcp"] })], "s" => allow, block;
     one_malformed_entry: [allow(&[name("x"), json!(3)])], "x= s" => undetermined, allow;
 }
 

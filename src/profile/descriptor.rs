@@ -55,6 +55,9 @@ pub struct Descriptor {
     /// For built-in profiles only.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub environment_secret_refs: IndexMap<String, String>,
+    /// Variables, headers and flags whose values only look like a credential or a launch, and are neither.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plain_values: Vec<String>,
     /// The allowlist: exact names, without wildcards.
     #[schemars(length(min = 1))]
     pub tools: Vec<String>,
@@ -81,7 +84,7 @@ pub struct PinnedTool {
 }
 
 impl Descriptor {
-    pub const KEYS: [&str; 18] = [
+    pub const KEYS: [&str; 19] = [
         "$schema",
         "Id",
         "DisplayName",
@@ -98,6 +101,7 @@ impl Descriptor {
         "Headers",
         "HeaderSecretRefs",
         "EnvironmentSecretRefs",
+        "PlainValues",
         "Tools",
         "PinnedTools",
     ];

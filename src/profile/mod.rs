@@ -2,15 +2,17 @@
 
 mod catalogue;
 mod descriptor;
+mod folder;
 mod read;
 
 use std::fmt;
 
 pub use catalogue::Catalogue;
 pub use descriptor::{Descriptor, PinnedTool, TransportName, schema_of};
+pub use folder::{DescriptorFolder, could_be_descriptor, is_set_apart};
 pub use read::{
-    Identity, Inspected, conflicts, inspect, is_descriptor, looks_like_broken_descriptor,
-    normalise, respell,
+    Identity, Inspected, conflicts, for_repair, inspect, is_descriptor,
+    looks_like_broken_descriptor, normalise, respell,
 };
 
 use crate::connection::{Connection, Endpoint, Process, expand_home};

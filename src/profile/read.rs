@@ -9,7 +9,9 @@ use crate::document::{Node, Span, Text, Value};
 use crate::entry::{self, Entry, Origin, Transport};
 use crate::finding::{Finding, attribute};
 use crate::names::ProfileId;
+use crate::plain_values::PlainValues;
 use crate::rules::{self, duplicate_id, schema, tool_name_clash};
+use crate::secrets::redact_tree;
 
 #[jsonschema::validator(path = "schemas/descriptor.schema.json", methods = { validate = false, evaluate = false })]
 struct Structure;
@@ -134,16 +136,34 @@ fn entry_of(node: &Node) -> Entry<'_> {
         Some("sse") => Transport::Sse,
         _ => Transport::Unknown,
     };
-    entry.set_command(
-        entry::field(node, "Command"),
-        entry::texts(node.items_at("Args")),
-    );
+    entry.command = entry::field(node, "Command");
+    entry.args = entry::texts(node.items_at("Args"));
     entry.env = entry::pairs(node, "Environment");
     entry.cwd = entry::field(node, "WorkingDirectory");
     entry.url = entry::field(node, "Url");
     entry.headers = entry::pairs(node, "Headers");
     entry.allowlist = entry::allowlist(node, "Tools");
+    entry.plain = plain_values(node);
+    entry.read_launch();
     entry
+}
+
+fn plain_values(descriptor: &Node) -> PlainValues {
+    PlainValues::new(
+        descriptor
+            .items_at("PlainValues")
+            .iter()
+            .filter_map(Node::as_str),
+    )
+}
+
+/// An entry that broke the rules as a descriptor to repair: without its switch, and with suspected credentials masked.
+pub fn for_repair(written: &Node) -> Node {
+    let mut descriptor = normalise(written);
+    if let Value::Object(members) = &mut descriptor.value {
+        members.retain(|member| member.key.value != "Enabled");
+    }
+    redact_tree(&descriptor, &plain_values(&descriptor))
 }
 
 /// What of a profile can collide with another.

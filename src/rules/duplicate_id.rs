@@ -6,7 +6,7 @@ use crate::secrets::quote;
 
 pub static RULE: Rule = Rule {
     id: "duplicate-id",
-    summary: "Two profiles in the settings, or two descriptors in one folder, share an ID.",
+    summary: "Two profiles in the settings, or two descriptors in or below one folder, share an ID.",
     why: "Consent is given to an ID, so it must name one launch. IDs are compared without case, and neither of the \
         two profiles is used.",
     example: example!("duplicate-id", "mcp-servers.json"),

@@ -1,13 +1,16 @@
+use std::collections::HashSet;
+
 use crate::document::{Node, Span};
 use crate::entry::Entry;
 use crate::finding::{Check, Finding, Rule};
+use crate::launch::is_absolute;
 use crate::text::hidden_characters;
 
 pub static RULE: Rule = Rule {
     id: "hidden-text",
     summary: "A name, launch or pinned definition holds a control, bidirectional or invisible character.",
     why: "The reviewer would approve other text than the machine or the model reads. Accents, other scripts and emoji \
-        are fine, and so are line breaks and tabs in descriptions.",
+        are fine, and so are line breaks and tabs in descriptions and in the values of variables.",
     example: example!("hidden-text", "descriptor.json"),
     check: Check::All(check),
 };
@@ -24,6 +27,7 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
         .iter()
         .chain(&entry.headers)
         .map(|pair| &pair.name);
+    let variables: HashSet<Span> = entry.env.iter().map(|pair| pair.value.span).collect();
     let tools = entry.allowlist.iter().flat_map(|list| &list.tools);
     for text in [&entry.name]
         .into_iter()
@@ -33,10 +37,12 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     {
         // A host's file may lay out a shell script on several lines.
         let is_script = !entry.is_profile() && entry.launch.self_expanding.contains(&text.span);
+        // A variable may hold a certificate or a prompt. In a path, a `\n` is a backslash that was not doubled.
+        let may_have_lines = is_script || (variables.contains(&text.span) && !is_absolute(text));
         findings.extend(inspect(
             text,
             text.span,
-            if is_script {
+            if may_have_lines {
                 Layout::Lines
             } else {
                 Layout::OneLine
@@ -46,6 +52,7 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     let prose = [
         ("DisplayName", Layout::OneLine),
         ("DeclaredCapabilities", Layout::OneLine),
+        ("PlainValues", Layout::OneLine),
         ("Description", Layout::Lines),
         ("PinnedTools", Layout::Lines),
     ];

@@ -4,7 +4,7 @@ use crate::finding::{Check, Finding, Rule};
 use crate::launch::{is_absolute, split_command_line};
 use crate::names::{is_header_name, is_host_token_variable, is_plainly_spelt};
 use crate::reference::has_reference;
-use crate::secrets::{quote, veil};
+use crate::secrets::{MASK, quote, veil};
 use crate::text::listed;
 
 pub static RULE: Rule = Rule {
@@ -89,6 +89,13 @@ fn warn_of_blanked_variables(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
 }
 
 fn profile_fields(entry: &Entry<'_>, fail: &mut impl FnMut(Span, String, &str)) {
+    for value in entry.launch_values().filter(|value| value.contains(MASK)) {
+        fail(
+            value.span,
+            "this value was masked when the descriptor was printed".into(),
+            "remove it, or write it again if it is no credential",
+        );
+    }
     let Some(declared) = entry
         .node
         .get("Transport")

@@ -3,6 +3,7 @@
 use crate::document::{Document, FaultKind, Span};
 use crate::entry::Entry;
 use crate::finding::{Check, Finding, Rule, Severity, attribute};
+use crate::policy::{Policy, Subject, Verdict};
 
 macro_rules! example {
     ($rule:literal, $file:literal) => {
@@ -161,4 +162,49 @@ fn strict_in_profiles(entry: &Entry<'_>) -> Severity {
     } else {
         Severity::Warning
     }
+}
+
+/// `help`, and how to overrule the guess that the value of `guessed_in` is a launch.
+fn with_way_out(help: &str, entry: &Entry<'_>, guessed_in: Option<&str>) -> String {
+    match guessed_in {
+        Some(name) if entry.is_profile() => {
+            format!(
+                "{help}; if this is no launch, list {} in `PlainValues`",
+                crate::secrets::quote(name)
+            )
+        }
+        _ => help.to_owned(),
+    }
+}
+
+/// The policy's verdict on one entry, as a finding.
+pub fn check_by_policy(policy: &Policy, entry: &Entry<'_>) -> Option<Finding> {
+    let (subject, span) = Subject::of_entry(entry)?;
+    let (mut finding, decision) = match policy.judge(&subject) {
+        Verdict::Blocked(decision) => {
+            let help = "use an approved server, or ask the policy's owner to change it";
+            (
+                policy_denied::RULE.error(span, &decision.reason, help),
+                decision,
+            )
+        }
+        Verdict::Undetermined(decision) => {
+            let help = "spell the server and the policy's entry alike, without variables";
+            (
+                policy_undetermined::RULE.warning(span, &decision.reason, help),
+                decision,
+            )
+        }
+        Verdict::Allowed => {
+            let decision = policy.evasion(&subject)?;
+            let help = "remove the server; an allowlist cannot be evaded in this way";
+            (
+                policy_evasion::RULE.warning(span, &decision.reason, help),
+                decision,
+            )
+        }
+    };
+    finding.related = decision.place;
+    attribute(std::slice::from_mut(&mut finding), &entry.name);
+    Some(finding)
 }

@@ -1,57 +1,81 @@
 use crate::entry::Entry;
 use crate::finding::{Check, Finding, Rule};
-use crate::launch::Obstacle;
+use crate::launch::Cause;
 use crate::secrets::quote;
-use crate::text::listed;
 
 pub static RULE: Rule = Rule {
     id: "opaque-launch",
-    summary: "Shell logic, a variable or an unknown flag hides what would be fetched.",
-    why: "What cannot be read cannot be shown to be pinned. In a host's file this is a warning.",
+    summary: "A launch holds something that mcpermit does not understand, or that can replace the pinned package.",
+    why: "What cannot be read cannot be shown to be pinned. In a profile, every subcommand, flag and variable of a \
+        launcher must be one that mcpermit knows, in its full spelling. Shell logic is refused, and so are launchers \
+        that it does not read, such as nix, mise, pkgx, jbang and compose. In a host's file this is a warning, given \
+        only where the fetch is hidden.",
     example: example!("opaque-launch", "descriptor.json"),
     check: Check::All(check),
 };
 
+const START_DIRECTLY: &str =
+    "start the server directly, or move the logic into a script that you review";
+
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    let severity = super::strict_in_profiles(entry);
-    let direct = "start the server directly, or move the logic into a script that you review";
-    for (obstacle, word) in &entry.launch.obstacles {
-        let (cause, help) = match obstacle {
-            Obstacle::ShellLogic => ("shell logic".to_owned(), direct),
-            Obstacle::EncodedScript => ("an encoded script".to_owned(), direct),
-            Obstacle::TooManyWrappers => ("a deep chain of wrappers".to_owned(), direct),
-            Obstacle::Variable => (
-                "a variable".to_owned(),
-                "write the name and its exact version here",
-            ),
-            Obstacle::UnknownFlag => (
-                format!("the unknown flag {}", quote(word)),
-                "join it to its value with =, or move it after the package if it is the server's",
-            ),
-            Obstacle::NoImage => (
-                "a container command that names no image".to_owned(),
-                "use `run` with an image and its digest",
-            ),
-        };
+    let doubts = if entry.is_profile() {
+        entry.launch.doubts.as_slice()
+    } else {
+        &[]
+    };
+    for obstacle in entry.launch.obstacles.iter().chain(doubts) {
+        let (message, help) = describe(obstacle.cause, &quote(&obstacle.word));
+        let help = super::with_way_out(help, entry, obstacle.guessed_in.as_deref());
         findings.push(RULE.at(
-            severity,
-            word.span,
-            format!("{cause} hides what would be fetched and run"),
+            super::strict_in_profiles(entry),
+            obstacle.word.span,
+            message,
             help,
         ));
     }
-    for (name, _) in entry.variables().filter(|(name, _)| {
-        listed(
-            "npm_config_package npm_config_call",
-            &name.to_ascii_lowercase(),
-        )
-    }) {
-        let message = format!("{} changes what npx fetches and runs", quote(name));
-        findings.push(RULE.at(
-            severity,
-            name.span,
-            message,
-            "remove it, and name the package in the arguments",
-        ));
+}
+
+fn describe(cause: Cause, word: &str) -> (String, &'static str) {
+    let hides = |what: &str| format!("{what} hides what would be fetched and run");
+    match cause {
+        Cause::ShellLogic => (hides("shell logic"), START_DIRECTLY),
+        Cause::EncodedScript => (hides("an encoded script"), START_DIRECTLY),
+        Cause::TooManyWrappers => (hides("a deep chain of wrappers"), START_DIRECTLY),
+        Cause::Expansion => (
+            hides("a variable or a wildcard"),
+            "write each word in full, with an exact version",
+        ),
+        Cause::NoImage => (
+            hides("a container command that names no image"),
+            "use `run` with an image and its digest",
+        ),
+        Cause::UnknownFlag => (
+            format!("the launcher's flag {word} is not one that mcpermit knows"),
+            "spell it in full or remove it; a flag of the server's goes after the package, and with npm after `--`",
+        ),
+        Cause::UnclearValue => (
+            format!("it is not clear which word {word} takes as its value"),
+            "write a switch alone, and any other flag as `--name=value`",
+        ),
+        Cause::UnknownSubcommand => (
+            format!("mcpermit does not know what the subcommand {word} fetches"),
+            "use the launcher's own way to run one package, or `run` for a local script",
+        ),
+        Cause::UnknownVariable => (
+            format!("the launcher's variable {word} is not one that mcpermit knows"),
+            "remove it, or set it in the launcher's own settings",
+        ),
+        Cause::ReplacesPin => (
+            format!("{word} can put other code in the place of the pinned package"),
+            "remove it, and name each package with its version in the arguments",
+        ),
+        Cause::FileOrPackage => (
+            format!("{word} is fetched as a package unless a file of that name exists"),
+            "write the file's whole path, or the package with its version",
+        ),
+        Cause::UnreadLauncher => (
+            format!("mcpermit cannot tell what {word} would fetch"),
+            "install the server beforehand, and start the installed program",
+        ),
     }
 }

@@ -1,6 +1,6 @@
 use crate::entry::Entry;
 use crate::finding::{Check, Finding, Rule};
-use crate::launch::{Risk, is_public_registry};
+use crate::launch::Risk;
 use crate::secrets::quote;
 use crate::text::listed;
 
@@ -19,9 +19,6 @@ const LOADERS: &str = "LD_PRELOAD LD_AUDIT LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES
     PYTHONSTARTUP DOTNET_STARTUP_HOOKS PERL5OPT RUBYOPT";
 const OPTION_VARIABLES: &str =
     "NODE_OPTIONS NPM_CONFIG_NODE_OPTIONS JAVA_TOOL_OPTIONS _JAVA_OPTIONS";
-const REGISTRIES: &str = "NPM_CONFIG_REGISTRY NPM_CONFIG_USERCONFIG YARN_NPM_REGISTRY_SERVER BUN_CONFIG_REGISTRY \
-    UV_INDEX UV_INDEX_URL UV_DEFAULT_INDEX UV_EXTRA_INDEX_URL UV_FIND_LINKS PIP_INDEX_URL PIP_EXTRA_INDEX_URL \
-    PIP_FIND_LINKS GOPROXY";
 
 fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
     let mut risks = entry.launch.risks.clone();
@@ -46,10 +43,6 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
             ));
         } else if turns_tls_off(&upper, &value.to_ascii_lowercase()) {
             risks.push((Risk::TlsOff, name.span));
-        } else if (listed(REGISTRIES, &upper) || upper.ends_with(":REGISTRY"))
-            && !is_public_registry(value)
-        {
-            risks.push((Risk::OtherRegistry, name.span));
         }
     }
     findings.extend(risks.into_iter().map(|(risk, span)| {
@@ -67,7 +60,8 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
                 "certificates are not checked",
                 "remove this, and trust your own authority with NODE_EXTRA_CA_CERTS or SSL_CERT_FILE",
             ),
-            Risk::OtherRegistry => (
+            Risk::OtherSettingsFolder => ("the launcher reads its settings from this folder, and they can defeat a pin", "remove it, or review the settings in that folder"),
+Risk::OtherRegistry => (
                 "packages come from another registry",
                 "make sure that it is your organisation's own, or set it in the user's settings",
             ),
@@ -92,16 +86,12 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
 fn turns_tls_off(name: &str, value: &str) -> bool {
     let is_off = listed("0 false no off", value);
     if listed(
-        "NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY NPM_CONFIG_STRICT_SSL",
+        "NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY NPM_CONFIG_STRICT_SSL PNPM_CONFIG_STRICT_SSL",
         name,
     ) || name.ends_with("SSL_VERIFY")
         || name.ends_with("VERIFY_SSL")
     {
         return is_off;
     }
-    listed(
-        "GIT_SSL_NO_VERIFY UV_INSECURE_HOST PIP_TRUSTED_HOST GOINSECURE",
-        name,
-    ) && !is_off
-        && !value.is_empty()
+    name == "GIT_SSL_NO_VERIFY" && !is_off && !value.is_empty()
 }

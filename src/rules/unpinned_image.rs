@@ -36,6 +36,7 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
                 veil(&image.name)
             ),
         };
+        let help = super::with_way_out(&help, entry, image.guessed_in.as_deref());
         findings.push(RULE.at(
             severity,
             image.spec.span,

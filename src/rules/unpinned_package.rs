@@ -41,9 +41,11 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
             ),
             Source::Download => (
                 "its content",
-                "use an exact version from a registry, or a local copy".to_owned(),
+                "use an exact version from a registry, a local copy, or a wheel with `#sha256=`"
+                    .to_owned(),
             ),
         };
+        let help = super::with_way_out(&help, entry, fetch.guessed_in.as_deref());
         findings.push(RULE.error(
             fetch.spec.span,
             format!("{} is not pinned to {lacks}", quote(&fetch.spec)),

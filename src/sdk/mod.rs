@@ -4,9 +4,10 @@ mod permission;
 mod session;
 
 pub use permission::{Permission, PermissionRequest};
-pub use session::{DEFAULT_SYSTEM_MESSAGE, options_update, session_config};
+pub use session::{DEFAULT_SYSTEM_MESSAGE, options_update};
 
 use std::fmt;
+use std::path::PathBuf;
 
 use crate::connection::Connection;
 use crate::error::{Refusal, Result, all_or_none};
@@ -18,6 +19,7 @@ use crate::settings::{Selected, Selection, Token};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ServerMap {
     servers: Vec<Server>,
+    session_folder: Option<PathBuf>,
 }
 
 /// One server of a map.
@@ -61,6 +63,7 @@ impl ServerMap {
         );
         Ok(Self {
             servers: all_or_none(servers)?,
+            session_folder: selection.session_folder,
         })
     }
 

@@ -1,10 +1,13 @@
 //! The SDK's session configuration: the server map, and every option that closes an ambient default.
 
+use std::path::Path;
+
 use serde_json::{Map, Value, json};
 
 use super::{Server, ServerMap};
 use crate::connection::Connection;
 use crate::error::{Refusal, Result, all_or_none};
+use crate::files;
 use crate::names::{AMBIENT_GITHUB_SERVER, sdk_tool_name};
 use crate::reference::expands_in_copilot;
 
@@ -26,56 +29,73 @@ impl ServerMap {
             }
             Ok((server, connection))
         });
-        session_config(all_or_none(bound)?, system_message)
+        self.session_with_routes(all_or_none(bound)?, system_message)
     }
-}
 
-/// The configuration that reaches each server by the connection beside it.
-pub fn session_config(routes: Vec<(&Server, Connection)>, system_message: &str) -> Result<Value> {
-    let entries =
-        all_or_none(routes.iter().map(|(server, connection)| {
+    /// The runtime starts the servers, plugins and hooks of its configuration folder whatever the other options say,
+    /// so it is given a folder that holds none. The sign-in is the client's, and does not come from that folder.
+    fn session_folder(&self) -> Result<String> {
+        if let Some(folder) = self.session_folder.as_deref().and_then(Path::to_str) {
+            return Ok(folder.to_owned());
+        }
+        Ok(files::create_temporary_folder("mcpermit-session-")?
+            .to_string_lossy()
+            .into_owned())
+    }
+
+    /// The configuration that reaches each server by the connection beside it.
+    pub(crate) fn session_with_routes(
+        &self,
+        routes: Vec<(&Server, Connection)>,
+        system_message: &str,
+    ) -> Result<Value> {
+        let entries = all_or_none(routes.iter().map(|(server, connection)| {
             Ok((server.id().to_string(), entry(server, connection)?))
         }))?;
-    let tools = routes.iter().flat_map(|(server, _)| {
-        server
-            .tools()
-            .iter()
-            .map(|tool| format!("mcp:{}", sdk_tool_name(server.id().as_str(), tool)))
-    });
-    Ok(json!({
-        "mcpServers": Map::from_iter(entries),
-        "availableTools": tools.collect::<Vec<_>>(),
-        "disabledMcpServers": [AMBIENT_GITHUB_SERVER],
-        "enableConfigDiscovery": false,
-        "enableSkills": false,
-        "enableFileHooks": false,
-        "enableHostGitOperations": false,
-        "enableFileChangeTracking": false,
-        "enableSessionStore": false,
-        "enableSessionTelemetry": false,
-        "enableOnDemandInstructionDiscovery": false,
-        "enableExperimentalMode": false,
-        "enableMcpApps": false,
-        "coauthorEnabled": false,
-        "manageScheduleEnabled": false,
-        "skipEmbeddingRetrieval": true,
-        "skipCustomInstructions": true,
-        "customAgentsLocalOnly": true,
-        "toolSearch": { "enabled": false },
-        "memory": { "enabled": false },
-        "infiniteSessions": { "enabled": false },
-        "embeddingCacheStorage": "in-memory",
-        "mcpOAuthTokenStorage": "in-memory",
-        "remoteSession": "off",
-        "customAgents": [],
-        "systemMessage": { "mode": "replace", "content": system_message },
-    }))
+        let tools = routes.iter().flat_map(|(server, _)| {
+            server
+                .tools()
+                .iter()
+                .map(|tool| format!("mcp:{}", sdk_tool_name(server.id().as_str(), tool)))
+        });
+        Ok(json!({
+            "mcpServers": Map::from_iter(entries),
+            "availableTools": tools.collect::<Vec<_>>(),
+            "disabledMcpServers": [AMBIENT_GITHUB_SERVER],
+            "configDirectory": self.session_folder()?,
+            "enableConfigDiscovery": false,
+            "enableSkills": false,
+            "enableFileHooks": false,
+            "enableHostGitOperations": false,
+            "enableFileChangeTracking": false,
+            "enableSessionStore": false,
+            "enableSessionTelemetry": false,
+            "enableOnDemandInstructionDiscovery": false,
+            "enableExperimentalMode": false,
+            "enableMcpApps": false,
+            "coauthorEnabled": false,
+            "manageScheduleEnabled": false,
+            "skipEmbeddingRetrieval": true,
+            "skipCustomInstructions": true,
+            "customAgentsLocalOnly": true,
+            "toolSearch": { "enabled": false },
+            "memory": { "enabled": false },
+            "infiniteSessions": { "enabled": false },
+            "embeddingCacheStorage": "in-memory",
+            "mcpOAuthTokenStorage": "in-memory",
+            "remoteSession": "off",
+            "customAgents": [],
+            "includedBuiltinSkills": [],
+            "systemMessage": { "mode": "replace", "content": system_message },
+        }))
+    }
 }
 
 /// What a host passes to `session.rpc.options.update`. If that fails, it must close the session.
 pub fn options_update() -> Value {
     json!({
         "installedPlugins": [],
+        "includedBuiltinSkills": [],
         "skipCustomInstructions": true,
         "customAgentsLocalOnly": true,
         "coauthorEnabled": false,

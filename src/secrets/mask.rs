@@ -3,7 +3,9 @@
 //! The mask lists what may be shown, not what must be hidden. Comments, the values of unknown keys
 //! and the words of a file that did not parse are withheld whether or not they look like secrets.
 
-use super::{MASK, in_node, suspicious_from};
+use super::redact::{MASK, random_from};
+use super::secret::Secret;
+use super::tree::in_node;
 use crate::document::{Document, Node, Span, Value};
 use crate::text::listed;
 
@@ -22,7 +24,7 @@ const STRUCTURE_WORDS: &str = "mcpservers servers mcp_servers mcp-servers contex
 pub enum Reveal {
     /// Keys, and the values that say what is launched.
     Launch,
-    /// Every value in which no credential is found.
+    /// Every value of a profile that passed the rules. What only looks like a credential there was declared plain.
     Values,
 }
 
@@ -59,13 +61,13 @@ impl<'a> Mask<'a> {
                 },
             );
         }
-        for holder in document.root.iter().flat_map(in_node) {
-            let first = holder
-                .secrets
-                .iter()
-                .map(|secret| secret.range.start)
-                .min()
-                .unwrap_or(0);
+        for mut holder in document.root.iter().flat_map(in_node) {
+            if reveal == Reveal::Values {
+                holder.secrets.retain(Secret::is_certain);
+            }
+            let Some(first) = holder.mask_start() else {
+                continue;
+            };
             // With escapes in the way, the credential's place in the file is not known.
             let written = mask.text.get(holder.span.range()).unwrap_or_default();
             let quote = usize::from(written.starts_with(['"', '\'']));
@@ -104,7 +106,7 @@ impl<'a> Mask<'a> {
             let suspicious = if has_remark {
                 Some(0)
             } else {
-                suspicious_from(written).filter(|_| !matches!(scope, Scope::Open))
+                random_from(written).filter(|_| !matches!(scope, Scope::Open))
             };
             self.tokens.push(Token {
                 span: node.span,

@@ -2,22 +2,34 @@
 
 use std::ops::Range;
 
-use super::naming::{Naming, naming};
-use super::{Secret, Verdict, shapes, values};
+use base64::Engine;
+use percent_encoding::percent_decode_str;
+
+use super::addresses::{addresses, find_logins, find_path_keys};
+use super::naming::{Naming, is_credential_header, naming};
+use super::randomness::looks_generated;
+use super::secret::{Basis, Secret, Verdict};
+use super::{shapes, values};
 use crate::reference::references;
-use crate::text::listed;
+
+/// Words that introduce a credential in a header's value.
+const SCHEMES: &[&str] = &["Bearer", "bearer", "Basic", "Token", "token"];
 
 /// Credentials in a launch field. `name` is what the field's key, or the flag before it, suggests.
 pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
-    let mut found = in_prose(text);
-    found.extend(name.and_then(|name| named(name, text, 0..text.len())));
-    if text.bytes().any(|byte| matches!(byte, b'=' | b':' | b' ')) {
-        assignments(text, &mut found);
-    }
+    let mut found = as_written(text);
+    found.extend(name.and_then(|name| under_name(name, None, text, 0..text.len())));
+    find_path_keys(text, &mut found);
+    find_encoded(text, &mut found);
     for reference in references(text) {
         if let (Some(default), Some(name)) = (reference.default, naming(reference.name)) {
             let end = reference.range.end - 1;
-            found.extend(named(name, text, end.saturating_sub(default.len())..end));
+            found.extend(under_name(
+                name,
+                Some(reference.name),
+                text,
+                end.saturating_sub(default.len())..end,
+            ));
         }
     }
     found
@@ -26,316 +38,244 @@ pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
 /// Credentials in a description or a comment, where `token: …` is only a turn of phrase.
 pub fn in_prose(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
-    if text.len() >= shapes::SHORTEST {
-        shapes::find(text, &mut found);
+    shapes::find(text, &mut found);
+    find_logins(text, &mut found);
+    for secret in found
+        .iter_mut()
+        .filter(|secret| secret.verdict < Verdict::Stock)
+    {
+        secret.verdict = Verdict::Example;
     }
-    if text.contains("://") {
-        logins(text, &mut found);
+    for address in addresses(text) {
+        let mut in_query = Vec::new();
+        find_assignments(&text[..address.end], address.start, &mut in_query);
+        in_query.retain(|secret| {
+            secret.verdict == Verdict::Secret && looks_generated(&text[secret.range.clone()])
+        });
+        found.extend(in_query);
     }
-    if text.contains("@tcp(") {
-        found.extend(go_mysql_login(text));
-    }
+    find_path_keys(text, &mut found);
     found.sort_by_key(|secret| secret.range.start);
     found
 }
 
-fn named(name: Naming, text: &str, range: Range<usize>) -> Option<Secret> {
+/// What can be found without a name from outside, and without decoding.
+fn as_written(text: &str) -> Vec<Secret> {
+    let mut found = Vec::new();
+    shapes::find(text, &mut found);
+    find_logins(text, &mut found);
+    if text.contains(['=', ':', ' ']) {
+        find_assignments(text, 0, &mut found);
+    }
+    found
+}
+
+/// Judges the value at `range`. `inner_name` is its name, where that is a part of `text`.
+fn under_name(
+    name: Naming,
+    inner_name: Option<&str>,
+    text: &str,
+    range: Range<usize>,
+) -> Option<Secret> {
     let verdict = values::judge(name, text.get(range.clone())?)?;
+    let basis = match inner_name {
+        Some(header) if is_credential_header(header) => Basis::Certain,
+        _ => Basis::Guess(inner_name.map(str::to_owned)),
+    };
+    let kind = if name == Naming::Password {
+        "a password"
+    } else {
+        "a credential"
+    };
     Some(Secret {
         range,
         verdict,
-        kind: if name == Naming::Password {
-            "a password"
-        } else {
-            "a credential"
-        },
+        basis,
+        kind,
     })
 }
 
-/// `scheme://user:password@host`, or a token in the place of the user.
-fn logins(text: &str, found: &mut Vec<Secret>) {
-    for (at, _) in text.match_indices("://") {
-        let start = at + 3;
-        let authority = text[start..]
-            .split(|c: char| c.is_whitespace() || "/\"".contains(c))
-            .next()
-            .unwrap_or_default();
-        // People leave a slash in a password unescaped. After the colon of a real host comes a port.
-        let has_no_port = authority.split_once(':').is_some_and(|(_, port)| {
-            port.parse::<u16>().is_err() && !port.contains(['$', '{', ']', '?', '*'])
-        });
-        let nearby = text[start..text.floor_char_boundary(start + 256)]
-            .split([' ', '"'])
-            .next()
-            .unwrap_or_default();
-        let Some((login, host)) = authority
-            .rsplit_once('@')
-            .or_else(|| nearby.split_once('@').filter(|_| has_no_port))
-        else {
-            continue;
-        };
-        let end = start + login.len();
-        // The colon in `${env:USER}` parts nothing.
-        let after_user = references(login)
-            .next()
-            .filter(|user| user.range.start == 0)
-            .map_or(0, |user| user.range.end);
-        match login[after_user..]
-            .find(':')
-            .map(|colon| login.split_at(after_user + colon))
-        {
-            // In `host:8080?to=me@example.com` the `@` belongs to the query.
-            Some((_, rest))
-                if rest[1..]
-                    .split_once('?')
-                    .is_some_and(|(port, _)| port.parse::<u16>().is_ok()) => {}
-            Some((user, rest)) => {
-                let verdict = values::judge_login(user, &rest[1..]);
-                let start = if values::looks_random(user) {
-                    start
-                } else {
-                    start + user.len() + 1
-                };
-                found.extend(verdict.map(|verdict| Secret {
-                    range: start..end,
-                    verdict,
-                    kind: "a password",
-                }));
-            }
-            // A Sentry DSN's key is public by design.
-            None if values::looks_random(login)
-                && !login.contains(['?', '$', '{'])
-                && !host.contains("sentry") =>
-            {
-                found.push(Secret {
-                    range: start..end,
-                    verdict: Verdict::Secret,
-                    kind: "a credential",
-                });
-            }
-            None => {}
+/// Servers take whole JSON configurations in a query or an argument, percent-encoded or in Base64.
+fn find_encoded(text: &str, found: &mut Vec<Secret>) {
+    let mut report = |decoded: &str, range: Range<usize>| {
+        let inside = as_written(decoded).into_iter();
+        found.extend(inside.map(|secret| Secret {
+            range: range.clone(),
+            ..secret
+        }));
+    };
+    let is_separator = |c: char| c.is_whitespace() || "?&\"".contains(c);
+    let mut start = 0;
+    for part in text.split_inclusive(is_separator) {
+        let word = part.trim_end_matches(is_separator);
+        let end = start + word.len();
+        let decoded = percent_decode_str(word).decode_utf8_lossy();
+        if let Some(escape) = word.find('%').filter(|_| has_encoded_separator(word)) {
+            report(&decoded, start + escape..end);
         }
+        // The Base64 of a JSON object starts with these letters.
+        if let (Some(at), Some((_, rest))) = (word.find("eyJ"), decoded.split_once("eyJ"))
+            && let Some(json) = decode_base64(&format!("eyJ{rest}"))
+        {
+            report(&json, start + at..end);
+        }
+        start += part.len();
     }
 }
 
-/// `user:password@tcp(host)/database`.
-fn go_mysql_login(text: &str) -> Option<Secret> {
-    let (user, password) = text[..text.find("@tcp(")?]
-        .split_once(':')
-        .filter(|(_, rest)| !rest.starts_with("//"))?;
-    let start = user.len() + 1;
-    Some(Secret {
-        range: start..start + password.len(),
-        verdict: values::judge_login(user, password)?,
-        kind: "a password",
-    })
+/// Whether `word` has an encoded `:`, `=` or space, which could stand between a name and its value.
+fn has_encoded_separator(word: &str) -> bool {
+    ["%3A", "%3a", "%3D", "%3d", "%20"]
+        .iter()
+        .any(|escape| word.contains(escape))
 }
 
-/// `NAME=value`, `Name: value`, `"name": "value"`, `--name value` and `Bearer value`.
-fn assignments(text: &str, found: &mut Vec<Secret>) {
+fn decode_base64(text: &str) -> Option<String> {
+    let standard = text
+        .trim_end_matches('=')
+        .replace('-', "+")
+        .replace('_', "/");
+    String::from_utf8(
+        base64::engine::general_purpose::STANDARD_NO_PAD
+            .decode(standard)
+            .ok()?,
+    )
+    .ok()
+}
+
+/// `NAME=value`, `Name: value`, `"name": "value"`, `--name value` and `Bearer value`, from `from` on.
+fn find_assignments(text: &str, mut from: usize, found: &mut Vec<Secret>) {
     let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
-    let mut from = 0;
-    while let Some(start) = text[from..].find(is_name).map(|at| from + at) {
+    while let Some(offset) = text[from..].find(is_name) {
+        let start = from + offset;
         let end = text[start..]
             .find(|c| !is_name(c))
-            .map_or(text.len(), |at| start + at);
+            .map_or(text.len(), |length| start + length);
         from = end;
-        let word = &text[start..end];
-        let rest = text[end..].trim_start_matches(['\\', '"', '\'']);
-        let is_quoted = rest.len() < text.len() - end;
-        let (name, value) = match rest.as_bytes() {
-            [b'=', b'=', ..] | [b':', b'-' | b'/', ..] => continue,
-            [b'=', ..] => (naming(word), &rest[1..]),
-            [b' ', b'=', b' ', ..] => (naming(word), &rest[3..]),
-            [b':', next, ..] if is_quoted || *next == b' ' || start == 0 => {
-                (naming(word), rest[1..].trim_start())
-            }
-            // Without a space it may be a header, or only an image and its tag.
-            [b':', ..] if !text[..start].ends_with('/') => {
-                (naming(word).min(Some(Naming::Ambiguous)), &rest[1..])
-            }
-            [b' ', next, ..] if word.starts_with('-') && *next != b'-' => {
-                (naming(word), &rest[1..])
-            }
-            [b' ', ..] if listed("Bearer bearer Basic Token", word) => {
-                (Some(Naming::Ambiguous), &rest[1..])
-            }
-            _ => continue,
+        let Some((name, value_start)) = assignment_at(text, start..end) else {
+            continue;
         };
-        let Some(name) = name else { continue };
-        let range = value_at(
-            text,
-            text.len() - value.len(),
-            start == 0 && !rest.starts_with(' '),
-        );
-        // A whole word's value may hold more pairs, as a connection string does.
+        // After a word's opening `NAME=`, the value is the rest of the word.
+        let opens_word = start == 0 && !text[end..].starts_with(' ');
+        let range = value_at(text, value_start, opens_word);
         // The quote after `grep '^NAME='` closes a string, and opens no value.
         if text[range.clone()].starts_with(' ') {
             continue;
         }
+        // Under a vague name, the value may hold more pairs, as a connection string does.
         from = if name < Naming::Token {
             value_at(text, range.start, false).end
         } else {
             range.end
         };
-        found.extend(named(name, text, range));
+        found.extend(under_name(name, Some(&text[start..end]), text, range));
     }
 }
 
-/// The extent of the value at `start`. After a word's opening `NAME=`, it is the rest of the word.
-fn value_at(text: &str, start: usize, fills_word: bool) -> Range<usize> {
+/// If the word at `word` names a credential: what it says of the value, and where the value starts.
+fn assignment_at(text: &str, word: Range<usize>) -> Option<(Naming, usize)> {
+    let (before, name) = (&text[..word.start], &text[word.clone()]);
+    let rest = text[word.end..].trim_start_matches(['\\', '"', '\'']);
+    let is_quoted = word.end + rest.len() < text.len();
+    let vague = || naming(name).min(Some(Naming::Ambiguous));
+    let (naming, value) = match rest.as_bytes() {
+        // `name==1.0`, `${NAME:-default}` and `scheme://`.
+        [b'=', b'=', ..] | [b':', b'-' | b'/', ..] => return None,
+        // In a script, `NAME= command` sets an empty value. In a connection string the space means nothing.
+        [b'=', b' ', ..] if !before.trim_end().ends_with(';') && !before.is_empty() => {
+            (vague(), rest[1..].trim_start())
+        }
+        [b'=', ..] => (naming(name), rest[1..].trim_start_matches(' ')),
+        [b' ', ..]
+            if rest.trim_start().starts_with('=') && !rest.trim_start().starts_with("==") =>
+        {
+            (naming(name), rest.trim_start()[1..].trim_start())
+        }
+        [b':', next, ..]
+            if is_quoted || *next == b' ' || before.is_empty() || is_credential_header(name) =>
+        {
+            (naming(name), rest[1..].trim_start())
+        }
+        // Without a space it may be a header, or only an image and its tag.
+        [b':', ..] if !before.ends_with('/') => (vague(), &rest[1..]),
+        [b' ', next, ..] if *next != b'-' && matches!(name, "-u" | "--user") => {
+            (Some(Naming::Login), &rest[1..])
+        }
+        [b' ', next, ..] if *next != b'-' && name.starts_with('-') => (naming(name), &rest[1..]),
+        [b' ', ..] if SCHEMES.contains(&name) && name != "token" => {
+            (Some(Naming::Ambiguous), &rest[1..])
+        }
+        // `-e NAME value`, where the value may also be a container's image.
+        [b' ', ..] if follows_pair_flag(before) && !is_image(&rest[1..]) => {
+            (naming(name), &rest[1..])
+        }
+        _ => return None,
+    };
+    Some((naming?, text.len() - value.len()))
+}
+
+/// Whether `flag` is followed by a variable's or a header's name.
+pub fn is_pair_flag(flag: &str) -> bool {
+    matches!(
+        flag,
+        "-e" | "--env" | "-H" | "--header" | "--headers" | "--set" | "--var" | "--setenv"
+    )
+}
+
+fn follows_pair_flag(before: &str) -> bool {
+    before
+        .strip_suffix(' ')
+        .and_then(|before| before.rsplit(' ').next())
+        .is_some_and(is_pair_flag)
+}
+
+/// Whether the first word of `text` is a flag, or could name an image, whose path has no capital letters.
+pub fn is_image(text: &str) -> bool {
+    let word = text.split(' ').next().unwrap_or_default();
+    let path = word.split([':', '@']).next().unwrap_or_default();
+    word.starts_with(['-', '$'])
+        || path
+            .chars()
+            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "./_-".contains(c))
+}
+
+/// The extent of the value at `start`.
+fn value_at(text: &str, start: usize, opens_word: bool) -> Range<usize> {
     let rest = &text[start..];
-    let unquoted = rest.trim_start_matches('\\');
-    if let Some(quote) = unquoted.chars().next().filter(|c| matches!(c, '"' | '\'')) {
-        let start = text.len() - unquoted.len() + 1;
+    let unescaped = rest.trim_start_matches('\\');
+    if let Some(quote @ ('"' | '\'')) = unescaped.chars().next() {
+        let start = text.len() - unescaped.len() + 1;
         let inner = text[start..].split(quote).next().unwrap_or_default();
-        return start..start + inner.trim_end_matches('\\').len();
+        // A password may itself start with a quote.
+        if !(opens_word && inner.is_empty() && unescaped.len() > 2) {
+            return start..start + inner.trim_end_matches('\\').len();
+        }
     }
-    if fills_word && !rest.contains([' ', ';', '&']) {
+    let holds_more_pairs = rest.contains(' ')
+        || rest
+            .split([';', '&'])
+            .skip(1)
+            .any(starts_with_name_and_equals);
+    if opens_word && !holds_more_pairs {
         return start..text.len();
     }
-    let scheme = ["Bearer ", "bearer ", "Basic ", "Token ", "token "]
-        .iter()
-        .find(|scheme| rest.starts_with(**scheme));
-    let mut length = scheme.map_or(0, |scheme| scheme.len());
+    let scheme = SCHEMES.iter().find(|scheme| {
+        rest.strip_prefix(**scheme)
+            .is_some_and(|after| after.starts_with(' '))
+    });
+    let mut length = scheme.map_or(0, |scheme| scheme.len() + 1);
     // A placeholder or a reference may hold spaces.
     for (open, close) in [("<", '>'), ("${", '}'), ("$(", ')'), ("[", ']')] {
         if rest[length..].starts_with(open) {
             length = rest.find(close).unwrap_or(rest.len()).max(length);
         }
     }
-    let end = rest[length..].find(|c: char| c.is_whitespace() || "&;\"'".contains(c));
-    start..start + end.map_or(rest.len(), |end| length + end)
+    let tail = rest[length..].find(|c: char| c.is_whitespace() || "&;\"'".contains(c));
+    start..start + tail.map_or(rest.len(), |tail| length + tail)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn verdict(name: &str, text: &str) -> Option<Verdict> {
-        let text = text.replace("RANDOM", &"q7Zk2Lp9".repeat(5));
-        in_text(naming(name), &text)
-            .iter()
-            .map(|secret| secret.verdict)
-            .max()
-    }
-
-    #[test]
-    fn credentials_are_found() {
-        for (name, text) in [
-            ("", "ghp_RANDOM"),
-            ("", "ghs_12345_eyRANDOM.RANDOM.a-b_c"),
-            ("", "x%20github_pat_RANDOM_RANDOM"),
-            ("", "eyJRANDOM.eyJRANDOM.RANDOM"),
-            ("API_KEY", "tangerine"),
-            ("clientSecret", "/RANDOM+a="),
-            ("DB_PASS", "pa$$w0rd"),
-            ("PGPASSWORD", "8675309"),
-            ("OPENAI_KEY", "RANDOM"),
-            ("Authorization", "Basic dTpw"),
-            ("X-Custom", "Bearer RANDOM"),
-            ("TOKEN", "${TOKEN:-tangerine}"),
-            ("TOKEN", "${PREFIX}RANDOM"),
-            ("", "${DB_PASSWORD:-tangerine}"),
-            ("", "--api-key=tangerine"),
-            ("", "serve --token tangerine --quiet"),
-            ("", "Authorization:Bearer tangerine"),
-            ("", "Server=db;User Id=sa;Password=tangerine;"),
-            ("", "postgres://app:t@ngerine@db/app"),
-            ("", "redis://:tangerine@cache"),
-            ("", "https://RANDOM@git.example.com/a.git"),
-            ("", "https://a.test/mcp?x=1&apiKey=tangerine"),
-            ("", "https://a.test/mcp?code=RANDOM"),
-            ("", "Server=a;Uid=b;Pwd=Xk29fjq1"),
-            ("", "--header=X-API-Key:RANDOM"),
-            ("", "postgresql://u:Ab3/xY9z@db/x"),
-            ("", "root:Xk29fjq1@tcp(db:3306)/x"),
-            ("DBPASS", "tangerine"),
-            ("DB_PASSWORD", "KQ7!$WINTER24X"),
-            ("API_KEY", "${RANDOM}"),
-            ("API_KEY", "<RANDOM>"),
-            ("API_KEY", "super-secret-tangerine"),
-            ("API_KEY_PROD", "tangerine"),
-            ("AUTH_HEADER", "Basic RANDOM"),
-            ("PROMPT_LAYER_API_KEY", "RANDOM"),
-            ("TELEGRAM_API_HASH", "RANDOM"),
-            ("NEO4J_AUTH", "neo4j/Xk29fjq1"),
-            ("bearer_token_env_var", "RANDOM"),
-            ("", r#"{"client_secret":"tangerine"}"#),
-            ("", r#"{\"Authorization\": \"Bearer tangerine\"}"#),
-        ] {
-            assert_eq!(verdict(name, text), Some(Verdict::Secret), "{name} {text}");
-        }
-    }
-
-    #[test]
-    fn lookalikes_are_not_reported() {
-        let filler = format!("ghp_{}", "x".repeat(36));
-        for (name, text) in [
-            ("TOKEN", filler.as_str()),
-            ("API_KEY", "<paste your key>"),
-            ("API_KEY", "your-api-key-here"),
-            ("API_KEY", "YOUR_KEY"),
-            ("API_KEY", "sk-..."),
-            ("API_KEY", "MY_SERVICE_API_KEY"),
-            ("API_KEY", "${input:key}"),
-            ("API_KEY", "%API_KEY%"),
-            ("Authorization", "Bearer ${{ secrets.COPILOT_MCP_A }}"),
-            ("TOKEN", "${TOKEN:-}"),
-            ("TOKEN", "op://vault/item/field"),
-            ("GOOGLE_APPLICATION_CREDENTIALS", "/etc/gcp/account"),
-            ("AUTH_TOKEN_PATH", "bridge-token"),
-            ("MAX_TOKENS", "6000"),
-            ("SONAR_PROJECT_KEY", "RANDOM"),
-            ("AUTH", "azcli"),
-            ("API_KEY", "brave_api_key"),
-            ("API_KEY", "test-key-123"),
-            ("API_KEY", "YourApiKeyGoesHere"),
-            ("API_KEY", "REPLACE_WITH_21ST_DEV_V2_KEY"),
-            ("API_KEY", "Get from dashboard"),
-            ("API_KEY", "tu-token-aqui"),
-            ("API_KEY", "sk-or-v1-"),
-            ("API_KEY", "env.API_KEY"),
-            ("API_KEY", "$apiKey"),
-            ("API_KEY", "#{ApiKey}#"),
-            ("API_KEY", "infisical://project/key"),
-            ("PRIVATE_KEY", ".ssh/id_rsa"),
-            ("AZURE_TOKEN_CREDENTIALS", "AzureCliCredential"),
-            ("CLAUDE_CODE_MODEL", "claude-3-5-sonnet-20241022"),
-            ("TOKEN_OPTIMIZATION", "aggressive"),
-            ("JWT_ALG", "HS256"),
-            ("", "postgresql://your_user:password@your_host/db"),
-            ("", "https://a.test:${PORT}/@scope/name"),
-            (
-                "",
-                "export $(grep '^API_KEY=' .env | xargs) && exec server 'a'",
-            ),
-            ("", "TOKEN=`gh auth token` server; TOKEN=$1"),
-            ("", "const token = process.env.T"),
-            ("--no-token", "serve"),
-            ("", "postgres://user:password@host/db"),
-            ("", "postgres://${env:USER}:${env:PASSWORD}@db/app"),
-            ("", "https://a.test:8443?to=me@a.test"),
-            ("", "git+ssh://git@github.com/a/b"),
-            ("", "Authorization: Bearer ${AUTH_TOKEN}"),
-            ("", "--token=<your token>"),
-            ("", "mcp-token==1.2.3"),
-            ("", "vault-secret:latest"),
-            ("", "0123456789abcdef0123456789abcdef01234567"),
-        ] {
-            assert!(
-                verdict(name, text) <= Some(Verdict::Placeholder),
-                "{name} {text}"
-            );
-        }
-    }
-
-    #[test]
-    fn stock_passwords_are_told_apart() {
-        assert_eq!(
-            verdict("", "postgresql://postgres:postgres@localhost/dev"),
-            Some(Verdict::Stock)
-        );
-        assert_eq!(verdict("MYSQL_PASSWORD", "root"), Some(Verdict::Stock));
-    }
+fn starts_with_name_and_equals(text: &str) -> bool {
+    text.split_once('=').is_some_and(|(name, _)| {
+        name.len() > 2 && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
+    })
 }

@@ -1,6 +1,8 @@
 //! Tokens that their own prefix gives away.
 
-use super::{Secret, Verdict, placeholder, values};
+use super::placeholder::is_filler;
+use super::randomness::looks_random;
+use super::secret::{Basis, Secret, Verdict};
 
 struct Shape {
     kind: &'static str,
@@ -103,7 +105,7 @@ const SHAPES: &[Shape] = &[
 ];
 
 /// No token is shorter than an AWS access key.
-pub const SHORTEST: usize = 20;
+const SHORTEST: usize = 20;
 
 /// Which two bytes can open a token, so that most words cost one look-up.
 static OPENINGS: [u128; 128] = {
@@ -122,6 +124,9 @@ static OPENINGS: [u128; 128] = {
 };
 
 pub fn find(text: &str, found: &mut Vec<Secret>) {
+    if text.len() < SHORTEST {
+        return;
+    }
     let bytes = text.as_bytes();
     let mut at = 0;
     while let Some(&[first, second]) = bytes.get(at..at + 2) {
@@ -144,15 +149,16 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
         let body = &text[header..];
         let has_key = body
             .split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c))
-            .any(values::looks_random);
+            .any(looks_random);
         let verdict = if has_key {
             Verdict::Secret
         } else {
-            Verdict::Placeholder
+            Verdict::Example
         };
         found.push(Secret {
             range: header..text.len(),
             verdict,
+            basis: Basis::Certain,
             kind: "a private key",
         });
     }
@@ -177,8 +183,8 @@ fn token_at(text: &str, at: usize) -> Option<Secret> {
         let body = &rest[..length.unwrap_or(rest.len())];
         // Base64 of any JSON object opens like a web token; only a signed one has three parts.
         let is_unsigned = text[at..].starts_with("eyJ") && body.matches('.').count() < 2;
-        let verdict = if is_unsigned || placeholder::is_filler(body) {
-            Verdict::Placeholder
+        let verdict = if is_unsigned || is_filler(body) {
+            Verdict::Example
         } else {
             Verdict::Secret
         };
@@ -186,6 +192,7 @@ fn token_at(text: &str, at: usize) -> Option<Secret> {
         (body.len() >= shape.shortest_body).then_some(Secret {
             range: at..end,
             verdict,
+            basis: Basis::Certain,
             kind: shape.kind,
         })
     })

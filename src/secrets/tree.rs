@@ -1,10 +1,12 @@
 //! Finding credentials in a tree, where a key or a neighbour names each value.
 
-use super::naming::{Naming, naming};
-use super::values::looks_random;
-use super::{Secret, in_prose, in_text};
+use super::naming::{Naming, is_credential_header, is_public_name, naming};
+use super::randomness::{has_both_cases, is_base64_key, looks_like_password, looks_random};
+use super::scan::{in_prose, in_text, is_image, is_pair_flag};
+use super::secret::{Basis, Secret, Verdict};
+use super::values::judge_login;
 use crate::document::{Member, Node, Span, Value};
-use crate::text::listed;
+use crate::plain_values::PlainValues;
 
 /// A key or value that holds credentials.
 pub struct Holder<'a> {
@@ -15,17 +17,75 @@ pub struct Holder<'a> {
     pub secrets: Vec<Secret>,
 }
 
-/// Keys whose values are written for people, or are names that only mention credentials.
-const PROSE_KEYS: &str = "description displayname title declaredcapabilities pinnedtools placeholder valuehint \
-    tools includetools excludetools enabled_tools disabled_tools disabledtools alwaysallow autoapprove \
-    headersecretrefs environmentsecretrefs env_http_headers reason id comment _comment note notes";
+impl Holder<'_> {
+    /// The name that `PlainValues` would have to list to quiet `secret`, or `None` if it cannot be quieted.
+    pub fn guessed_under<'a>(&'a self, secret: &'a Secret) -> Option<&'a str> {
+        let Basis::Guess(inner_name) = &secret.basis else {
+            return None;
+        };
+        let starts_with_header = self.text.split_once(':').is_some_and(|(name, _)| {
+            is_credential_header(name.rsplit(['=', ' ']).next().unwrap_or(name))
+        });
+        if is_credential_header(self.name) || starts_with_header {
+            return None;
+        }
+        Some(inner_name.as_deref().unwrap_or(self.name))
+    }
 
-const NAME_VALUE_MAPS: &str = "env environment headers http_headers";
+    /// Forgets the guesses that an administrator has overruled, by the value's own name or by one around it.
+    pub fn overrule(&mut self, plain: &PlainValues) {
+        let own_flag = self
+            .text
+            .split_once('=')
+            .map(|(flag, _)| flag)
+            .filter(|flag| flag.starts_with('-'));
+        let is_whole_value_plain = plain.covers(own_flag.unwrap_or(self.name));
+        let secrets = std::mem::take(&mut self.secrets);
+        let stands = |secret: &Secret| match self.guessed_under(secret) {
+            Some(name) => !is_whole_value_plain && !plain.covers(name),
+            None => true,
+        };
+        self.secrets = secrets.into_iter().filter(stands).collect();
+    }
 
+    /// Where the part that must not be shown starts.
+    pub fn mask_start(&self) -> Option<usize> {
+        self.secrets
+            .iter()
+            .filter(|secret| secret.needs_mask())
+            .map(|secret| secret.range.start)
+            .min()
+    }
+}
+
+/// Keys whose values are written for people.
+#[rustfmt::skip]
+const PROSE_KEYS: &[&str] = &[
+    "description", "displayname", "title", "declaredcapabilities", "pinnedtools", "placeholder", "valuehint",
+    "reason", "id", "comment", "_comment", "note", "notes",
+];
+
+/// Keys whose values are names, which may mention a credential without being one.
+#[rustfmt::skip]
+const NAME_LIST_KEYS: &[&str] = &[
+    "tools", "includetools", "excludetools", "enabled_tools", "disabled_tools", "disabledtools", "alwaysallow",
+    "autoapprove", "headersecretrefs", "environmentsecretrefs", "env_http_headers", "plainvalues",
+];
+
+/// In these maps a key is a variable or a header, whatever it is called.
+const NAME_VALUE_MAPS: &[&str] = &["env", "environment", "headers", "http_headers"];
+
+/// Short flags that some well-known program reads a password or a key from.
+const SHORT_SECRET_FLAGS: &[&str] = &["-p", "-P", "-a", "-k", "-t"];
+
+/// What is known of a value from where it stands. Each variant holds the key or flag above it.
 #[derive(Clone, Copy)]
 enum Context<'a> {
     Prose(&'a str),
+    Names(&'a str),
     Field(&'a str, Option<Naming>),
+    /// The value of `-u`, which may be `user:password`.
+    User(&'a str),
 }
 
 pub fn in_node(node: &Node) -> Vec<Holder<'_>> {
@@ -37,32 +97,11 @@ pub fn in_node(node: &Node) -> Vec<Holder<'_>> {
 fn visit<'a>(node: &'a Node, context: Context<'a>, holders: &mut Vec<Holder<'a>>) {
     match &node.value {
         Value::String(text) | Value::Number(text) => inspect(text, node.span, context, holders),
-        Value::Array(items) => {
-            let mut flag = None;
-            for item in items {
-                // One key in 64 starts with a dash.
-                let word = item.as_str().filter(|word| {
-                    word.starts_with("--") || (word.starts_with('-') && !looks_random(word))
-                });
-                let context = match (context, flag) {
-                    (Context::Field(..), Some(flag)) if word.is_none() => {
-                        Context::Field(flag, naming(flag))
-                    }
-                    _ => context,
-                };
-                visit(item, context, holders);
-                flag = word.filter(|word| !word.contains(['=', ' ']));
-            }
-        }
+        Value::Array(items) => visit_list(items, context, holders),
         Value::Object(members) => {
             let input = input_context(node);
             for member in members {
-                inspect(
-                    &member.key,
-                    member.key.span,
-                    Context::Field("", None),
-                    holders,
-                );
+                inspect(&member.key, member.key.span, Context::Names(""), holders);
                 visit(
                     &member.node,
                     member_context(member, context, input),
@@ -71,6 +110,76 @@ fn visit<'a>(node: &'a Node, context: Context<'a>, holders: &mut Vec<Holder<'a>>
             }
         }
         Value::Null | Value::Bool(_) => {}
+    }
+}
+
+/// In a command line, the words before a value say what it is.
+fn visit_list<'a>(items: &'a [Node], outer: Context<'a>, holders: &mut Vec<Holder<'a>>) {
+    let mut earlier = ["", ""];
+    let mut runs_container = false;
+    for item in items {
+        let word = item.as_str().unwrap_or_default();
+        let context = match outer {
+            Context::Field(..) if !is_flag(word) => {
+                word_context(earlier, word, runs_container).unwrap_or(outer)
+            }
+            _ => outer,
+        };
+        visit(item, context, holders);
+        runs_container |= matches!(word, "run" | "exec");
+        earlier = [earlier[1], word];
+    }
+}
+
+/// A password can start with a dash too.
+fn is_flag(word: &str) -> bool {
+    let name = word.split('=').next().unwrap_or(word);
+    let is_name = name
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_.:@".contains(c));
+    let is_short_or_plain = name.len() <= 5 || !has_both_cases(name) || name.starts_with("-D");
+    is_name
+        && (name.starts_with("--")
+            || (name.starts_with('-') && is_short_or_plain && !looks_random(name)))
+}
+
+/// What the two words before `word` say of it.
+fn word_context<'a>(
+    [before_previous, previous]: [&'a str; 2],
+    word: &str,
+    runs_container: bool,
+) -> Option<Context<'a>> {
+    if is_flag(previous) {
+        return match previous {
+            _ if previous.contains('=') => None,
+            // A container's `-u` is `user:group`.
+            "-u" | "--user" | "--proxy-user" if runs_container => {
+                Some(Context::Field(previous, Some(Naming::Login)))
+            }
+            "-u" | "--user" | "--proxy-user" => Some(Context::User(previous)),
+            _ => Some(Context::Field(previous, naming(previous))),
+        };
+    }
+    if matches!(previous, "Bearer" | "Basic") {
+        return Some(Context::Field("Authorization", Some(Naming::Token)));
+    }
+    let name = previous.trim_end_matches([':', '=']);
+    if !name
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+    {
+        return None;
+    }
+    let naming = naming(name)?;
+    // A container's `-e NAME` passes a variable on, and the image comes next.
+    if runs_container && is_image(word) {
+        None
+    } else if is_pair_flag(before_previous) {
+        Some(Context::Field(name, Some(naming)))
+    } else {
+        let is_variable_or_header = name.starts_with(|c: char| c.is_ascii_uppercase());
+        (naming >= Naming::Token && is_variable_or_header)
+            .then_some(Context::Field(name, Some(Naming::Ambiguous)))
     }
 }
 
@@ -97,13 +206,14 @@ fn member_context<'a>(
     let Context::Field(outer_name, _) = outer else {
         return outer;
     };
-    let is_one_of = |list, name: &str| name.len() < 32 && listed(list, &name.to_ascii_lowercase());
+    let is_one_of =
+        |list: &[&str], name: &str| list.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let is_variable = is_one_of(NAME_VALUE_MAPS, outer_name);
     match input {
         Some(input) if key == "value" || key == "default" => input,
-        _ if key == "value" => outer,
-        _ if is_one_of(PROSE_KEYS, key) && !is_one_of(NAME_VALUE_MAPS, outer_name) => {
-            Context::Prose(key)
-        }
+        _ if key == "value" && !is_variable => outer,
+        _ if is_one_of(PROSE_KEYS, key) && !is_variable => Context::Prose(key),
+        _ if is_one_of(NAME_LIST_KEYS, key) && !is_variable => Context::Names(key),
         _ => Context::Field(key, naming(key)),
     }
 }
@@ -111,7 +221,18 @@ fn member_context<'a>(
 fn inspect<'a>(text: &'a str, span: Span, context: Context<'a>, holders: &mut Vec<Holder<'a>>) {
     let (name, secrets) = match context {
         Context::Prose(name) => (name, in_prose(text)),
-        Context::Field(name, naming) => (name, in_text(naming, text)),
+        Context::Names(name) => (name, in_text(None, text)),
+        Context::User(name) => (
+            name,
+            in_text(None, text).into_iter().chain(login(text)).collect(),
+        ),
+        Context::Field(name, naming) => {
+            let mut secrets = in_text(naming, text);
+            if secrets.is_empty() {
+                secrets.extend(unnamed_key(name, text));
+            }
+            (name, secrets)
+        }
     };
     if !secrets.is_empty() {
         holders.push(Holder {
@@ -121,4 +242,45 @@ fn inspect<'a>(text: &'a str, span: Span, context: Context<'a>, holders: &mut Ve
             secrets,
         });
     }
+}
+
+/// `user:password`, and not `host:port`, an address or a Windows path.
+fn login(text: &str) -> Option<Secret> {
+    let (user, password) = text.split_once(':')?;
+    if password.starts_with("//")
+        || (user.len() == 1 && password.starts_with(['/', '\\']))
+        || password.parse::<u16>().is_ok()
+    {
+        return None;
+    }
+    let verdict = judge_login(user, password)?;
+    Some(Secret {
+        range: user.len() + 1..text.len(),
+        verdict,
+        basis: Basis::Guess(None),
+        kind: "a password",
+    })
+}
+
+/// A value that gives itself away although its name does not, as in `redis-cli -a KEY`.
+fn unnamed_key(name: &str, text: &str) -> Option<Secret> {
+    let (own_flag, value) = match text.split_once('=') {
+        Some((flag, value)) if flag.starts_with("--") => (Some(flag), value),
+        // MySQL's clients take `-pPASSWORD`.
+        _ if text.starts_with("-p") => (Some("-p"), &text[2..]),
+        _ => (None, text),
+    };
+    let name = own_flag.unwrap_or(name);
+    let is_package_or_path = value.contains(['@', '/', ':', '=', '.', '\\']);
+    let is_after_short_flag = SHORT_SECRET_FLAGS.contains(&name)
+        && !is_package_or_path
+        && (looks_like_password(value) || (looks_random(value) && has_both_cases(value)));
+    let is_key = is_after_short_flag
+        || (is_base64_key(value) && !value.starts_with("eyJ") && !is_public_name(name));
+    is_key.then(|| Secret {
+        range: text.len() - value.len()..text.len(),
+        verdict: Verdict::Doubtful,
+        basis: Basis::Guess(own_flag.map(str::to_owned)),
+        kind: "what looks like a key",
+    })
 }

@@ -286,7 +286,7 @@ impl Loaded {
         };
         let rules = Vec::from_iter(broken).join(", ");
         let reason = format!(
-            "it was left out because of {rules}; once that is corrected, import or enable it, or else remove it"
+            "it was left out because of {rules}; import a corrected descriptor, or remove it; until a migration drops it, `mcpermit show {id} --descriptor` exports it"
         );
         self.fates.push(Fate {
             id: id.clone(),

@@ -80,6 +80,15 @@ impl Settings {
         &self.notices
     }
 
+    /// The entries of that ID which broke a rule, as they are written.
+    pub(crate) fn left_out(&self, wanted: &str) -> Vec<&Node> {
+        let written = self.slots.iter().filter_map(|slot| match slot {
+            Slot::LeftOut { id, written } if id.eq_ignore_ascii_case(wanted) => Some(written),
+            _ => None,
+        });
+        written.collect()
+    }
+
     pub(crate) fn notice(&self, id: &str) -> Option<&Notice> {
         self.notices
             .iter()

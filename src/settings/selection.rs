@@ -33,6 +33,8 @@ pub struct Selection {
     pub(crate) catalogue: Catalogue,
     /// Absent where the root has no safe one; the runtime then makes a temporary one.
     pub(crate) start_folder: Option<PathBuf>,
+    /// The same, for the configuration of an SDK session.
+    pub(crate) session_folder: Option<PathBuf>,
 }
 
 impl Selection {
@@ -47,13 +49,14 @@ impl Selection {
         enforcement: &Enforcement,
         _: Consent,
     ) -> Result<Self> {
-        let policies = enforcement.read();
+        let policies = enforcement.read(None);
         let members = all_or_none(profiles.iter().map(|profile| permitted(profile, &policies)))?;
         Ok(Self {
             members,
             withheld: Vec::new(),
             catalogue: Catalogue::standard(),
             start_folder: None,
+            session_folder: None,
         })
     }
 }
@@ -71,7 +74,7 @@ fn permitted(profile: &Profile, policies: &Policies) -> Result<Selected, Refusal
 impl Store {
     /// Every profile that may run now. With the master switch off, that is none.
     pub fn select_available(&self) -> Result<Selection> {
-        let (settings, policies) = (self.load()?, self.enforcement.read());
+        let (settings, policies) = (self.load()?, self.policies());
         let mut selection = self.selection(Vec::new());
         let awaiting_review = settings.notices().iter().filter(|notice| {
             !settings
@@ -95,7 +98,7 @@ impl Store {
 
     /// The named profiles, or all that are on if `ids` is empty. One that cannot run refuses them all.
     pub fn select(&self, ids: &[String]) -> Result<Selection> {
-        let (settings, policies) = (self.load()?, self.enforcement.read());
+        let (settings, policies) = (self.load()?, self.policies());
         let wanted: Vec<_> = match ids {
             [] => settings
                 .profiles()
@@ -141,6 +144,7 @@ impl Store {
             withheld: Vec::new(),
             catalogue: self.catalogue.clone(),
             start_folder,
+            session_folder: self.session_folder(),
         }
     }
 

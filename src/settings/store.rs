@@ -1,11 +1,9 @@
 //! Reading the settings file, and saving it under a lock.
 
 use std::collections::HashSet;
-use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use etcetera::BaseStrategy;
 
@@ -13,15 +11,14 @@ use super::{Fate, Outcome, Settings, Slot, SystemKeyring, Vault, load};
 use crate::diagnostic::diagnose;
 use crate::document::{self, Document, Syntax};
 use crate::error::{Error, Result};
-use crate::files::{self, Access, Effect};
-use crate::policy::Enforcement;
+use crate::files::{self, Access, Effect, Lock, Replacement};
+use crate::policy::{Enforcement, Policies};
 use crate::profile::Catalogue;
 use crate::rules::inline_secret;
 use crate::secrets::shown;
 
 pub const FILE_NAME: &str = "mcp-servers.json";
 const NO_FILE: &[u8] = br#"{"SchemaVersion": 2}"#;
-const LOCK_WAIT: Duration = Duration::from_secs(10);
 
 /// One settings root, with the catalogue, keyring and policies that go with it.
 #[derive(Clone)]
@@ -61,7 +58,8 @@ fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S:
 
 /// The file at one moment.
 pub(crate) struct Snapshot {
-    pub bytes: Vec<u8>,
+    /// `None` if there is no file yet.
+    pub bytes: Option<Vec<u8>>,
     pub document: Document,
     pub settings: Settings,
     pub fates: Vec<Fate>,
@@ -151,6 +149,11 @@ impl Store {
         }
     }
 
+    /// The policies as they are now.
+    pub(crate) fn policies(&self) -> Policies {
+        self.enforcement.read(Some(&self.root))
+    }
+
     pub(crate) fn root(&self) -> &Path {
         &self.root
     }
@@ -167,39 +170,63 @@ impl Store {
         self.root.join("work")
     }
 
+    /// The folder that an SDK session gets in place of the user's Copilot folder, unless it could start something.
+    pub(crate) fn session_folder(&self) -> Option<PathBuf> {
+        const STARTS_SOMETHING: &[&str] = &[
+            "mcp-config.json",
+            "lsp-config.json",
+            "settings.json",
+            "config.json",
+            "hooks",
+            "extensions",
+            "agents",
+            "installed-plugins",
+        ];
+        let folder = self.root.join("copilot-session");
+        // The runtime itself makes some of these as empty folders.
+        let holds = |name: &&str| match folder.join(name).read_dir() {
+            Ok(mut entries) => entries.next().is_some(),
+            Err(error) => error.kind() != ErrorKind::NotFound,
+        };
+        let is_safe = !folder.is_symlink()
+            && !files::is_world_writable(&folder)
+            && !STARTS_SOMETHING.iter().any(holds);
+        is_safe.then_some(folder)
+    }
+
     /// Reads the settings afresh. It writes nothing, and does not touch the keyring.
     pub fn load(&self) -> Result<Settings> {
         Ok(self.snapshot()?.settings)
     }
 
-    pub(crate) fn read_bytes(&self) -> Result<Vec<u8>> {
-        let guarded = if self.is_in_root() {
-            vec![self.root.clone(), self.file.clone(), self.start_folder()]
-        } else {
-            Vec::new()
-        };
-        if let Some(path) = guarded
-            .into_iter()
-            .find(|path| files::is_world_writable(path))
-        {
-            return Err(Error::WorldWritable { path });
+    /// The file's bytes, or `None` for a root that has no settings yet.
+    pub(crate) fn read_bytes(&self) -> Result<Option<Vec<u8>>> {
+        if self.is_in_root() {
+            let own = [self.root.clone(), self.file.clone(), self.start_folder()];
+            let mut guarded = own
+                .into_iter()
+                .chain(files::folders_along_links(&self.file));
+            if let Some(path) = guarded.find(|path| files::is_world_writable(path)) {
+                return Err(Error::WorldWritable { path });
+            }
         }
-        match document::read_file(&self.file) {
+        match document::read_regular_file(&self.file) {
+            Ok(bytes) => Ok(Some(bytes)),
             // A link that leads nowhere is a file that is out of reach, not a fresh start.
             Err(error)
                 if error.kind() == ErrorKind::NotFound
                     && self.is_in_root()
                     && !self.file.is_symlink() =>
             {
-                Ok(NO_FILE.to_vec())
+                Ok(None)
             }
-            read => read.map_err(Error::io("read", &self.file)),
+            Err(error) => Err(Error::io("read", &self.file)(error)),
         }
     }
 
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         let bytes = self.read_bytes()?;
-        let document = Document::parse(&bytes, Syntax::Json);
+        let document = Document::parse(bytes.as_deref().unwrap_or(NO_FILE), Syntax::Json);
         let loaded = load(&document, &self.catalogue, |_| {});
         let Some(settings) = loaded.settings else {
             let outcome = format!(
@@ -262,7 +289,7 @@ impl Store {
                 backup: None,
             });
         }
-        let _lock = self.lock()?;
+        let _lock = Lock::beside(&self.file)?;
         let (value, snapshot, after) = attempt()?;
         let mut saved = Saved {
             value,
@@ -273,38 +300,18 @@ impl Store {
             if self.is_in_root() {
                 files::prepare_start_folder(&self.start_folder())?;
             }
-            if snapshot.loses_text() {
-                saved.backup = Some(Backup {
-                    path: files::back_up(&self.file, &snapshot.bytes)?,
-                    holds_secret: snapshot.holds_secret,
-                });
-            }
-            files::replace(&self.file, text.as_bytes(), Access::OwnerOnly)?;
+            let replacement = Replacement {
+                path: &self.file,
+                old: snapshot.bytes.as_deref(),
+                new: text.as_bytes(),
+                access: Access::OwnerOnly,
+                keeps_backup: snapshot.loses_text(),
+            };
+            saved.backup = replacement.apply()?.map(|path| Backup {
+                path,
+                holds_secret: snapshot.holds_secret,
+            });
         }
         Ok(saved)
-    }
-
-    /// The system releases the lock when the file closes, even if the process is killed.
-    fn lock(&self) -> Result<File> {
-        let path = std::path::absolute(self.file.with_added_extension("lock"))
-            .map_err(Error::io("find", &self.file))?;
-        let folder = path.parent().unwrap_or(&path);
-        files::create_private_folder(folder)?;
-        files::refuse_read_only(folder)?;
-        let lock = files::private_file()
-            .create(true)
-            .open(&path)
-            .map_err(Error::io("open the lock", &path))?;
-        let deadline = Instant::now() + LOCK_WAIT;
-        loop {
-            match lock.try_lock() {
-                Ok(()) => return Ok(lock),
-                Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
-                    std::thread::sleep(Duration::from_millis(5))
-                }
-                Err(TryLockError::WouldBlock) => return Err(Error::Busy(folder.to_owned())),
-                Err(TryLockError::Error(error)) => return Err(Error::io("lock", &path)(error)),
-            }
-        }
     }
 }

@@ -29,7 +29,7 @@ impl Store {
 
     /// The profiles that [`Store::enable`] would turn on, to show to the person who is asked.
     pub fn review(&self, ids: &[String]) -> Result<Vec<Profile>> {
-        let (settings, policies) = (self.load()?, self.enforcement.read());
+        let (settings, policies) = (self.load()?, self.policies());
         all_or_none(ids.iter().map(|id| {
             let (profile, _) = settings.find(id)?;
             self.admit(profile, &policies)
@@ -40,7 +40,7 @@ impl Store {
     /// Turns on all of the reviewed profiles or none, and clears their notices.
     pub fn enable(&self, reviewed: &[Profile], _: Consent) -> Result<Saved<()>> {
         // The keyring may be slow, so it is asked before the lock is taken.
-        let policies = self.enforcement.read();
+        let policies = self.policies();
         all_or_none(
             reviewed
                 .iter()

@@ -15,6 +15,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 BUILT = PROJECT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug"
 PEERS = Path(os.environ["MCPERMIT_PEERS"])
 NPM_BIN = PEERS / "npm/node_modules/.bin"
+SDKS = {"1.0.11": "@github/copilot-sdk", "1.0.34": "copilot-sdk-newest"}
 FILESYSTEM = "@modelcontextprotocol/server-filesystem@2026.8.31"
 
 
@@ -49,6 +50,12 @@ class User:
         for source in [*Path(__file__).parent.glob("*.mjs"), PROJECT / "examples/sdk-host.mjs"]:
             shutil.copy(source, PEERS / "npm")
         return PEERS / "npm" / name
+
+    def copilot(self, sdk: str, emitted: dict, calls: dict, account: str = "none") -> dict:
+        """Runs one session of the real SDK, in which the model makes `calls`."""
+        words = ["node", self.script("copilot.mjs"), sdk, account, json.dumps(calls)]
+        env = self.env | ({"GH_TOKEN": "made-up"} if account == "none" else {})
+        return json.loads(self.run(*words, input=json.dumps(emitted), env=env).stdout)
 
     def start(self, *words: object, **env: str) -> subprocess.Popen:
         pipe = subprocess.PIPE
@@ -103,3 +110,8 @@ def user(tmp_path: Path) -> Iterator[User]:
     for child in user.started:
         child.terminate()
         child.wait()
+
+
+@pytest.fixture(params=SDKS.values(), ids=SDKS.keys())
+def sdk(request: pytest.FixtureRequest) -> str:
+    return request.param

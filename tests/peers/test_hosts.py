@@ -11,30 +11,25 @@ from conftest import FILESYSTEM, PEERS, PROJECT, User
 READ_TOOLS = ["read_text_file", "list_directory"]
 
 
-def copilot(user: User, emitted: dict, calls: dict) -> dict:
-    script, env = user.script("copilot.mjs"), user.env | {"GH_TOKEN": "made-up"}
-    return json.loads(user.run("node", script, json.dumps(calls), input=json.dumps(emitted), env=env).stdout)
-
-
-def test_the_runtime_offers_exactly_the_allowlist(user: User) -> None:
+def test_the_runtime_offers_exactly_the_allowlist(user: User, sdk: str) -> None:
     user.approve("notes", ["node", user.script("server.mjs"), "stdio", "serve"], ["page.read", "search"])
     emitted = json.loads(user.mcpermit("emit"))
-    report = copilot(user, emitted, {"notes-page-read": {}, "notes-erase": {}})
+    report = user.copilot(sdk, emitted, {"notes-page-read": {}, "notes-erase": {}})
     assert report["servers"]["notes"] == "connected"
     assert report["tools"] == ["notes-page-read", "notes-search"]
     assert report["results"]["notes-page-read"] == "ran page.read with GH_TOKEN=[]"
     assert "ran" not in report["results"]["notes-erase"]
 
     user.mcpermit("off")
-    assert copilot(user, json.loads(user.mcpermit("emit")), {})["tools"] == []
+    assert user.copilot(sdk, json.loads(user.mcpermit("emit")), {})["tools"] == []
 
 
-def test_the_hosts_hook_stops_a_read_only_tool_that_the_runtime_offers(user: User) -> None:
+def test_the_hosts_hook_stops_a_read_only_tool_that_the_runtime_offers(user: User, sdk: str) -> None:
     user.approve("notes", ["node", user.script("server.mjs"), "stdio", "serve"], ["search"])
     emitted = json.loads(user.mcpermit("emit"))
     emitted["sessionConfig"]["availableTools"] = ["mcp:*"]
     emitted["sessionConfig"]["mcpServers"]["notes"]["tools"] += ["*"]
-    report = copilot(user, emitted, {"notes-peek": {}})
+    report = user.copilot(sdk, emitted, {"notes-peek": {}})
     assert "notes-peek" in report["tools"]
     assert "not on the allowlist" in report["results"]["notes-peek"]
 
@@ -67,13 +62,13 @@ def test_official_clients_see_two_tools(user: User, calls: dict, language: str, 
     assert user.processes() == []
 
 
-def test_the_runtime_sees_two_tools_through_the_gateway(user: User, calls: dict) -> None:
+def test_the_runtime_sees_two_tools_through_the_gateway(user: User, sdk: str, calls: dict) -> None:
     emitted = json.loads(user.mcpermit("emit"))
     assert emitted["sessionConfig"]["mcpServers"]["files"]["args"] == ["serve", "files"]
     # With the runtime's own filters wide open, only the gateway narrows the list.
     emitted["sessionConfig"]["availableTools"] = ["mcp:*"]
     emitted["sessionConfig"]["mcpServers"]["files"]["tools"] += ["*"]
-    report = copilot(user, emitted, {f"files-{name}": arguments for name, arguments in calls.items()})
+    report = user.copilot(sdk, emitted, {f"files-{name}": arguments for name, arguments in calls.items()})
     assert report["tools"] == sorted(f"files-{name}" for name in READ_TOOLS)
     assert "hello" in report["results"]["files-read_text_file"]
     assert not Path(calls["write_file"]["path"]).exists()

@@ -10,13 +10,15 @@ HANDSHAKE, MODERN = "2025-11-25", "2026-07-28"
 TIME_TOOLS = ["get_current_time", "convert_time"]
 
 
-def test_the_readme(user: User) -> None:
+def test_the_readme(user: User, sdk: str) -> None:
     """Its `cargo` lines are what `.ci/run` and `tests/package` run."""
     user.write("fixtures/team-notes.json", (PROJECT / "fixtures/team-notes.json").read_text())
     script = "".join(re.findall(r"```sh\n(.*?)```", (PROJECT / "README.md").read_text(), re.DOTALL))
     output = user.run("sh", "-ec", re.sub(r"(?m)^cargo .*", "mcpermit check --strict", script)).stdout
     assert "1 of 1 server passed" in output
     assert "mcp:team-notes-read_graph" in output
+    report = user.copilot(sdk, json.loads(user.mcpermit("emit")), {"team-notes-read_graph": {}})
+    assert "entities" in report["results"]["team-notes-read_graph"]
 
 
 def test_real_servers_pass_and_a_tool_that_is_not_there_fails(user: User) -> None:

@@ -1,11 +1,11 @@
 //! What the SDK and the hosts are given.
 
+use std::path::PathBuf;
+
 use mcpermit::{Permission, ServerMap, Store};
 use serde_json::{Value, json};
 
-use crate::sandbox::{
-    MCPERMIT, Run, Sandbox, classic_token, local, mode, remote, set_mode, token_body, with,
-};
+use crate::sandbox::{MCPERMIT, Run, Sandbox, local, mode, remote, set_mode, with};
 use crate::servers::{Scripted, example};
 
 const TARGETS: [&str; 9] = [
@@ -20,7 +20,7 @@ const TARGETS: [&str; 9] = [
     "copilot-agent",
 ];
 
-fn two_profiles() -> Sandbox {
+pub fn two_profiles() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.approve(&with(
         local("notes"),
@@ -170,105 +170,6 @@ fn the_default_root_is_not_named() {
 }
 
 #[test]
-fn writing_keeps_comments_other_entries_and_permissions() {
-    let token = classic_token();
-    let json = format!(
-        "{{\r\n  // Ours.\r\n  \"servers\": {{\r\n    \"other\": {{ \"command\": \"x\", \"env\": {{ \"T\": \"{token}\" }} }}, // Kept.\r\n  }},\r\n}}\r\n"
-    );
-    let toml = format!(
-        "# Ours.\nmodel = \"m\"\n\n[mcp_servers.other] # Kept.\ncommand = \"x\"\nenv = {{ T = \"{token}\" }}\n"
-    );
-    for (target, file, original) in [
-        ("vscode", ".vscode/mcp.json", json),
-        ("codex", ".codex/config.toml", toml),
-    ] {
-        let sandbox = two_profiles();
-        set_mode(sandbox.write(file, &original), 0o640);
-        let write = format!("emit --for {target} --write {file}");
-        sandbox
-            .ok(&format!("{write} --dry-run"))
-            .says("serve")
-            .never_says(&token_body());
-        assert_eq!(sandbox.read(file), original);
-        sandbox.ok(&write).never_says(&token_body());
-        let written = sandbox.read(file);
-        assert!(
-            original
-                .split_inclusive('\n')
-                .all(|line| written.contains(line)),
-            "{written}"
-        );
-        assert_eq!(mode(sandbox.path(file)), 0o640);
-        sandbox.ok(&write).says("up to date");
-        assert_eq!(sandbox.read(file), written);
-        sandbox.run(&format!("check {file}")).says("3 servers");
-        for line in ["remove notes", "remove wiki", &write] {
-            sandbox.ok(line);
-        }
-        assert_eq!(sandbox.read(file), original);
-    }
-}
-
-#[test]
-fn removing_an_entry_keeps_the_comments_above_it_and_backs_up_what_the_user_added() {
-    for (target, file, entry, comment, added) in [
-        (
-            "vscode",
-            "h.json",
-            "    \"wiki\": {\n",
-            "    // Ask the docs team.\n",
-            "      \"sandboxEnabled\": true,\n",
-        ),
-        (
-            "codex",
-            "h.toml",
-            "[mcp_servers.wiki]\n",
-            "# Ask the docs team.\n",
-            "required = true\n",
-        ),
-    ] {
-        let sandbox = two_profiles();
-        let write = format!("emit --for {target} --write {file}");
-        sandbox.ok(&write);
-        let edited = sandbox
-            .read(file)
-            .replace(entry, &format!("{comment}{entry}{added}"));
-        sandbox.write(file, &edited);
-        sandbox.ok("disable wiki");
-        sandbox.ok(&write);
-        assert!(sandbox.read(file).contains(comment));
-        sandbox
-            .ok(&format!("check --strict {file}"))
-            .says("1 server");
-        assert_eq!(sandbox.read(&format!("{file}.1.bak")), edited);
-    }
-}
-
-#[test]
-fn a_direct_entry_with_a_stale_variable_is_not_up_to_date() {
-    let sandbox = two_profiles();
-    sandbox.ok("emit --for codex --direct --write h.toml");
-    sandbox.approve(&local("notes"));
-    sandbox
-        .run("emit --for codex --direct --write h.toml")
-        .fails()
-        .says("--replace");
-    sandbox.ok("emit --for codex --direct --write h.toml --replace");
-    assert!(!sandbox.read("h.toml").contains("MODE"));
-}
-
-#[test]
-fn a_file_of_another_kind_is_never_written() {
-    let sandbox = two_profiles();
-    for file in ["root/mcp-servers.json", "notes.json", ".vscode/mcp.json"] {
-        sandbox
-            .run(&format!("emit --for cursor --write {file}"))
-            .fails()
-            .says("not Cursor's");
-    }
-}
-
-#[test]
 fn hand_written_settings_never_start_a_server_inside_a_project() {
     let sandbox = Sandbox::new();
     sandbox.write_json(
@@ -283,49 +184,25 @@ fn hand_written_settings_never_start_a_server_inside_a_project() {
 }
 
 #[test]
-fn someone_elses_entry_needs_replace_and_gets_a_backup() {
+fn the_sdk_is_never_given_a_folder_that_could_start_something() {
     let sandbox = two_profiles();
-    let foreign = json!({ "mcpServers": {
-        "notes": { "command": "npx", "env": { "A": "b" } },
-        "elsewhere": { "command": "mcpermit", "args": ["serve", "elsewhere", "--root", "/other"] },
-    } });
-    sandbox.write_json(".mcp.json", &foreign);
-    let original = sandbox.read(".mcp.json");
-    sandbox
-        .run("emit --for claude-code --write .mcp.json")
-        .fails()
-        .says("--replace");
-    assert_eq!(sandbox.read(".mcp.json"), original);
-    sandbox.ok("emit --for claude-code --write .mcp.json --replace");
-    assert_eq!(sandbox.read(".mcp.json.1.bak"), original);
-    let servers = &serde_json::from_str::<Value>(&sandbox.read(".mcp.json")).unwrap()["mcpServers"];
-    assert_eq!(
-        (servers["notes"].get("env"), &servers["elsewhere"]),
-        (None, &foreign["mcpServers"]["elsewhere"])
-    );
-}
-
-#[test]
-fn a_file_that_is_not_understood_is_never_written() {
-    let sandbox = two_profiles();
-    for content in [
-        "{",
-        "[]",
-        r#"{"mcpServers": 3}"#,
-        r#"{"mcpServers": {}, "mcpServers": {}}"#,
-    ] {
-        sandbox.write("host.json", content);
-        sandbox
-            .run("emit --for cursor --write host.json")
-            .fails()
-            .says("left as it is");
-        assert_eq!(sandbox.read("host.json"), content);
-    }
-    sandbox.ok("emit --for cursor --write new/mcp.json");
-    let written = sandbox.read("new/mcp.json");
-    sandbox.write("root/mcp-servers.json", "{");
-    sandbox
-        .run("emit --for cursor --write new/mcp.json")
-        .fails();
-    assert_eq!(sandbox.read("new/mcp.json"), written);
+    let folder = || {
+        let run = sandbox.run("emit");
+        PathBuf::from(
+            run.json()["sessionConfig"]["configDirectory"]
+                .as_str()
+                .unwrap(),
+        )
+    };
+    let is_fresh =
+        |folder: PathBuf| mode(&folder) == 0o700 && folder.read_dir().unwrap().next().is_none();
+    sandbox.write("root/copilot-session/session-state/1/events.jsonl", "");
+    assert_eq!(folder(), sandbox.path("root/copilot-session"));
+    let planted = sandbox.write("root/copilot-session/hooks/a.json", "{}");
+    assert!(is_fresh(folder()));
+    std::fs::remove_file(planted).unwrap();
+    set_mode(sandbox.path("root"), 0o777);
+    assert!(is_fresh(folder()));
+    let closed = ServerMap::default().session_config("x").unwrap();
+    std::fs::remove_dir(closed["configDirectory"].as_str().unwrap()).unwrap();
 }

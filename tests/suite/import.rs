@@ -121,6 +121,39 @@ fn a_folder_is_imported_whole_or_not_at_all() {
 }
 
 #[test]
+fn check_and_import_agree_on_a_folder() {
+    let broken = with(local("b"), json!({ "Tools": ["*"] })).to_string();
+    let twin = local("A").to_string();
+    for (path, content, passes) in [
+        ("set/two/twin.json", twin.as_str(), false),
+        ("set/two/cut.json", "{\"I", false),
+        ("set/ignored/b.json", &broken, false),
+        ("set/opencode.json", &broken, false),
+        ("elsewhere/b.json", &broken, false),
+        ("set/.old/twin.json", &twin, true),
+        ("set/node_modules/p/twin.json", &twin, true),
+        ("set/two/tsconfig.json", "{}", true),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write_json("set/one/a.json", &local("a"));
+        sandbox.write("set/.gitignore", "ignored/");
+        sandbox.write("elsewhere/.keep", "");
+        std::os::unix::fs::symlink("../elsewhere", sandbox.path("set/linked")).unwrap();
+        std::os::unix::fs::symlink("one/a.json", sandbox.path("set/alias.json")).unwrap();
+        sandbox.write(path, content);
+        for line in ["check set", "import set --dry-run"] {
+            let run = sandbox.run(line);
+            assert_eq!(
+                run.code == Some(0),
+                passes,
+                "{line} with {path}:\n{}",
+                run.all()
+            );
+        }
+    }
+}
+
+#[test]
 fn importing_over_two_entries_of_one_id_keeps_a_backup() {
     let sandbox = Sandbox::new();
     sandbox.write_json(

@@ -12,13 +12,16 @@ mod hosts;
 #[expect(dead_code, reason = "the scripted server uses the rest")]
 mod http;
 mod import;
+mod launches;
 mod migrate;
 mod pin;
 mod policy;
 mod probe;
+mod profile_secrets;
 mod properties;
 mod registry;
 mod rules;
 mod sandbox;
 mod secrets;
 mod servers;
+mod write;

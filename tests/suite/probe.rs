@@ -259,6 +259,7 @@ fn the_environment_is_built_and_not_inherited() {
             "HTTPS_PROXY",
             "NOTES",
             "PATH",
+            "TMPDIR",
             "UV_INDEX_URL",
             "npm_config_registry"
         ]

@@ -88,6 +88,7 @@ impl Sandbox {
             .env_clear()
             .env("PATH", "/usr/bin:/bin")
             .env("HOME", self.path("home"))
+            .env("TMPDIR", &self.path)
             .env("MCPERMIT_ROOT", self.path("root"));
         command.env(
             "DBUS_SESSION_BUS_ADDRESS",

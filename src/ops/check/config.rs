@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use super::examine::Examined;
 use super::{ConfigSource, Examiner};
 use crate::diagnostic::{Diagnostic, diagnose};
-use crate::document::{Document, Node, Span, Syntax};
+use crate::document::{self, Document, Node, Span, Syntax};
 use crate::entry::field;
 use crate::finding::Finding;
 use crate::report::Report;
@@ -94,7 +94,13 @@ impl Config {
         let Some(path) = path else {
             return Self::default();
         };
-        let document = Document::read(&path, Syntax::Toml);
+        // Only a file that was named may be a pipe.
+        let read = if matches!(source, ConfigSource::Nearby) {
+            document::read_regular_file
+        } else {
+            document::read_file
+        };
+        let document = Document::from_read(read(&path), Syntax::Toml);
         let (config, findings) = Self::read(&path, &document);
         diagnostics.extend(diagnose(&path, &document, findings));
         Self {

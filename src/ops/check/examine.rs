@@ -14,7 +14,7 @@ use crate::hosts::{self, Host};
 use crate::policy::{self, Dialect, Policy, PolicyFile};
 use crate::profile::{self, Catalogue, Identity};
 use crate::report::{CheckedFile, CheckedServer};
-use crate::rules::{self, inline_secret, unknown_format};
+use crate::rules::{self, inline_secret, policy_format, unknown_format};
 use crate::secrets::label;
 use crate::{names, settings};
 
@@ -100,19 +100,17 @@ impl Examiner {
                 .findings
             }
             Some(Kind::Policy) => {
-                let is_claude = self.absolute(path).parent().is_some_and(|folder| {
-                    folder.ends_with("claude-code") || folder.ends_with("ClaudeCode")
-                });
-                PolicyFile::read(
-                    path,
-                    &document,
-                    if is_claude {
-                        Dialect::ClaudeCode
-                    } else {
-                        self.dialect
-                    },
-                )
-                .1
+                let absolute = self.absolute(path);
+                let is_claude = policy::is_fragment(&absolute)
+                    || absolute.parent().is_some_and(|folder| {
+                        folder.ends_with("claude-code") || folder.ends_with("ClaudeCode")
+                    });
+                let dialect = if is_claude {
+                    Dialect::ClaudeCode
+                } else {
+                    self.dialect
+                };
+                policy_format::check(&PolicyFile::read(path, &document, dialect), &document)
             }
             Some(Kind::Config) => Config::read(path, &document).1,
             Some(Kind::Host(host)) => {
@@ -152,7 +150,7 @@ impl Examiner {
             self.policy
                 .as_ref()
                 .filter(|_| !is_dormant)
-                .and_then(|policy| policy.check(entry)),
+                .and_then(|policy| rules::check_by_policy(policy, entry)),
         );
     }
 
@@ -172,9 +170,10 @@ impl Examiner {
         }
         // Claude Code's own settings may carry the policy lists too.
         if host.id == "claude-code" && document.root.as_ref().is_some_and(policy::is_policy) {
-            harvest
-                .findings
-                .extend(PolicyFile::read(path, document, Dialect::ClaudeCode).1);
+            harvest.findings.extend(policy_format::check(
+                &PolicyFile::read(path, document, Dialect::ClaudeCode),
+                document,
+            ));
         }
         reading.host
     }

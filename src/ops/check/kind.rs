@@ -63,7 +63,13 @@ impl FileKind {
     pub(crate) fn by_path(path: &Path) -> Option<Self> {
         match path.file_name()?.to_str()? {
             settings::FILE_NAME => Some(Self(Kind::Settings)),
-            "managed-settings.json" => Some(Self(Kind::Policy)),
+            policy::SETTINGS_FILE => Some(Self(Kind::Policy)),
+            name if name.ends_with(".json")
+                && policy::is_fragment(path)
+                && !policy::is_ignored_fragment(path) =>
+            {
+                Some(Self(Kind::Policy))
+            }
             _ => hosts::by_path(path).map(Self::host),
         }
     }
@@ -112,13 +118,6 @@ pub fn recognise(
         (None, None) => by_content(),
     };
     (document, kind)
-}
-
-/// Whether a file in a folder could be a descriptor.
-pub fn is_json(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("json") || ending == "jsonc")
-        && !path.ends_with("package.json")
 }
 
 fn guess_syntax(path: &Path, bytes: &[u8]) -> Syntax {

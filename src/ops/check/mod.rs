@@ -14,13 +14,14 @@ use rayon::prelude::*;
 
 pub use config::{Config, ConfigFile};
 pub use examine::Examiner;
-pub use kind::{FileKind, is_json, recognise};
+pub use kind::{FileKind, recognise};
 
 use crate::diagnostic::{Diagnostic, diagnose};
-use crate::document::{self, Document, Span, Syntax};
+use crate::document::{self, Document, Span};
 use crate::policy::{Dialect, Policy, PolicyFile};
+use crate::profile::DescriptorFolder;
 use crate::report::Report;
-use crate::rules::unknown_format;
+use crate::rules::{policy_format, unknown_format};
 use crate::secrets::redact_prose;
 use crate::{hosts, profile};
 use examine::Examined;
@@ -86,14 +87,17 @@ impl Check {
             files.extend(hosts::user_files().into_iter().map(|(path, host)| {
                 examiner.examine(
                     &path,
-                    document::read_file(&path),
+                    document::read_regular_file(&path),
                     Some(FileKind::host(host)),
                 )
             }));
         }
         let walker = Walker::new(&examiner, &config, !self.no_ignore);
         for folder in &folders {
-            let found = walk_into(&mut report, &walker, folder);
+            let mut found = walk_into(&mut report, &walker, folder);
+            if !self.paths.is_empty() {
+                add_what_import_reads(&mut found, folder, &examiner, &config);
+            }
             // With `--user` alone, the current folder is only checked in passing.
             if found.is_empty() && (files.is_empty() || !self.paths.is_empty()) {
                 let help = "name a file to have it read by its content";
@@ -110,7 +114,7 @@ impl Check {
         }
         let mut seen = HashSet::new();
         files.retain(|file| seen.insert(examiner.absolute(&file.path)));
-        compare_descriptors(&mut files, &examiner);
+        compare_descriptors(&mut files, &folders, &examiner);
         config.apply(files, &folders, &examiner, &mut report);
         report.put_in_order();
         report
@@ -131,15 +135,18 @@ impl Check {
 
     /// A policy's own errors are findings too, or a broken denylist would look like a clean verdict.
     fn read_policy(&self, findings: &mut Vec<Diagnostic>) -> Option<Policy> {
-        let read = |path: &PathBuf| {
-            let document = Document::read(path, Syntax::Json);
-            let (file, mut lints) = PolicyFile::read(path, &document, self.dialect);
+        if self.policies.is_empty() {
+            return None;
+        }
+        let mut files = Vec::new();
+        for (path, document) in Policy::documents(self.dialect, &self.policies) {
+            let file = PolicyFile::read(path, &document, self.dialect);
+            let mut lints = policy_format::check(&file, &document);
             lints.retain(crate::finding::Finding::is_error);
             findings.extend(diagnose(path, &document, lints));
-            file
-        };
-        (!self.policies.is_empty())
-            .then(|| Policy::of(self.dialect, self.policies.iter().map(read).collect()))
+            files.push(file);
+        }
+        Some(Policy::of(self.dialect, files))
     }
 }
 
@@ -156,24 +163,87 @@ fn walk_into(report: &mut Report, walker: &Walker<'_>, folder: &Path) -> Vec<Exa
     files
 }
 
-/// The descriptors of one folder are imported together, so they must not collide.
-fn compare_descriptors(files: &mut [Examined], examiner: &Examiner) {
-    let mut folders: BTreeMap<PathBuf, Vec<_>> = BTreeMap::new();
-    for file in files {
-        if let Some(descriptor) = &file.descriptor {
-            let folder = examiner
-                .absolute(&file.path)
-                .parent()
-                .map(Path::to_owned)
-                .unwrap_or_default();
-            folders.entry(folder).or_default().push((
-                &file.path,
-                descriptor,
-                &mut file.diagnostics,
-            ));
+/// A named folder that holds descriptors passes only if `import` would take it. That also follows links, does not
+/// read `.gitignore`, and refuses any JSON that does not parse.
+fn add_what_import_reads(
+    found: &mut Vec<Examined>,
+    folder: &Path,
+    examiner: &Examiner,
+    config: &Config,
+) {
+    let absolute = |file: &Examined| examiner.absolute(&file.path);
+    let known: HashSet<PathBuf> = found
+        .iter()
+        .filter(|file| file.descriptor.is_some())
+        .map(absolute)
+        .collect();
+    let real_folder = folder.canonicalize().unwrap_or_default();
+    let is_wanted = |path: &Path| {
+        let real = real_folder.join(path.strip_prefix(folder).unwrap_or(path));
+        !known.contains(&examiner.absolute(path)) && !config.excludes(&real)
+    };
+    // A repository without descriptors is not searched a second time. The walk has reported an unreadable folder.
+    if known.is_empty() && !found.is_empty() {
+        return;
+    }
+    let Ok(missed) = DescriptorFolder::read(folder, is_wanted) else {
+        return;
+    };
+    if known.is_empty()
+        && missed
+            .descriptors
+            .iter()
+            .all(|(_, document)| document.sound_root().is_none())
+    {
+        return;
+    }
+    let walked: HashSet<PathBuf> = found.iter().map(absolute).collect();
+    let mut added = Vec::new();
+    for (path, document) in missed.descriptors {
+        let kind = document.sound_root().map(|_| FileKind::DESCRIPTOR);
+        if kind.is_some() || !walked.contains(&examiner.absolute(&path)) {
+            let shown = path.strip_prefix(".").unwrap_or(&path);
+            added.push(examiner.examine_document(shown, document, kind));
         }
     }
-    for siblings in folders.values_mut() {
+    let replaced: HashSet<PathBuf> = added.iter().map(absolute).collect();
+    found.retain(|file| !replaced.contains(&absolute(file)));
+    found.extend(added);
+}
+
+/// The folder whose import would bring in `file`. All walked folders count as one, as they do in `import A B`.
+fn import_group(file: &Path, walked: &[PathBuf]) -> Option<PathBuf> {
+    let Some(top) = walked.iter().find(|folder| file.starts_with(folder)) else {
+        return file.parent().map(Path::to_owned);
+    };
+    let mut below_top = file.ancestors().take_while(|part| part != top);
+    below_top
+        .find(|part| part.file_name().is_some_and(profile::is_set_apart))
+        .map(Path::to_owned)
+}
+
+/// Descriptors that are imported together must not collide.
+fn compare_descriptors(files: &mut [Examined], walked: &[&PathBuf], examiner: &Examiner) {
+    let walked: Vec<PathBuf> = walked
+        .iter()
+        .map(|folder| examiner.absolute(folder))
+        .collect();
+    let mut groups: BTreeMap<Option<PathBuf>, Vec<_>> = BTreeMap::new();
+    let mut real_paths = HashSet::new();
+    for file in files {
+        let Some(descriptor) = &file.descriptor else {
+            continue;
+        };
+        let path = examiner.absolute(&file.path);
+        // A link to a descriptor is not a second one.
+        if real_paths.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            groups
+                .entry(import_group(&path, &walked))
+                .or_default()
+                .push((&file.path, descriptor, &mut file.diagnostics));
+        }
+    }
+    for siblings in groups.values_mut() {
         let identities: Vec<_> = siblings
             .iter()
             .map(|(_, (_, identity), _)| identity)

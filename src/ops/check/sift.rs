@@ -1,10 +1,10 @@
 //! Picking MCP files out of a crowd: host files by name, and descriptors by content.
 
 use std::fs::FileType;
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::Path;
 
-use super::{FileKind, is_json, recognise};
+use super::{FileKind, recognise};
 use crate::document::{self, Document, Syntax};
 use crate::{hosts, profile};
 
@@ -19,18 +19,16 @@ pub enum Sifted {
 }
 
 pub fn is_candidate(path: &Path) -> bool {
-    is_json(path) || FileKind::by_path(path).is_some()
+    profile::could_be_descriptor(path) || FileKind::by_path(path).is_some()
 }
 
 /// `path` is absolute, and a candidate.
 pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
-    // Opening a pipe or a device could wait for ever.
-    let is_special = !listed_as.is_some_and(|kind| kind.is_file())
-        && path.metadata().is_ok_and(|found| !found.is_file());
-    let bytes = if is_special {
-        Err(io::Error::other("it is not a regular file"))
-    } else {
+    let is_listed_as_file = listed_as.is_some_and(|kind| kind.is_file());
+    let bytes = if is_listed_as_file {
         document::read_file(path)
+    } else {
+        document::read_regular_file(path)
     };
     if FileKind::by_path(path).is_some() {
         let (document, kind) = recognise(path, bytes, None);

@@ -1,0 +1,217 @@
+//! Editing scalars and bracketed values: all of JSON, TOML's inline tables and arrays, and YAML's flow style.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::change::{Changes, EditError, additions};
+use super::render;
+use super::splice::Splices;
+use crate::document::{Member, Node, Syntax};
+
+pub fn edit(
+    splices: &mut Splices<'_>,
+    node: &Node,
+    changes: &Changes<'_>,
+) -> Result<(), EditError> {
+    match changes {
+        Changes::Set(value) => replace(splices, node, value),
+        Changes::Remove => return Err(EditError::NotAnObject),
+        Changes::Inside(inner) if node.is_object() => edit_members(splices, node, inner)?,
+        Changes::Inside(inner) => {
+            for (index, changes) in inner {
+                edit(splices, item(node, index)?, changes)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn item<'a>(array: &'a Node, index: &str) -> Result<&'a Node, EditError> {
+    index
+        .parse()
+        .ok()
+        .and_then(|index: usize| array.items().get(index))
+        .ok_or(EditError::NotAnObject)
+}
+
+fn replace(splices: &mut Splices<'_>, node: &Node, value: &Value) {
+    if let (Some(old), Some(new)) = (node.as_str(), value.as_str())
+        && replace_part_of_string(splices, node, old, new)
+    {
+        return;
+    }
+    let indent = splices.indent_at(node.span.start);
+    let new = match splices.syntax {
+        Syntax::Json if splices.text.trim().contains('\n') => {
+            render::json_block(value, splices.indent_unit(), indent)
+        }
+        syntax => render::inline(syntax, value),
+    };
+    splices.replace(node.span.range(), &new);
+}
+
+/// Rewrites only the part that differs, which keeps the string's quotes, escapes and folding. False if it cannot.
+pub fn replace_part_of_string(
+    splices: &mut Splices<'_>,
+    node: &Node,
+    old: &str,
+    new: &str,
+) -> bool {
+    let is_simple = |c: char| c.is_ascii_alphanumeric() || "@._+-/=^~:".contains(c);
+    let shared_start = shared_length(old.chars(), new.chars());
+    let shared_end = shared_length(
+        old[shared_start..].chars().rev(),
+        new[shared_start..].chars().rev(),
+    );
+    // The word around the difference is what can be found again in the file.
+    let start = old[..shared_start].trim_end_matches(is_simple).len();
+    let kept_end = old[old.len() - shared_end..]
+        .trim_start_matches(is_simple)
+        .len();
+    let (old_word, new_word) = (
+        &old[start..old.len() - kept_end],
+        &new[start..new.len() - kept_end],
+    );
+    let written = &splices.text[node.span.range()];
+    let is_unquoted = !written.starts_with(['"', '\'', '|', '>']);
+    // Without quotes, YAML could take the new text for a number, a key or an alias.
+    let stays_text = !is_unquoted
+        || (new.starts_with(|c: char| c.is_ascii_alphabetic())
+            && new.contains(['@', '/', '=', ' ']));
+    if old_word.is_empty()
+        || !old_word.chars().chain(new_word.chars()).all(is_simple)
+        || !stays_text
+        || new_word.ends_with(':')
+    {
+        return false;
+    }
+    let in_value: Vec<usize> = old.match_indices(old_word).map(|(at, _)| at).collect();
+    let in_file: Vec<usize> = written.match_indices(old_word).map(|(at, _)| at).collect();
+    match in_value.iter().position(|at| *at == start) {
+        Some(which) if in_value.len() == in_file.len() => {
+            let at = node.span.start + in_file[which];
+            splices.replace(at..at + old_word.len(), new_word);
+            true
+        }
+        _ => false,
+    }
+}
+
+fn shared_length(left: impl Iterator<Item = char>, right: impl Iterator<Item = char>) -> usize {
+    left.zip(right)
+        .take_while(|(left, right)| left == right)
+        .map(|(shared, _)| shared.len_utf8())
+        .sum()
+}
+
+fn edit_members(
+    splices: &mut Splices<'_>,
+    object: &Node,
+    changes: &IndexMap<&str, Changes<'_>>,
+) -> Result<(), EditError> {
+    let members = object.members();
+    let mut last_kept = None;
+    for member in members {
+        match changes.get(&*member.key) {
+            Some(Changes::Remove) => {
+                remove(splices, member);
+                continue;
+            }
+            Some(inner) => edit(splices, &member.node, inner)?,
+            None => {}
+        }
+        last_kept = Some(member);
+    }
+    let keys: HashSet<&str> = members.iter().map(|member| &*member.key).collect();
+    let added = additions(changes, |key| keys.contains(key))?;
+    // The object ends with a comma afterwards only if it did before.
+    let has_trailing_comma = members
+        .last()
+        .is_some_and(|last| comma_after(splices, last).is_some());
+    if let Some(member) = last_kept {
+        match (
+            comma_after(splices, member),
+            has_trailing_comma || !added.is_empty(),
+        ) {
+            (None, true) => splices.insert(member.node.span.end, ","),
+            (Some(comma), false) => splices.replace(comma..comma + 1, ""),
+            _ => {}
+        }
+    }
+    if !added.is_empty() {
+        add(
+            splices,
+            object,
+            &added,
+            if has_trailing_comma { "," } else { "" },
+        );
+    }
+    Ok(())
+}
+
+fn comma_after(splices: &Splices<'_>, member: &Member) -> Option<usize> {
+    let next = splices.skip_trivia(member.node.span.end);
+    splices.text[next..].starts_with(',').then_some(next)
+}
+
+/// Removes a member and its comma, and its line too if nothing else is on it.
+fn remove(splices: &mut Splices<'_>, member: &Member) {
+    let (start, mut end) = (member.key.span.start, member.node.span.end);
+    match comma_after(splices, member) {
+        Some(comma) if splices.text[end..comma].trim().is_empty() => end = comma + 1,
+        // A comment stands before the comma, and stays.
+        Some(comma) => splices.replace(comma..comma + 1, ""),
+        None => {}
+    }
+    let after = splices.text[end..].trim_start_matches([' ', '\t']);
+    if !splices.starts_line(start) {
+        let space_before = splices.text[..start].trim_end_matches(' ').len();
+        splices.replace(space_before..end, "");
+    } else if after.starts_with(['\r', '\n']) {
+        splices.remove_lines(start..end);
+    } else {
+        splices.replace(start..end, "");
+    }
+}
+
+/// Adds members before the closing brace, laid out as the object's own are.
+fn add(splices: &mut Splices<'_>, object: &Node, added: &[(&str, Value)], last_comma: &str) {
+    let (syntax, close) = (splices.syntax, object.span.end - 1);
+    let outer_indent = splices.indent_at(object.span.start);
+    let is_empty_json = object.members().is_empty() && syntax == Syntax::Json;
+    if !splices.starts_line(close) && !is_empty_json {
+        let members: Vec<String> = added
+            .iter()
+            .map(|(key, value)| render::key(syntax, key) + &render::inline(syntax, value))
+            .collect();
+        let content_end = splices.text[..close].trim_end_matches(' ').len();
+        let padding = if object.members().is_empty() && content_end == close {
+            " "
+        } else {
+            ""
+        };
+        return splices.insert(
+            content_end,
+            &format!(" {}{last_comma}{padding}", members.join(", ")),
+        );
+    }
+    let indent = match object.members().last().map(|member| member.key.span.start) {
+        Some(key) if splices.starts_line(key) => splices.indent_at(key).to_owned(),
+        _ => format!("{outer_indent}{}", splices.indent_unit()),
+    };
+    let line = |(key, value): &(&str, Value)| {
+        let value = match syntax {
+            Syntax::Json => render::json_block(value, splices.indent_unit(), &indent),
+            _ => render::inline(syntax, value),
+        };
+        format!("{indent}{}{value}", render::key(syntax, key))
+    };
+    let lines = added.iter().map(line).collect::<Vec<_>>().join(",\n") + last_comma;
+    if splices.starts_line(close) {
+        splices.insert(splices.line_start(close), &format!("{lines}\n"));
+    } else {
+        splices.insert(close, &format!("\n{lines}\n{outer_indent}"));
+    }
+}

@@ -1,0 +1,133 @@
+//! What is known of a command line without running it.
+
+use std::collections::HashSet;
+
+use crate::document::{Span, Text};
+
+#[derive(Default)]
+pub struct Launch {
+    pub fetches: Vec<Fetch>,
+    /// What keeps the fetch from being known.
+    pub obstacles: Vec<Obstacle>,
+    /// Words that are not understood, although they do not seem to hide a fetch. Only a profile is held to these.
+    pub doubts: Vec<Obstacle>,
+    pub risks: Vec<(Risk, Span)>,
+    /// Variables that the command line sets, as name and value.
+    pub assignments: Vec<(Text, Text)>,
+    /// The addresses that a bridge such as `mcp-remote` connects to.
+    pub remotes: Vec<Text>,
+    /// The command lines found inside wrappers.
+    pub wrapped: Vec<Vec<String>>,
+    /// Words whose variables a shell or a bridge expands, whatever the host does.
+    pub self_expanding: HashSet<Span>,
+}
+
+/// A package or an image that a launcher downloads.
+pub struct Fetch {
+    /// The package or image as written.
+    pub spec: Text,
+    /// The same without its version. For a repository, `COMMIT` stands where the commit belongs.
+    pub name: String,
+    pub source: Source,
+    pub pin: Pin,
+    /// The flag or variable whose value was taken for a launch, where that was a guess.
+    pub guessed_in: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Npm,
+    PyPi,
+    NuGet,
+    Go,
+    Git,
+    Download,
+    Image,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pin {
+    /// One version, a full commit or a digest.
+    Fixed,
+    /// An image's version tag, which its owner can move.
+    VersionTag,
+    Floating,
+}
+
+impl Pin {
+    pub(super) fn fixed_if(is_fixed: bool) -> Self {
+        if is_fixed {
+            Self::Fixed
+        } else {
+            Self::Floating
+        }
+    }
+}
+
+/// A word that mcpermit cannot see past.
+pub struct Obstacle {
+    pub cause: Cause,
+    pub word: Text,
+    /// As in [`Fetch::guessed_in`].
+    pub guessed_in: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    ShellLogic,
+    EncodedScript,
+    /// A variable or a wildcard stands where a name should.
+    Expansion,
+    UnknownFlag,
+    /// A known flag with a value that launchers read in different ways.
+    UnclearValue,
+    UnknownSubcommand,
+    UnknownVariable,
+    /// A flag or a variable that can put other code in the place of the pinned package.
+    ReplacesPin,
+    /// A word that is a local file if that file exists, and a package otherwise.
+    FileOrPackage,
+    /// A launcher whose command line mcpermit does not read.
+    UnreadLauncher,
+    NoImage,
+    TooManyWrappers,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Risk {
+    Privileged,
+    RootMounted,
+    EngineSocket,
+    TlsOff,
+    OtherRegistry,
+    /// The launcher looks for its own settings in a folder that the entry chose.
+    OtherSettingsFolder,
+}
+
+/// Whether `addresses`, one or a list, names only the public registries.
+pub fn is_public_registry(addresses: &str) -> bool {
+    const HOSTS: &[&str] = &[
+        "registry.npmjs.org",
+        "registry.yarnpkg.com",
+        "jsr.io",
+        "pypi.org",
+        "api.nuget.org",
+        "proxy.golang.org",
+    ];
+    let is_public = |item: &str| {
+        // uv may name an index: `pypi=https://…`.
+        let address = match item.split_once('=') {
+            Some((name, address)) if !name.contains(':') => address,
+            _ => item,
+        };
+        // Go's list may end in one of these words.
+        matches!(address, "direct" | "off")
+            || url::Url::parse(address).is_ok_and(|url| {
+                url.scheme() == "https" && url.host_str().is_some_and(|host| HOSTS.contains(&host))
+            })
+    };
+    addresses
+        .split(|c: char| c.is_whitespace() || c == ',' || c == '|')
+        .filter(|item| !item.is_empty())
+        .all(is_public)
+}

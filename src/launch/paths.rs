@@ -1,0 +1,36 @@
+//! Telling a local path from something that is fetched.
+
+use crate::reference::references;
+
+/// Variables that hosts fill with a folder of this machine.
+#[rustfmt::skip]
+const FOLDER_VARIABLES: &[&str] = &[
+    "workspaceFolder", "workspaceRoot", "userHome", "HOME", "PWD", "USERPROFILE", "APPDATA",
+    "LOCALAPPDATA", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR", "extensionPath",
+];
+
+/// Absolute on any platform, or below `{home}`.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with('/')
+        || path.starts_with(r"\\")
+        || path.starts_with("{home}")
+        || matches!(path.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
+}
+
+/// Whether every launcher takes `spec` for a path.
+pub fn is_local(spec: &str) -> bool {
+    is_absolute(spec)
+        || [".", "~/", r"~\", "file:"]
+            .iter()
+            .any(|opening| spec.starts_with(opening))
+        || starts_with_folder_variable(spec)
+}
+
+fn starts_with_folder_variable(spec: &str) -> bool {
+    let Some(first) = references(spec).next() else {
+        return false;
+    };
+    // VS Code can name one of several folders: `${workspaceFolder:docs}`.
+    let name = first.name.split(':').next().unwrap_or_default();
+    first.range.start == 0 && FOLDER_VARIABLES.contains(&name)
+}

@@ -1,0 +1,123 @@
+//! The programs that mcpermit knows by name.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Program {
+    Npx,
+    Npm,
+    Pnpm,
+    Pnpx,
+    Yarn,
+    Bun,
+    Bunx,
+    Deno,
+    Uv,
+    Uvx,
+    Pipx,
+    Docker,
+    Dnx,
+    Dotnet,
+    Go,
+    Cmd,
+    PosixShell,
+    PowerShell,
+    Env,
+    Wsl,
+    Ssh,
+    McpRemote,
+    Mise,
+    /// A launcher whose command line is not read. It fetches with these subcommands, or always if there are none.
+    Unread(&'static [&'static str]),
+    /// A program such as `sudo`, whose whole job is to run the rest of its command line.
+    Prefix,
+}
+
+impl Program {
+    pub fn named(command: &str) -> Option<Self> {
+        Some(match program_name(command).as_str() {
+            "npx" => Self::Npx,
+            "npm" => Self::Npm,
+            "pnpm" | "pn" => Self::Pnpm,
+            "pnpx" | "pnx" => Self::Pnpx,
+            "yarn" | "yarnpkg" => Self::Yarn,
+            "bun" => Self::Bun,
+            "bunx" => Self::Bunx,
+            "deno" => Self::Deno,
+            "uv" | "uvw" => Self::Uv,
+            "uvx" => Self::Uvx,
+            "pipx" => Self::Pipx,
+            "docker" | "podman" | "podman-remote" | "nerdctl" | "finch" => Self::Docker,
+            "dnx" => Self::Dnx,
+            "dotnet" => Self::Dotnet,
+            "go" => Self::Go,
+            "cmd" => Self::Cmd,
+            "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "fish" | "csh" | "tcsh" => {
+                Self::PosixShell
+            }
+            "powershell" | "pwsh" => Self::PowerShell,
+            "env" | "cross-env" => Self::Env,
+            "wsl" => Self::Wsl,
+            "ssh" => Self::Ssh,
+            "mcp-remote" => Self::McpRemote,
+            "mise" | "rtx" => Self::Mise,
+            "sudo" | "doas" | "timeout" | "nice" | "ionice" | "nohup" | "setsid" | "stdbuf"
+            | "time" | "taskset" | "chrt" | "flock" | "runuser" | "firejail" | "bwrap"
+            | "caffeinate" => Self::Prefix,
+            other => Self::Unread(unread_launcher(other)?),
+        })
+    }
+
+    /// The subcommands with which the program downloads something. Empty for one that needs none.
+    pub fn fetching_subcommands(self) -> &'static [&'static str] {
+        match self {
+            // npm also takes any unambiguous opening of a subcommand, and some misspellings.
+            Self::Npm => &[
+                "exec", "exe", "x", "create", "creat", "crea", "cre", "cr", "init", "ini", "innit",
+                "inn", "install", "i", "in", "ins", "inst", "add", "it", "update", "up", "explore",
+            ],
+            Self::Pnpm => &[
+                "dlx", "create", "add", "install", "i", "update", "up", "with",
+            ],
+            Self::Yarn => &["dlx", "create", "add", "install", "global", "up"],
+            Self::Bun => &["x", "create", "c", "add", "a", "install", "i"],
+            Self::Deno => &[
+                "run", "x", "serve", "install", "i", "add", "init", "create", "eval",
+            ],
+            Self::Uv => &["tool", "run", "pip", "add"],
+            Self::Pipx => &["run", "install", "inject", "runpip"],
+            Self::Docker => &["run", "container", "create", "compose", "mcp"],
+            Self::Dotnet => &["dnx", "tool"],
+            Self::Go => &["run", "install", "get"],
+            Self::Mise => &["x", "exec", "use", "install", "tool-stub"],
+            Self::Unread(subcommands) => subcommands,
+            _ => &[],
+        }
+    }
+}
+
+fn unread_launcher(name: &str) -> Option<&'static [&'static str]> {
+    Some(match name {
+        "nix-shell" | "pkgx" | "jbang" | "dlx" | "nlx" | "vlx" | "vpx" | "cnpx" => &[],
+        "nix" => &["run", "shell", "develop", "profile"],
+        "guix" => &["shell", "environment", "time-machine"],
+        "docker-compose" | "podman-compose" => &["run", "up", "exec"],
+        "apptainer" | "singularity" => &["run", "exec"],
+        "kubectl" | "thv" | "smithery" | "devbox" | "proto" | "jgo" => &["run"],
+        "pixi" | "gem" | "cnpm" | "vlt" => &["exec", "x", "install"],
+        "coursier" | "cs" => &["launch"],
+        "pip" | "pip3" | "cargo" => &["install"],
+        _ => return None,
+    })
+}
+
+/// The file name of `command`, in lower case and without the ending of an executable or of a Node script.
+pub fn program_name(command: &str) -> String {
+    const ENDINGS: &[&str] = &[
+        ".exe", ".cmd", ".bat", ".com", ".ps1", "-cli.js", ".js", ".cjs", ".mjs", ".pyz",
+    ];
+    let file = command.rsplit(['/', '\\']).next().unwrap_or(command);
+    let mut name = file.trim().to_ascii_lowercase();
+    if let Some(ending) = ENDINGS.iter().find(|ending| name.ends_with(**ending)) {
+        name.truncate(name.len() - ending.len());
+    }
+    name
+}

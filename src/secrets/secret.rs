@@ -1,0 +1,46 @@
+//! A credential inside a string, and how sure it is.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug)]
+pub struct Secret {
+    pub range: Range<usize>,
+    pub verdict: Verdict,
+    pub basis: Basis,
+    /// What it is, as a message names it.
+    pub kind: &'static str,
+}
+
+/// How sure it is that a value is a credential, the least sure first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// A token's shape that is filled with `x`, or a login in prose. It is masked in case it is real, and not reported.
+    Example,
+    /// `%NAME%` or `{env:NAME}` under a credential's name. A host fills it in, but in a profile it is a literal.
+    Reference,
+    /// A placeholder under a credential's name, or a generated value under a vague one. Only a profile is refused for it.
+    Doubtful,
+    /// A password that ships with the software, such as `postgres`.
+    Stock,
+    Secret,
+}
+
+/// What a verdict rests on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// A known shape, a login in an address, or a header that exists to carry credentials.
+    Certain,
+    /// A name, or the look of the value. This holds the name if it is inside the string, as in `--token=…`.
+    Guess(Option<String>),
+}
+
+impl Secret {
+    pub fn is_certain(&self) -> bool {
+        self.basis == Basis::Certain
+    }
+
+    /// A reference holds no secret, and a message may need to quote it.
+    pub fn needs_mask(&self) -> bool {
+        self.verdict != Verdict::Reference
+    }
+}

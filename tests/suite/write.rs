@@ -1,0 +1,400 @@
+//! `emit --write` loses nothing that a person or another program wrote.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use serde_json::{Value, json};
+
+use crate::emit::two_profiles;
+use crate::sandbox::{MCPERMIT, Run, Sandbox, classic_token, local, mode, set_mode, token_body};
+
+#[test]
+fn writing_keeps_comments_other_entries_and_permissions() {
+    let token = classic_token();
+    let json = format!(
+        "{{\r\n  // Ours.\r\n  \"servers\": {{\r\n    \"other\": {{ \"command\": \"x\", \"env\": {{ \"T\": \"{token}\" }} }}, // Kept.\r\n  }},\r\n}}\r\n"
+    );
+    let toml = format!(
+        "# Ours.\nmodel = \"m\"\n\n[mcp_servers.other] # Kept.\ncommand = \"x\"\nenv = {{ T = \"{token}\" }}\n"
+    );
+    for (target, file, original) in [
+        ("vscode", ".vscode/mcp.json", json),
+        ("codex", ".codex/config.toml", toml),
+    ] {
+        let sandbox = two_profiles();
+        set_mode(sandbox.write(file, &original), 0o640);
+        let write = format!("emit --for {target} --write {file}");
+        sandbox
+            .ok(&format!("{write} --dry-run"))
+            .says("serve")
+            .never_says(&token_body());
+        assert_eq!(sandbox.read(file), original);
+        sandbox.ok(&write).never_says(&token_body());
+        let written = sandbox.read(file);
+        assert!(
+            original
+                .split_inclusive('\n')
+                .all(|line| written.contains(line)),
+            "{written}"
+        );
+        assert_eq!(mode(sandbox.path(file)), 0o640);
+        sandbox.ok(&write).says("up to date");
+        assert_eq!(sandbox.read(file), written);
+        sandbox.run(&format!("check {file}")).says("3 servers");
+        for line in ["remove notes", "remove wiki", &format!("{write} --prune")] {
+            sandbox.ok(line);
+        }
+        assert_eq!(sandbox.read(file), original);
+    }
+}
+
+#[test]
+fn removing_an_entry_keeps_the_comments_above_it_and_backs_up_what_the_user_added() {
+    for (target, file, entry, comment, added) in [
+        (
+            "vscode",
+            "h.json",
+            "    \"wiki\": {\n",
+            "    // Ask the docs team.\n",
+            "      \"sandboxEnabled\": true,\n",
+        ),
+        (
+            "codex",
+            "h.toml",
+            "[mcp_servers.wiki]\n",
+            "# Ask the docs team.\n",
+            "required = true\n",
+        ),
+    ] {
+        let sandbox = two_profiles();
+        let write = format!("emit --for {target} --write {file}");
+        sandbox.ok(&write);
+        let edited = sandbox
+            .read(file)
+            .replace(entry, &format!("{comment}{entry}{added}"));
+        sandbox.write(file, &edited);
+        sandbox.ok("disable wiki");
+        sandbox.ok(&format!("{write} --prune"));
+        assert!(sandbox.read(file).contains(comment));
+        sandbox
+            .ok(&format!("check --strict {file}"))
+            .says("1 server");
+        assert_eq!(sandbox.read(&format!("{file}.1.bak")), edited);
+    }
+}
+
+#[test]
+fn a_direct_entry_with_a_stale_variable_is_not_up_to_date() {
+    let sandbox = two_profiles();
+    sandbox.ok("emit --for codex --direct --write h.toml");
+    sandbox.approve(&local("notes"));
+    sandbox
+        .run("emit --for codex --direct --write h.toml")
+        .fails()
+        .says("--replace");
+    sandbox.ok("emit --for codex --direct --write h.toml --replace");
+    assert!(!sandbox.read("h.toml").contains("MODE"));
+}
+
+#[test]
+fn a_file_of_another_kind_is_never_written() {
+    let sandbox = two_profiles();
+    for file in ["root/mcp-servers.json", "notes.json", ".vscode/mcp.json"] {
+        sandbox
+            .run(&format!("emit --for cursor --write {file}"))
+            .fails()
+            .says("not Cursor's");
+    }
+}
+
+#[test]
+fn someone_elses_entry_needs_replace_and_gets_a_backup() {
+    let sandbox = two_profiles();
+    let foreign = json!({ "mcpServers": {
+        "notes": { "command": "npx", "env": { "A": "b" } },
+        "elsewhere": { "command": "mcpermit", "args": ["serve", "elsewhere", "--root", "/other"] },
+    } });
+    sandbox.write_json(".mcp.json", &foreign);
+    let original = sandbox.read(".mcp.json");
+    sandbox
+        .run("emit --for claude-code --write .mcp.json")
+        .fails()
+        .says("--replace");
+    assert_eq!(sandbox.read(".mcp.json"), original);
+    sandbox.ok("emit --for claude-code --write .mcp.json --replace");
+    assert_eq!(sandbox.read(".mcp.json.1.bak"), original);
+    let servers = &serde_json::from_str::<Value>(&sandbox.read(".mcp.json")).unwrap()["mcpServers"];
+    assert_eq!(
+        (servers["notes"].get("env"), &servers["elsewhere"]),
+        (None, &foreign["mcpServers"]["elsewhere"])
+    );
+}
+
+#[test]
+fn a_file_that_is_not_understood_is_never_written() {
+    let sandbox = two_profiles();
+    for content in [
+        "{",
+        "[]",
+        r#"{"mcpServers": 3}"#,
+        r#"{"mcpServers": {}, "mcpServers": {}}"#,
+    ] {
+        sandbox.write("host.json", content);
+        sandbox
+            .run("emit --for cursor --write host.json")
+            .fails()
+            .says("left as it is");
+        assert_eq!(sandbox.read("host.json"), content);
+    }
+    sandbox.ok("emit --for cursor --write new/mcp.json");
+    let written = sandbox.read("new/mcp.json");
+    sandbox.write("root/mcp-servers.json", "{");
+    sandbox
+        .run("emit --for cursor --write new/mcp.json")
+        .fails();
+    assert_eq!(sandbox.read("new/mcp.json"), written);
+}
+
+fn read_json(sandbox: &Sandbox, file: &str) -> Value {
+    serde_json::from_str(&sandbox.read(file)).unwrap()
+}
+
+#[test]
+fn a_restriction_that_a_person_added_is_not_lost_without_a_refusal_or_a_backup() {
+    let sandbox = two_profiles();
+    let write = "emit --for gemini --write h.json";
+    sandbox.ok(write);
+    let mut file = read_json(&sandbox, "h.json");
+    file["mcpServers"]["wiki"]["includeTools"] = json!(["read"]);
+    sandbox.write_json("h.json", &file);
+    sandbox
+        .ok(write)
+        .says("`includeTools` of `wiki` allows more")
+        .says("h.json.1.bak");
+    assert_eq!(read_json(&sandbox, "h.json.1.bak"), file);
+
+    file["mcpServers"]["notes"]["args"]
+        .as_array_mut()
+        .unwrap()
+        .extend([json!("--policy"), json!("/p.json")]);
+    sandbox.write_json("h.json", &file);
+    for route in ["", "--direct"] {
+        sandbox
+            .run(&format!("{write} {route}"))
+            .fails()
+            .says("--replace");
+        assert_eq!(read_json(&sandbox, "h.json"), file);
+    }
+    sandbox.ok(&format!("{write} --replace"));
+    assert_eq!(read_json(&sandbox, "h.json.2.bak"), file);
+}
+
+#[test]
+fn a_persons_own_timeout_and_variables_stay() {
+    let sandbox = two_profiles();
+    sandbox.ok("emit --for codex --write h.toml");
+    let edited = sandbox
+        .read("h.toml")
+        .replace("= 120", "= 30")
+        .replace("[\"PATH\",", "[\"OWN\", \"PATH\",");
+    sandbox.write("h.toml", &edited);
+    sandbox
+        .ok("emit --for codex --write h.toml")
+        .says("up to date");
+}
+
+#[test]
+fn entries_go_only_with_prune() {
+    let sandbox = two_profiles();
+    sandbox.ok("emit --for cursor --write h.json");
+    let team = sandbox.read("h.json");
+    fs::remove_file(sandbox.path("root/mcp-servers.json")).unwrap();
+    sandbox
+        .ok("emit --for cursor --write h.json")
+        .says("stay without --prune: notes, wiki");
+    assert_eq!(sandbox.read("h.json"), team);
+    sandbox.ok("emit --for cursor --write h.json --prune");
+    assert_eq!(
+        (read_json(&sandbox, "h.json"), sandbox.read("h.json.1.bak")),
+        (json!({ "mcpServers": {} }), team)
+    );
+}
+
+#[test]
+fn a_file_from_which_the_host_would_not_load_the_entries_is_not_written() {
+    let sandbox = two_profiles();
+    for (arguments, file) in [
+        ("claude-code", ".claude/settings.json"),
+        ("cursor", "managed-settings.json"),
+        ("gemini --direct", "claude_desktop_config.json"),
+    ] {
+        sandbox
+            .run(&format!("emit --for {arguments} --write {file}"))
+            .fails()
+            .says("left as it is");
+        assert!(!sandbox.path(file).exists());
+    }
+}
+
+#[test]
+fn the_encoding_stays() {
+    let sandbox = two_profiles();
+    let utf16 = |text: &str| {
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>()
+    };
+    sandbox.write("h.json", utf16("\u{feff}{\"é\": 1}"));
+    sandbox.ok("emit --for cursor --write h.json");
+    assert!(
+        fs::read(sandbox.path("h.json"))
+            .unwrap()
+            .starts_with(&utf16("\u{feff}{\"é\": 1, \"mcpServers\""))
+    );
+}
+
+#[test]
+fn a_save_by_another_program_is_never_overwritten() {
+    let sandbox = two_profiles();
+    let history = vec!["an earlier prompt"; 5_000];
+    for _ in 0..3 {
+        sandbox.write_json(".claude.json", &json!({ "history": history, "saves": 0 }));
+        let mut child = sandbox
+            .command("emit --for claude-code --write .claude.json")
+            .spawn()
+            .unwrap();
+        // The other program adds one to what it finds, so a save that is overwritten shows in the sum.
+        let mut saves = 0;
+        while child.try_wait().unwrap().is_none() && saves < 40 {
+            let mut state = read_json(&sandbox, ".claude.json");
+            state["saves"] = json!(state["saves"].as_u64().unwrap() + 1);
+            fs::rename(
+                sandbox.write_json("next.json", &state),
+                sandbox.path(".claude.json"),
+            )
+            .unwrap();
+            saves += 1;
+        }
+        let run = Run::from(child.wait_with_output().unwrap());
+        assert!(
+            run.code == Some(0) || run.all().contains("another program changed"),
+            "{}",
+            run.all()
+        );
+        assert_eq!(read_json(&sandbox, ".claude.json")["saves"], saves);
+    }
+}
+
+#[test]
+fn roots_that_write_one_file_at_once_all_land() {
+    let sandbox = Sandbox::new();
+    let roots = ["a", "b", "c", "d", "e", "f"];
+    for id in roots {
+        let enabled = crate::sandbox::with(local(id), json!({ "Enabled": true }));
+        sandbox.write_json(
+            &format!("{id}/mcp-servers.json"),
+            &json!({ "Enabled": true, "Servers": [enabled] }),
+        );
+    }
+    let start = |id| {
+        sandbox
+            .command(&format!("emit --root {id} --for cursor --write h.json"))
+            .spawn()
+            .unwrap()
+    };
+    for child in roots.map(start) {
+        Run::from(child.wait_with_output().unwrap()).passes();
+    }
+    assert_eq!(
+        read_json(&sandbox, "h.json")["mcpServers"]
+            .as_object()
+            .unwrap()
+            .len(),
+        roots.len()
+    );
+}
+
+#[test]
+fn roots_that_share_a_linked_settings_file_share_its_lock() {
+    let sandbox = Sandbox::new();
+    sandbox.approve(&local("first"));
+    fs::create_dir(sandbox.path("other")).unwrap();
+    symlink(
+        sandbox.path("root/mcp-servers.json"),
+        sandbox.path("other/mcp-servers.json"),
+    )
+    .unwrap();
+    let start = |number: usize| {
+        sandbox.write_json(&format!("{number}.json"), &local(&format!("p{number}")));
+        let root = ["root", "other"][number % 2];
+        sandbox
+            .command(&format!("import {number}.json --consent --root {root}"))
+            .spawn()
+            .unwrap()
+    };
+    for child in (0..30).map(start).collect::<Vec<_>>() {
+        Run::from(child.wait_with_output().unwrap()).passes();
+    }
+    assert_eq!(
+        sandbox.settings()["Servers"].as_array().unwrap().len(),
+        3 + 1 + 30
+    );
+}
+
+#[test]
+fn a_link_into_a_world_writable_folder_enables_nothing() {
+    let sandbox = two_profiles();
+    let moved = sandbox.write("open/settings.json", sandbox.read("root/mcp-servers.json"));
+    fs::remove_file(sandbox.path("root/mcp-servers.json")).unwrap();
+    symlink(moved, sandbox.path("root/mcp-servers.json")).unwrap();
+    assert_eq!(sandbox.mapped().len(), 2);
+    set_mode(sandbox.path("open"), 0o777);
+    sandbox.run("status").fails().says("chmod o-w");
+    assert!(sandbox.mapped().is_empty());
+}
+
+#[test]
+fn a_write_that_runs_out_of_room_leaves_nothing_behind() {
+    let sandbox = Sandbox::new();
+    // Without the comment the new file fits under the limit, so it is the backup that fails.
+    sandbox.write(
+        "root/mcp-servers.json",
+        format!("// {}\n{{}}", "x".repeat(20_000)),
+    );
+    sandbox.write("root/mcp-servers.json.lock", "");
+    sandbox.write("root/work/package.json", "{}");
+    let before = sandbox.root_files();
+    let limited = "trap '' XFSZ; ulimit -f 16; exec \"$0\" migrate";
+    Run::from(
+        sandbox
+            .program("/bin/sh")
+            .args(["-c", limited, MCPERMIT])
+            .output()
+            .unwrap(),
+    )
+    .fails()
+    .says("backup");
+    assert_eq!(sandbox.root_files(), before);
+}
+
+#[test]
+fn a_pipe_in_the_place_of_a_file_is_refused_and_not_waited_for() {
+    let sandbox = two_profiles();
+    sandbox.write("other/.keep", "");
+    let pipes = ["mcpermit.toml", "h.json", "other/mcp-servers.json"];
+    assert!(
+        sandbox
+            .program("mkfifo")
+            .args(pipes)
+            .status()
+            .unwrap()
+            .success()
+    );
+    for line in [
+        "check",
+        "emit --for cursor --write h.json",
+        "status --root other",
+    ] {
+        sandbox.run(line).fails().says("not a regular file");
+    }
+}
