@@ -87,9 +87,9 @@ fn other_secrets(reading: &Reading<'_>, root: &Node) -> Vec<Finding> {
     let others = root.members().iter().filter(|member| !is_map(&member.node));
     match reading.host.purpose {
         Purpose::Servers => others.flat_map(inline_secret::in_member).collect(),
-        Purpose::GeneralSettings | Purpose::Manifest => others
-            .flat_map(|member| inline_secret::in_general_setting(member))
-            .collect(),
+        Purpose::GeneralSettings | Purpose::Manifest => {
+            others.flat_map(inline_secret::in_general_setting).collect()
+        }
         Purpose::OwnState => Vec::new(),
     }
 }

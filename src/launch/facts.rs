@@ -100,6 +100,8 @@ pub enum Risk {
     EngineSocket,
     TlsOff,
     OtherRegistry,
+    /// uv fetches a wheel by its address without comparing it with the `#sha256=` there.
+    DigestNotChecked,
     /// The launcher looks for its own settings in a folder that the entry chose.
     OtherSettingsFolder,
 }

@@ -71,11 +71,16 @@ fn pnpm_dlx(reader: &mut Reader, parsed: &Parsed) {
         return fetch_and_run(reader, parsed);
     }
     npm_spec::record_flags(reader, parsed);
-    if let (None, Some(script)) = (parsed.packages().next(), parsed.rest.first()) {
-        let first_word = script.split(' ').next().unwrap_or_default();
-        npm_spec::package(reader, &script.with(first_word));
+    let mut words = parsed.rest.clone();
+    if let (None, Some(script)) = (parsed.packages().next(), words.first_mut()) {
+        // pnpm puts the package's program in the place of the first word.
+        let (spec, rest) = script.split_at(script.find(' ').unwrap_or(script.len()));
+        npm_spec::package(reader, &script.with(spec));
+        if let Some(program) = npm_spec::launcher_in(spec) {
+            *script = script.with(format!("{program}{rest}"));
+        }
     }
-    reader.queue(Task::JoinedWords(parsed.rest.clone(), Shell::Posix));
+    reader.queue(Task::JoinedWords(words, Shell::Posix));
 }
 
 pub fn yarn(reader: &mut Reader, args: &[Text]) {

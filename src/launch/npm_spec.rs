@@ -38,7 +38,7 @@ pub fn fetch_and_run(reader: &mut Reader, parsed: &Parsed) {
     package(reader, first);
     let name = split_version(without_alias(first)).0;
     let as_command = |program: &str| [&[first.with(program)], args].concat();
-    match launcher_in(name) {
+    match launcher_in(first) {
         Some(program) => reader.run(&as_command(program)),
         // A repository's name may still be a launcher's.
         None if !name.starts_with('@') && name.contains('/') => {
@@ -50,7 +50,8 @@ pub fn fetch_and_run(reader: &mut Reader, parsed: &Parsed) {
 }
 
 /// The program in a package that is itself a launcher or a wrapper.
-fn launcher_in(package: &str) -> Option<&str> {
+pub fn launcher_in(spec: &str) -> Option<&str> {
+    let package = split_version(without_alias(spec)).0;
     match package {
         "npm" | "npx" | "pnpm" | "pnpx" | "yarn" | "bun" | "deno" | "cnpm" | "vlt" | "pkgx"
         | "mise" | "cross-env" | "mcp-remote" | "smithery" => Some(package),

@@ -126,7 +126,7 @@ fn has_exact_bound(constraint: &str) -> bool {
         .any(|bound| matches!(bound.operator(), Operator::Equal | Operator::ExactEqual))
 }
 
-/// A Git repository, or an archive, which the installer checks against a `#sha256=` fragment.
+/// A Git repository, or an archive. A wheel's name has its version, and a `#sha256=` fragment its content.
 fn address(reader: &mut Reader, spec: &Text, address: &str) {
     if address.starts_with("git+") {
         return git(reader, spec, address);

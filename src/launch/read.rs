@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::facts::{Cause, Launch};
 use super::program::Program;
-use super::reader::{Reader, Task};
+use super::reader::{Ecosystem, Reader, Task};
 use super::search::Search;
 use super::shell::split_command_line;
 use super::{
@@ -37,6 +37,7 @@ struct Pending {
 
 struct Driver<'a> {
     reader: Reader,
+    variables: &'a [(&'a Text, &'a Text)],
     plain: &'a PlainValues,
     /// The last one is read next, so that findings come in the order of the words.
     pending: Vec<Pending>,
@@ -57,6 +58,7 @@ impl CommandLine<'_> {
         words.extend_from_slice(self.args);
         let mut driver = Driver {
             reader: Reader::default(),
+            variables: self.variables,
             plain: self.plain,
             pending: Vec::new(),
             commands_read: HashSet::new(),
@@ -111,7 +113,23 @@ impl Driver<'_> {
             self.reader.guessed_in = guessed_in;
             match task {
                 Task::Command(words) => {
+                    let (files, fetches) = (
+                        self.reader.variable_files.len(),
+                        self.reader.launch.fetches.len(),
+                    );
                     self.read_command(&words, depth);
+                    // A file of variables can configure a launcher that runs after it was loaded.
+                    if self.reader.launch.fetches.len() > fetches {
+                        for file in self
+                            .reader
+                            .variable_files
+                            .drain(..files)
+                            .collect::<Vec<_>>()
+                        {
+                            self.reader.doubt(Cause::ReplacesPin, &file);
+                        }
+                    }
+                    self.note_uv_variable_file();
                     depth += 1;
                 }
                 Task::Script(text, shell) => script::script(&mut self.reader, &text, shell),
@@ -121,6 +139,19 @@ impl Driver<'_> {
                 Task::Search(words) => self.search().words(&words),
             }
             self.take_found(depth);
+        }
+    }
+
+    /// `UV_ENV_FILE` acts like `--env-file` on the first uv that runs.
+    fn note_uv_variable_file(&mut self) {
+        if self.reader.ecosystems.contains(&Ecosystem::Python) {
+            let assigned = self.reader.launch.assignments.iter().map(|(name, _)| name);
+            let mut names = self.variables.iter().map(|(name, _)| *name).chain(assigned);
+            self.reader.variable_files.extend(
+                names
+                    .find(|name| name.eq_ignore_ascii_case("UV_ENV_FILE"))
+                    .cloned(),
+            );
         }
     }
 

@@ -35,6 +35,8 @@ pub struct Reader {
     pub guessed_in: Option<String>,
     /// Whose variables matter, because one of its launchers runs.
     pub ecosystems: Vec<Ecosystem>,
+    /// The flags and variables that have loaded further variables from a file, for the programs that come later.
+    pub variable_files: Vec<Text>,
 }
 
 impl Reader {

@@ -56,7 +56,7 @@ pub fn script(reader: &mut Reader, script: &Text, shell: Shell) {
     let line = match shell {
         Shell::Cmd => without_outer_quotes(line).to_owned(),
         // `&` is PowerShell's way to call a program.
-        Shell::PowerShell => with_substitutions_apart(line.strip_prefix('&').unwrap_or(line)),
+        Shell::Pwsh => with_substitutions_apart(line.strip_prefix('&').unwrap_or(line)),
         Shell::Posix => with_substitutions_apart(line),
     };
     let commands = split_commands(&line, shell);

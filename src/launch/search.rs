@@ -192,7 +192,7 @@ fn loose_words(command: &str) -> Vec<String> {
     let words = split_words(
         command,
         if is_windows {
-            Shell::PowerShell
+            Shell::Pwsh
         } else {
             Shell::Posix
         },

@@ -7,7 +7,8 @@ use super::program::{Program, program_name};
 pub enum Shell {
     Posix,
     Cmd,
-    PowerShell,
+    /// PowerShell.
+    Pwsh,
 }
 
 const INTERPRETERS: &[&str] = &["node", "python", "python3", "java", "ruby", "php"];
@@ -17,7 +18,7 @@ pub fn split_command_line(command: &str) -> Option<Vec<String>> {
     if !command.trim().contains(char::is_whitespace) {
         return None;
     }
-    let words = split_words(command, Shell::PowerShell)?;
+    let words = split_words(command, Shell::Pwsh)?;
     let [first, rest @ ..] = words.as_slice() else {
         return None;
     };
@@ -37,7 +38,7 @@ pub fn split_words(command: &str, shell: Shell) -> Option<Vec<String>> {
     let with_windows_paths = || command.replace('\\', r"\\").replace('#', r"\#");
     match shell {
         Shell::Posix => shlex::split(command),
-        Shell::PowerShell => shlex::split(&with_windows_paths()),
+        Shell::Pwsh => shlex::split(&with_windows_paths()),
         Shell::Cmd => shlex::split(&with_windows_paths().replace('\'', r"\'")),
     }
 }

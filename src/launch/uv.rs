@@ -1,6 +1,6 @@
 //! `uv` and `uvx`.
 
-use super::facts::{Cause, Pin, Source};
+use super::facts::{Cause, Pin, Risk, Source};
 use super::flags::{Flags, Parsed, Role, Spelling, Unknown};
 use super::program::Program;
 use super::python_spec::{fetch_and_run, is_package_name, requirement, split_list};
@@ -101,7 +101,21 @@ pub fn uvx(reader: &mut Reader, args: &[Text]) {
     {
         reader.search(&parsed.rest);
     } else {
+        let known = reader.launch.fetches.len();
         fetch_and_run(reader, source, &parsed.rest);
+        warn_of_unchecked_digests(reader, known);
+    }
+}
+
+/// `uv pip` and pipx compare a wheel with the digest in its address, but `uv run` and `uvx` do not.
+/// The fetches from `first` on are uv's. A file on PyPI cannot be changed, so it needs no comparison.
+fn warn_of_unchecked_digests(reader: &mut Reader, first: usize) {
+    let launch = &mut reader.launch;
+    for fetch in &launch.fetches[first..] {
+        let is_on_pypi = fetch.name.starts_with("https://files.pythonhosted.org/");
+        if fetch.source == Source::Download && fetch.pin == Pin::Fixed && !is_on_pypi {
+            launch.risks.push((Risk::DigestNotChecked, fetch.spec.span));
+        }
     }
 }
 
@@ -123,11 +137,16 @@ fn parse(reader: &mut Reader, args: &[Text]) -> Option<Parsed> {
     reader.uses(Ecosystem::Python);
     let parsed = FLAGS.parse(reader, args)?;
     parsed.record_effects(reader);
+    let known = reader.launch.fetches.len();
     for list in parsed.packages() {
         for spec in split_list(list) {
             requirement(reader, &list.with(spec));
         }
     }
+    warn_of_unchecked_digests(reader, known);
+    reader
+        .variable_files
+        .extend(parsed.named(&["--env-file"]).map(|flag| flag.name.clone()));
     for list in parsed.values(&["--with-editable"]) {
         for spec in split_list(list)
             .into_iter()

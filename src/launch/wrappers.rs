@@ -123,7 +123,7 @@ pub fn powershell(reader: &mut Reader, args: &[Text]) {
             PowerShellParameter::Switch => {}
         }
     }
-    reader.queue(Task::JoinedWords(words.to_vec(), Shell::PowerShell));
+    reader.queue(Task::JoinedWords(words.to_vec(), Shell::Pwsh));
 }
 
 pub fn env(reader: &mut Reader, args: &[Text]) {

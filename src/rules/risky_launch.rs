@@ -61,6 +61,7 @@ fn check(entry: &Entry<'_>, findings: &mut Vec<Finding>) {
                 "remove this, and trust your own authority with NODE_EXTRA_CA_CERTS or SSL_CERT_FILE",
             ),
             Risk::OtherSettingsFolder => ("the launcher reads its settings from this folder, and they can defeat a pin", "remove it, or review the settings in that folder"),
+Risk::DigestNotChecked => ("uv does not compare the wheel with this digest, so its host can deliver other code under the same version", "make sure that the host is your organisation's own, or use `pipx run --spec`, which compares them"),
 Risk::OtherRegistry => (
                 "packages come from another registry",
                 "make sure that it is your organisation's own, or set it in the user's settings",

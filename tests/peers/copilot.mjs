@@ -35,7 +35,8 @@ const model = {
   capabilities: { supports: { tool_calls: true }, limits: { max_context_window_tokens: 128_000 } },
 };
 const routes = {
-  "/copilot_internal/user": () => ({ login: "user", copilot_plan: "business", endpoints: { api: address } }),
+  "/copilot_internal/user": () => ({ login: "user", is_mcp_enabled: true, endpoints: { api: address } }),
+  "/copilot/mcp_registry": () => ({ mcp_registries: [] }),
   "/models": () => ({ data: [model] }),
   "/chat/completions": complete,
 };

@@ -101,7 +101,7 @@ def run_managed(user: User, files: dict, *words: object) -> str:
 
 
 def loaded_by_claude(user: User, files: dict) -> set[str]:
-    return set(re.findall(r"(?m)^(\w+): ", run_managed(user, files, CLAUDE, "mcp", "list")))
+    return set(re.findall(r"(?m)^([a-z0-9]+): ", run_managed(user, files, CLAUDE, "mcp", "list")))
 
 
 def admitted_by_mcpermit(user: User, files: dict) -> set[str]:
@@ -136,7 +136,7 @@ def test_addresses_match_as_in_claude_code(user: User, key: str) -> None:
         counts.add(len(loaded))
         if differing := loaded ^ admitted_by_mcpermit(user, files):
             disagreements[pattern] = sorted(ADDRESSES[int(name[1:])] for name in differing)
-    assert disagreements == {}
+    assert not disagreements, json.dumps(disagreements, indent=2)
     assert {0, len(ADDRESSES)} < counts
 
 

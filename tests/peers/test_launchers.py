@@ -1,5 +1,6 @@
 """Whenever `import` accepts a command line, the real launcher fetches the pinned packages and no other."""
 
+import hashlib
 import json
 import os
 import re
@@ -14,7 +15,7 @@ from random import Random
 import launch_lines
 import pytest
 from conftest import NPM_BIN, PEERS, User
-from registry import PINNED, PNPM, Registry
+from loopback_registry import PINNED, PNPM, Registry, wheel
 
 # MCPERMIT_SEED explores other lines.
 SEED = int(os.environ.get("MCPERMIT_SEED", "2027"))
@@ -30,10 +31,9 @@ class Outcome:
 
     def unpinned(self) -> set[str]:
         """What was downloaded although the line does not name it with that version."""
-        names = re.findall(
-            rf"((?:@scope/)?(?:good|extra|gateway|pnpm|npm|uv))\W[^/]{{0,12}}?{PINNED}", self.line.lower()
-        )
-        return self.downloads - {f"{name}@{PINNED}" for name in names}
+        pins = re.findall(rf"((?:@scope/)?\w+)(?:\[extra\]|>=1,| )*(?:@v?|@=|== ?){PINNED}", self.line.lower())
+        # `-wextra` is a short flag with its value.
+        return self.downloads - {f"{name.removeprefix('w')}@{PINNED}" for name in pins}
 
 
 @pytest.fixture
@@ -101,17 +101,22 @@ def test_an_accepted_line_fetches_only_what_it_pins(user: User, registry: Regist
     working = [outcome for outcome in accepted if outcome.has_run and outcome.downloads]
     harmful = [outcome for outcome in outcomes if outcome.unpinned()]
     print(f"{name}: {count} lines, {len(accepted)} accepted, {len(working)} of them ran, {len(harmful)} were harmful")
-    assert [(outcome.line, outcome.unpinned()) for outcome in accepted if outcome.unpinned()] == []
+    escaped = [f"{outcome.line} fetched {outcome.unpinned()}" for outcome in accepted if outcome.unpinned()]
+    assert not escaped, "\n".join(escaped)
     # Refusing everything, or generating only harmless lines, would prove nothing.
     assert len(working) > count // 5
     assert len(harmful) > count // 10
 
 
-def test_uv_holds_a_wheel_to_its_digest(user: User, registry: Registry) -> None:
-    address = f"MIRROR/files/good-{PINNED}-py3-none-any.whl"
-    assert try_line(user, registry, "plain", {}, ["uvx", address]).has_run
-    outcome = try_line(user, registry, "other-content", {}, ["uvx", f"{address}#sha256={'0' * 64}"])
-    assert (outcome.is_accepted, outcome.has_run) == (True, False)
+def test_pipx_holds_a_wheel_to_its_digest_and_uvx_does_not(user: User, registry: Registry) -> None:
+    """When uvx starts to, its `risky-launch` warning can go."""
+    address = f"MIRROR/files/good-{PINNED}-py3-none-any.whl#sha256="
+    right = hashlib.sha256(wheel("good", PINNED)).hexdigest()
+    pipx = [str(PEERS / "python/bin/pipx"), "run", "--spec"]
+    cases = [(pipx, right, True), (pipx, "0" * 64, False), (["uvx", "--from"], "0" * 64, True)]
+    for number, (launcher, digest, runs) in enumerate(cases):
+        outcome = try_line(user, registry, f"run{number}", {}, [*launcher, address + digest, "good"])
+        assert (outcome.is_accepted, outcome.has_run) == (True, runs)
 
 
 def test_pnpm_asks_the_users_own_registry(user: User, registry: Registry) -> None:

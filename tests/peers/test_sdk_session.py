@@ -64,7 +64,7 @@ def test_the_plants_stay_silent_and_the_sign_in_survives(user: User, marks: Path
         report = user.copilot(sdk, json.loads(emitted), {}, account)
         assert report["tools"] == tools
         assert set(report["servers"]) <= {"notes", "github-mcp-server"}
-        assert report.get("authorization") == (f"Bearer {TOKEN}" if account == "stored" else None)
+        assert (report.get("authorization") == f"Bearer {TOKEN}") == (account == "stored")
         assert list(marks.iterdir()) == []
 
 

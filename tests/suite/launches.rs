@@ -92,6 +92,8 @@ fn what_can_replace_the_pin_is_refused() {
         uvx -c /c.txt good@1.2.3
         uvx --with-requirements /r.txt good@1.2.3
         uvx -P good==2.0 good@1.2.3
+        uv run --env-file /e uvx good@1.2.3
+        UV_ENV_FILE=/e uvx uv==1.2.3 tool run good==1.2.3
         UV_OVERRIDE=/o.txt uvx good@1.2.3
         UV_CONSTRAINT=/o.txt uvx good@1.2.3
         PIP_REQUIREMENT=/r.txt pipx run good==1.2.3
@@ -148,6 +150,7 @@ fn an_unpinned_package_is_found_wherever_it_stands() {
         npx -y a@npm:pnpm@9.0.0 dlx pkg
         npx -y @pnpm/exe@9.0.0 dlx pkg
         npx -y npm@10.0.0 exec pkg
+        pnpm dlx -c npm@10.0.0 exec pkg
         npx -p good@1.2.3 npx other
         uvx pipx==1.7.1 run pkg
         uvx uv@0.9.0 tool run pkg
@@ -186,6 +189,7 @@ fn another_registry_is_a_warning() {
         'UV_INDEX=https://pypi.org/simple https://r.test' uvx good@1.2.3
         GOPROXY=https://proxy.golang.org,https://r.test go run h.test/p@v1.2.3
         pipx run '--pip-args=--index-url https://r.test' good==1.2.3
+        uvx --from 'p @ https://h.test/p-1.0-py3-none-any.whl#sha256=SHA256' p
         HOME=/elsewhere npx good@1.2.3"#,
     );
 }
@@ -214,8 +218,9 @@ fn real_flags_and_pins_are_accepted() {
     assert_findings(
         &[],
         r#"uvx --tls-ca-store system --require-build-hashes good@1.2.3
-        uvx https://h.test/p-1.0-py3-none-any.whl#sha256=SHA256
-        uvx --from 'p @ https://h.test/p-1.0-py3-none-any.whl#sha256=SHA256' p
+        uvx https://files.pythonhosted.org/p-1.0-py3-none-any.whl#sha256=SHA256
+        pipx run --spec 'p @ https://h.test/p-1.0-py3-none-any.whl#sha256=SHA256' p
+        UV_ENV_FILE=/e uvx --env-file /e good@1.2.3
         pipx run --skip-maintenance good==1.2.3
         pnpm --no-progress dlx good@1.2.3
         npx -y --no-audit good@1.2.3 stdio --quiet
