@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use crate::document::Document;
-use crate::secrets::{Mask, Reveal};
+use crate::secrets::{MaskedText, Reveal};
 use crate::text::printable;
 
 /// Both sides are masked first, so neither a changed line nor its context can leak.
 pub fn between(old: &Document, new: &Document, reveal: Reveal) -> String {
     let masked = |document| {
-        Mask::new(document, reveal)
+        MaskedText::new(document, reveal)
             .show_all()
             .replace("\r\n", "\n")
             .replace('\t', "    ")

@@ -1,11 +1,14 @@
-//! Why an operation did not happen. Every message names the cause and the next step.
+//! Why an operation did not happen.
+//!
+//! A message names the cause, in words that fit any program that uses the library. The command line adds the
+//! command or flag to try next, in `cli/advice.rs`.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Diagnostic;
-use crate::names::ProfileId;
-use crate::secrets::shown;
+use crate::model::{GITHUB_REVIEW_CONTEXT, ProfileId};
+use crate::secrets::safe_path;
 
 /// The result of an operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,7 +29,7 @@ pub enum Error {
     #[error("{}", .0.iter().map(Refusal::to_string).collect::<Vec<_>>().join("\n"))]
     Refused(Vec<Refusal>),
     /// The operating system refused.
-    #[error("cannot {action} {}: {source}", shown(path))]
+    #[error("cannot {action} {}: {source}", safe_path(path))]
     Io {
         /// What was tried.
         action: &'static str,
@@ -36,23 +39,55 @@ pub enum Error {
         source: io::Error,
     },
     /// Any user could have changed the settings, so they enable nothing.
-    #[error("every user can write to {0}, so it enables nothing; review the settings, then run: chmod o-w {0}", shown(.path))]
+    #[error("every user can write to {0}, so it enables nothing; review the settings, then run: chmod o-w {0}", safe_path(.path))]
     WorldWritable {
-        /// The root, or the settings file.
+        /// The root, the settings file, or a folder on the way to it.
         path: PathBuf,
     },
-    /// Another writer kept the lock for too long.
-    #[error("another mcpermit is still changing {}; try again", shown(.0))]
+    /// Another writer kept the lock on this file for too long.
+    #[error("another mcpermit is still changing {}; try again", safe_path(.0))]
     Busy(PathBuf),
-    /// Another program saved the file after it was read, so nothing was written.
-    #[error("another program changed {} meanwhile, so it was left as that program saved it; try again", shown(.0))]
+    /// Another program saved this file after it was read, so nothing was written.
+    #[error("another program changed {} meanwhile, so it was left as that program saved it; try again", safe_path(.0))]
     ChangedMeanwhile(PathBuf),
     /// The keyring did not take the request.
     #[error(transparent)]
     Keyring(#[from] KeyringUnavailable),
-    /// The request makes no sense for what it names.
-    #[error("{0}")]
-    Unsuitable(String),
+    /// The default root is in the home folder, which is not known.
+    #[error("the home folder is unknown, so there is no default folder for the settings")]
+    NoHome,
+    /// The changed settings would pass a limit, which is named here.
+    #[error("the settings would no longer load, so nothing was saved: {0}")]
+    SettingsPastLimit(String),
+    /// This folder was given for its descriptors, and has none.
+    #[error("the folder {} holds no descriptor", safe_path(.0))]
+    NoDescriptors(PathBuf),
+    /// A file that is not a descriptor names a profile that would be pruned. It may be that profile's, with mistakes.
+    #[error(
+        "{} names `{id}` but is not a descriptor, so nothing was pruned; correct it or move it",
+        safe_path(path)
+    )]
+    UnrecognisedMention {
+        /// The file.
+        path: PathBuf,
+        /// The profile.
+        id: ProfileId,
+    },
+    /// The text is not a token that mcpermit stores.
+    #[error("that is not a whole fine-grained GitHub token, which starts with github_pat_")]
+    MalformedToken,
+    /// The profile has no credential. Its ID is not repeated, because a token may have been typed in its place.
+    #[error("only `{GITHUB_REVIEW_CONTEXT}` has a credential")]
+    TakesNoCredential,
+    /// The gateway's program was given as a whole command line, or with a credential in it.
+    #[error("the gateway's command must be one program: a bare name or a path")]
+    NotOneProgram,
+    /// A host would expand a part of this path, or could not be given it.
+    #[error("a host would misread the path {}: it has a $ or is not Unicode", safe_path(.0))]
+    AmbiguousPath(PathBuf),
+    /// The name is not a kind of file. These are.
+    #[error("the kinds are {}", .0.join(", "))]
+    UnknownKind(Vec<&'static str>),
 }
 
 /// There is no keyring, or it is locked or does not answer.
@@ -73,7 +108,7 @@ const KEYRING_ADVICE: &str = if cfg!(any(windows, target_os = "macos")) {
 #[non_exhaustive]
 pub enum Refusal {
     /// No profile has this ID.
-    #[error("there is no profile `{0}`; `mcpermit list` shows the IDs")]
+    #[error("there is no profile `{0}`")]
     Unknown(String),
     /// A tool's name was given in place of this profile's ID.
     #[error("`{0}` is a tool, not a profile; it belongs to `{1}`")]
@@ -82,16 +117,19 @@ pub enum Refusal {
     #[error("`{0}` is named twice")]
     Repeated(ProfileId),
     /// The master switch is off.
-    #[error("the master switch is off; run `mcpermit on --consent`")]
+    #[error("the master switch is off")]
     MasterOff,
     /// The profile's own switch is off.
-    #[error("`{0}` is off; run `mcpermit enable {0} --consent`")]
+    #[error("`{0}` is off")]
     Off(ProfileId),
+    /// No profile is on.
+    #[error("no profile is on")]
+    NothingOn,
     /// A notice stands for this ID, with this reason.
     #[error("`{0}` needs review: {1}")]
     NeedsReview(String, String),
     /// No usable token is stored.
-    #[error("`{0}` has no usable token; store one with `mcpermit credential {0}`")]
+    #[error("`{0}` has no usable token")]
     NoCredential(ProfileId),
     /// The token cannot be read.
     #[error("the token of `{0}` cannot be read: {1}")]
@@ -99,12 +137,44 @@ pub enum Refusal {
     /// The organisation's policy does not admit the profile, for this reason.
     #[error("policy does not admit `{0}`: {1}")]
     Policy(ProfileId, String),
-    /// The profile cannot be handed over as it is, for this reason.
+    /// The profile does not fit what was asked of it.
     #[error("`{0}` {1}")]
-    Unfit(ProfileId, String),
-    /// No profile is on.
-    #[error("no profile is on; run `mcpermit enable ID --consent`")]
-    NothingOn,
+    Unfit(ProfileId, Misfit),
+}
+
+/// Why a profile does not fit what was asked of it. Each message follows the profile's ID.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message says what it is")]
+pub enum Misfit {
+    #[error("does not pass the rules")]
+    BreaksRules,
+    #[error("changed after it was reviewed; review it again")]
+    ChangedSinceReview,
+    #[error("has changed since this gateway started; restart it in the host")]
+    ChangedSinceStart,
+    #[error("clashes with an entry that is left out; remove that entry first")]
+    ClashesWithLeftOut,
+    #[error("is a custom profile and has no default")]
+    HasNoDefault,
+    #[error("is built in and cannot be removed")]
+    IsBuiltIn,
+    #[error("has pinned tools, which only the gateway enforces")]
+    PinsNeedGateway,
+    #[error("has a credential, which only the gateway binds")]
+    CredentialNeedsGateway,
+    #[error("needs the gateway for its allowlist, because this host cannot hide tools")]
+    AllowlistNeedsGateway,
+    #[error("has no private folder to start in")]
+    NoStartFolder,
+    #[error("uses {{home}}, and the home folder is unknown or has a $ in its name")]
+    UnusableHome,
+    #[error("would start from a path with a $ in it, which the runtime expands")]
+    DollarInPath,
+    #[error("names a folder of this machine, which the cloud agent does not have")]
+    LocalFolder,
+    #[error("has a * in its address, which a policy would read as a wildcard")]
+    WildcardInAddress,
 }
 
 impl From<Refusal> for Error {
@@ -132,11 +202,13 @@ impl Error {
 
 /// Every value, or else every refusal.
 pub fn all_or_none<T>(results: impl IntoIterator<Item = Result<T, Refusal>>) -> Result<Vec<T>> {
-    let mut refusals = Vec::new();
-    let values = results
-        .into_iter()
-        .filter_map(|result| result.map_err(|refusal| refusals.push(refusal)).ok())
-        .collect();
+    let (mut values, mut refusals) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(refusal) => refusals.push(refusal),
+        }
+    }
     if refusals.is_empty() {
         Ok(values)
     } else {

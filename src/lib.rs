@@ -31,31 +31,36 @@
 //! # }
 //! ```
 
+// Some code of the lower layers, such as the editor, has no caller but the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
 mod cli;
-mod connection;
 mod diagnostic;
 mod diff;
 mod document;
-mod entry;
+mod emit;
 mod error;
 mod files;
-mod finding;
+mod formats;
+#[cfg(feature = "cli")]
+mod gateway;
 mod hosts;
-mod http;
 mod launch;
-mod names;
+mod lint;
+mod mcp;
+mod model;
 mod ops;
 mod plain_values;
 mod policy;
+mod probe;
 mod profile;
-mod reference;
-mod registry;
-mod report;
-mod rules;
-mod runtime;
-mod sdk;
+mod remote;
 mod secrets;
 mod settings;
+#[cfg(feature = "test-seams")]
+#[doc(hidden)]
+pub mod test_seams;
 mod text;
 
 /// What the targets under `fuzz/` call.
@@ -64,36 +69,36 @@ mod text;
 pub mod internals {
     pub use crate::document::{Span, Text};
     pub use crate::launch::{CommandLine, Launch, Pin};
-    pub use crate::ops::check::Examiner;
+    pub use crate::mcp::framing::Lines;
+    pub use crate::mcp::message::Message;
     pub use crate::plain_values::PlainValues;
     pub use crate::policy::{Match, copilot_matches, is_allowed, is_denied};
-    pub use crate::report::{Colour, diagnostics};
-    pub use crate::runtime::{Lines, Message};
     pub use crate::text::hidden_characters;
 }
 
+#[cfg(feature = "cli")]
 pub use cli::run_command_line;
-pub use connection::{Connection, Endpoint, Process};
-pub use diagnostic::Diagnostic;
-pub use entry::Transport;
-pub use error::{Error, KeyringUnavailable, Refusal, Result};
+pub use diagnostic::{Diagnostic, Severity};
+pub use document::Location;
+pub use emit::{
+    DEFAULT_SYSTEM_MESSAGE, GatewayCommand, Permission, PermissionRequest, Server, ServerMap,
+    options_update,
+};
+pub use error::{Error, KeyringUnavailable, Misfit, Refusal, Result};
 pub use files::Effect;
-pub use finding::{Location, Severity};
-pub use names::ProfileId;
-pub use ops::check::{Check, ConfigSource, FileKind};
-pub use ops::descriptors::Descriptors;
+pub use formats::{Notice, TransportName};
+pub use lint::{CheckedFile, CheckedServer, Colour, FileKind, Format, Report, render_diagnostics};
+pub use mcp::fault::{Reason, Stage};
+pub use mcp::tools::ToolState;
+pub use model::{Connection, Endpoint, Process, ProfileId, Transport};
+pub use ops::check::{Check, ConfigSource};
 pub use ops::import::{Imported, Others};
 pub use ops::migrate::{Migration, MigrationOutcome};
+pub use ops::status::{NoticeStatus, ProfileStatus, Readiness, Status};
 pub use policy::{Decision, Dialect, Enforcement, Policy, Provenance, Subject, Verdict};
-pub use profile::{Catalogue, Kind, Profile};
-pub use report::{CheckedFile, CheckedServer, Report};
-pub use runtime::{
-    ProbeOptions, ProbeReport, Reason, Runtime, ServerReport, Stage, ToolReport, ToolState,
-};
-pub use sdk::{
-    DEFAULT_SYSTEM_MESSAGE, Permission, PermissionRequest, Server, ServerMap, options_update,
-};
+pub use probe::{ProbeOptions, ProbeReport, Runtime, ServerReport, ToolReport};
+pub use profile::{Catalogue, Descriptors, Disclosure, Kind, Profile};
 pub use secrecy::SecretString;
 pub use settings::{
-    Backup, Consent, Fate, Notice, Outcome, Saved, Selection, Settings, Store, Switch, Token, Vault,
+    Backup, Consent, Fate, Outcome, Saved, Selection, Settings, Store, Switch, Token, Vault,
 };

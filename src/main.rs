@@ -1,5 +1,5 @@
 //! The `mcpermit` command.
 
 fn main() -> std::process::ExitCode {
-    mcpermit::run_command_line(mcpermit::Catalogue::standard)
+    mcpermit::run_command_line()
 }

@@ -5,7 +5,13 @@ use mcpermit::internals::{CommandLine, Launch, Pin, PlainValues, Span, Text};
 
 fn read(command: &Text, args: &[Text]) -> Launch {
     let plain = &PlainValues::default();
-    CommandLine { command, args, variables: &[], plain }.read()
+    CommandLine {
+        command,
+        args,
+        variables: &[],
+        plain,
+    }
+    .read()
 }
 
 libfuzzer_sys::fuzz_target!(|lines: &str| {

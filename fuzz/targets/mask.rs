@@ -1,8 +1,8 @@
 //! Any file is checked without a panic, and a token put in the place of `~` is never printed.
 #![no_main]
 
-use mcpermit::Dialect;
-use mcpermit::internals::{Colour, Examiner, diagnostics, hidden_characters};
+use mcpermit::internals::hidden_characters;
+use mcpermit::{Check, Colour, ConfigSource, Format};
 
 const PATHS: [&str; 9] = [
     "d.json",
@@ -19,15 +19,13 @@ const PATHS: [&str; 9] = [
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let body = "q7Zk2Lp9Vx4T".repeat(3);
     let text = text.replace('~', &format!(" ghp_{body}"));
-    let examiner = Examiner::new(None, Dialect::Copilot);
+    let check = Check {
+        config: ConfigSource::None,
+        ..Check::default()
+    };
     for path in PATHS {
-        let file = examiner.examine(path.as_ref(), Ok(text.clone().into_bytes()), None);
-        let output = format!(
-            "{}{:?}{:?}",
-            diagnostics(&file.diagnostics, Colour::Off),
-            file.summary,
-            file.diagnostics
-        );
+        let report = check.lint_text(path.as_ref(), &text);
+        let output = format!("{}{report:?}", report.render(Format::Text, Colour::Off));
         assert!(
             !output.to_lowercase().contains(&body[..12].to_lowercase()),
             "{output}"

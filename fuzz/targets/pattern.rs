@@ -21,7 +21,10 @@ libfuzzer_sys::fuzz_target!(|lines: &str| {
         let Some(url) = &parsed else { continue };
         let host = url.host_str().unwrap_or_default();
         match matches("https://a.test/*", address) {
-            Match::Yes => assert!(host.trim_end_matches('.') == "a.test", "an allowlist admits {url}"),
+            Match::Yes => assert!(
+                host.trim_end_matches('.') == "a.test",
+                "an allowlist admits {url}"
+            ),
             Match::No => assert!(
                 !matches!(host, "a.test" | "a.test.") || url.port().is_some(),
                 "a denylist misses {url}"

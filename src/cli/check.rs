@@ -6,9 +6,9 @@ use clap::Args;
 
 use super::options::{PolicyArgs, file_kind};
 use super::output::{self, Exit};
-use crate::finding::Severity;
-use crate::ops::check::{Check, ConfigSource, FileKind};
-use crate::report::Format;
+use crate::diagnostic::Severity;
+use crate::lint::{FileKind, Format};
+use crate::ops::check::{Check, ConfigSource};
 
 #[derive(Args)]
 pub struct CheckArgs {
@@ -60,9 +60,10 @@ pub fn check(args: CheckArgs) -> Exit {
     };
     let report = check.run();
     output::print(&report.render(args.format, output::colour(&std::io::stdout())));
-    Exit::success_if(!report.has(if args.strict {
+    let failing = if args.strict {
         Severity::Warning
     } else {
         Severity::Error
-    }))
+    };
+    Exit::success_if(!report.has(failing))
 }

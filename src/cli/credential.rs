@@ -1,14 +1,16 @@
 //! `credential` and `forget-credential`.
 
 use std::io::IsTerminal;
+use std::path::Path;
 
 use clap::Args;
 use secrecy::SecretString;
 
+use super::failure::{Failure, Result};
 use super::output::{self, Exit};
 use super::switches::done;
-use crate::error::{Error, Result};
-use crate::names::is_host_token_variable;
+use crate::error::Error;
+use crate::model::is_host_token_variable;
 use crate::settings::{Store, Token};
 
 #[derive(Args)]
@@ -31,9 +33,8 @@ pub fn store(store: &Store, args: &CredentialArgs) -> Result<Exit> {
         }
         None if std::io::stdin().is_terminal() => store.store_credential(&args.id, from_prompt)?,
         None => {
-            return Err(Error::Unsuitable(
-                "a token is never read from a pipe; run this in a terminal, or use --env NAME"
-                    .into(),
+            return Err(Failure::new(
+                "a token is never read from a pipe; run this in a terminal, or use --env NAME",
             ));
         }
     };
@@ -49,18 +50,18 @@ pub fn store(store: &Store, args: &CredentialArgs) -> Result<Exit> {
 /// The name is not echoed unless it is a known one, because the token may have been typed in its place.
 fn from_variable(name: &str) -> Result<Token> {
     if is_host_token_variable(name) {
-        return Err(Error::Unsuitable(format!(
+        return Err(Failure::new(format!(
             "{name} is a token of the host's own, with wider rights; make a token for this profile, in another variable"
         )));
     }
     let value = std::env::var(name)
-        .map_err(|_| Error::Unsuitable("the variable named with --env is not set".into()))?;
-    Token::new(&SecretString::from(value))
+        .map_err(|_| Failure::new("the variable named with --env is not set"))?;
+    Ok(Token::new(&SecretString::from(value))?)
 }
 
-fn from_prompt() -> Result<Token> {
+fn from_prompt() -> Result<Token, Error> {
     let typed = rpassword::prompt_password("Token (hidden): ")
-        .map_err(|error| Error::Unsuitable(format!("cannot read from the terminal: {error}")))?;
+        .map_err(Error::io("read", Path::new("the terminal")))?;
     Token::new(&SecretString::from(typed))
 }
 

@@ -4,26 +4,25 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::options::{DryRunFlag, PolicyArgs};
+use super::failure::{Failure, Result, describe_refusal};
+use super::options::{DryRunFlag, PolicyArgs, writable_host};
 use super::output::{self, Exit};
 use crate::document;
-use crate::error::{Error, Refusal, Result};
+use crate::emit::{Conflicts, DEFAULT_SYSTEM_MESSAGE, GatewayCommand, Leftovers, Merge, ServerMap};
+use crate::error::{Error, Refusal, all_or_none};
 use crate::files::Effect;
-use crate::hosts::Target;
-use crate::ops::descriptors::Descriptors;
+use crate::hosts::{Host, Machine};
 use crate::ops::emit::{self, Route};
-use crate::ops::gateway_entry::GatewayEntry;
 use crate::ops::generate;
-use crate::ops::write::{Conflicts, Leftovers, Merge};
-use crate::sdk::{DEFAULT_SYSTEM_MESSAGE, ServerMap};
-use crate::secrets::{label, shown};
+use crate::profile::Descriptors;
+use crate::secrets::{safe_name, safe_path};
 use crate::settings::Store;
 
 #[derive(Args)]
 pub struct EmitArgs {
     /// Print this host's file, and not the SDK's configuration
-    #[arg(long = "for", value_name = "HOST")]
-    target: Option<Target>,
+    #[arg(long = "for", value_name = "HOST", value_parser = writable_host())]
+    target: Option<&'static Host>,
     /// Launch every profile through the gateway, in the SDK too
     #[arg(long)]
     gateway: bool,
@@ -58,49 +57,65 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
         Err(error) if args.write.is_none() => (ServerMap::default(), output::fail(&error)),
         available => available?,
     };
-    let gateway = || GatewayEntry::new(&store, args.gateway_command.as_deref());
-    let Some(target) = args.target else {
-        let message = args
-            .system_message
-            .as_deref()
-            .map_or(Ok(DEFAULT_SYSTEM_MESSAGE.to_owned()), read_text)?;
-        output::json(&emit::for_sdk(
-            &map,
-            if args.gateway {
-                Route::Gateway
-            } else {
-                Route::Direct
-            },
-            gateway,
-            &message,
-        )?);
-        return Ok(exit);
+    match args.target {
+        None => print_for_sdk(&map, &store, args)?,
+        Some(host) => emit_for_host(&map, host, &store, args)?,
+    }
+    Ok(exit)
+}
+
+fn gateway_command(store: &Store, program: Option<&str>) -> Result<GatewayCommand, Error> {
+    match program {
+        Some(program) => GatewayCommand::new(store, program),
+        None => GatewayCommand::of_this_executable(store),
+    }
+}
+
+fn print_for_sdk(map: &ServerMap, store: &Store, args: &EmitArgs) -> Result<()> {
+    let message = match &args.system_message {
+        Some(path) => read_text(path)?,
+        None => DEFAULT_SYSTEM_MESSAGE.to_owned(),
     };
-    if args.gateway && target.is_cloud() {
-        return Err(Error::Unsuitable(
-            "GitHub's machines have no gateway; leave out --gateway".into(),
+    let route = if args.gateway {
+        Route::Gateway
+    } else {
+        Route::Direct
+    };
+    let gateway = || gateway_command(store, args.gateway_command.as_deref());
+    output::json(&emit::for_sdk(map, route, gateway, &message)?);
+    Ok(())
+}
+
+fn emit_for_host(
+    map: &ServerMap,
+    host: &'static Host,
+    store: &Store,
+    args: &EmitArgs,
+) -> Result<()> {
+    let is_cloud = host.machine() == Machine::Cloud;
+    if args.gateway && is_cloud {
+        return Err(Failure::new(
+            "GitHub's machines have no gateway; leave out --gateway",
         ));
     }
-    let (gateway, route) = (
-        gateway()?,
-        if args.direct || target.is_cloud() {
-            Route::Direct
-        } else {
-            Route::Gateway
-        },
-    );
-    let entries = emit::for_host(&map, target, route, &gateway)?;
+    let gateway = gateway_command(store, args.gateway_command.as_deref())?;
+    let route = if args.direct || is_cloud {
+        Route::Direct
+    } else {
+        Route::Gateway
+    };
+    let entries = emit::for_host(map, host, route, &gateway)?;
     if route == Route::Direct {
         output::note(
             "warning: the host starts these servers itself, so `mcpermit off` and `disable` will not reach them",
         );
     }
     let Some(path) = &args.write else {
-        output::print(&target.file(&entries));
-        return Ok(exit);
+        output::print(&host.file(&entries));
+        return Ok(());
     };
     let merge = Merge {
-        target,
+        host,
         entries: &entries,
         gateway: &gateway,
         conflicts: if args.replace {
@@ -130,26 +145,25 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
         ));
     }
     output::backup(saved.backup.as_ref());
-    Ok(exit)
+    Ok(())
 }
 
 /// `effect` is absent where nothing changes.
 pub fn print_change(path: &Path, diff: &str, effect: Option<Effect>) {
     output::print(diff);
     output::line(&match effect {
-        None => format!("{} is up to date.", shown(path)),
-        Some(Effect::Apply) => format!("Wrote {}.", shown(path)),
-        Some(Effect::DryRun) => format!("Would write {}.", shown(path)),
+        None => format!("{} is up to date.", safe_path(path)),
+        Some(Effect::Apply) => format!("Wrote {}.", safe_path(path)),
+        Some(Effect::DryRun) => format!("Would write {}.", safe_path(path)),
     });
 }
 
 /// A profile that policy withholds fails the command; the others are still emitted.
 fn available_map(store: &Store) -> Result<(ServerMap, Exit)> {
     let selection = store.select_available()?;
-    selection
-        .withheld()
-        .iter()
-        .for_each(|refusal| output::note(&format!("notice: withheld: {refusal}")));
+    for refusal in selection.withheld() {
+        output::note(&format!("notice: withheld: {}", describe_refusal(refusal)));
+    }
     let exit = Exit::success_if(
         !selection
             .withheld()
@@ -169,9 +183,9 @@ fn read_text(path: &Path) -> Result<String> {
         (text, _, false) if bytes.len() <= document::MAX_BYTES && !text.trim().is_empty() => {
             Ok(text.into_owned())
         }
-        _ => Err(Error::Unsuitable(format!(
+        _ => Err(Failure::new(format!(
             "{} is empty, past 16 MiB, or not UTF-8 or UTF-16 text",
-            shown(path)
+            safe_path(path)
         ))),
     }
 }
@@ -199,14 +213,12 @@ pub fn generate(store: Store, args: &GenerateArgs) -> Result<Exit> {
         store
             .catalogue
             .find(id)
-            .ok_or_else(|| Refusal::Unknown(label(id)))
+            .ok_or_else(|| Refusal::Unknown(safe_name(id)))
     });
-    let profiles = descriptors
-        .profiles()
-        .chain(crate::error::all_or_none(built_in)?);
+    let profiles = descriptors.profiles().chain(all_or_none(built_in)?);
     output::json(&generate::allowlist(
         profiles,
-        &GatewayEntry::new(&store, args.gateway_command.as_deref())?,
+        &gateway_command(&store, args.gateway_command.as_deref())?,
     )?);
     Ok(Exit::Success)
 }

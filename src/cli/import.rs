@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::failure::Result;
 use super::options::{ConsentFlag, DryRunFlag, Output};
-use super::output::{self, Exit};
-use super::state::disclose;
-use crate::error::Result;
+use super::output::{self, Exit, disclose};
 use crate::files::Effect;
-use crate::ops::descriptors::Descriptors;
 use crate::ops::import::{Imported, Others};
 use crate::ops::migrate::MigrationOutcome;
+use crate::profile::Descriptors;
+use crate::secrets::safe_path;
 use crate::settings::{Outcome, Store};
-use crate::text::name_of;
+use crate::text::json_name;
 
 #[derive(Args)]
 pub struct ImportArgs {
@@ -33,23 +33,24 @@ pub struct ImportArgs {
 pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
     let descriptors = Descriptors::read(&args.paths)?;
     output::diagnostics(descriptors.warnings());
-    descriptors.passed_over().for_each(|path| {
+    for path in descriptors.passed_over() {
         output::note(&format!(
             "Passed over {}, which is not a descriptor.",
-            crate::secrets::shown(path)
-        ))
-    });
+            safe_path(path)
+        ));
+    }
     let is_dry_run = args.dry_run.effect() == Effect::DryRun;
-    let consent = args.consent.given().filter(|_| !is_dry_run);
-    let saved = store.import(
-        &descriptors,
-        if args.prune {
-            Others::Prune
-        } else {
-            Others::Keep
-        },
-        consent,
-    )?;
+    let consent = if is_dry_run {
+        None
+    } else {
+        args.consent.given()
+    };
+    let others = if args.prune {
+        Others::Prune
+    } else {
+        Others::Keep
+    };
+    let saved = store.import(&descriptors, others, consent)?;
     let tense = |done, planned| if consent.is_some() { done } else { planned };
     let mut profiles = descriptors.profiles();
     for (id, change) in &saved.value {
@@ -103,15 +104,15 @@ pub struct MigrateArgs {
 }
 
 pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
-    let store = args
-        .file
-        .iter()
-        .fold(store, |store, file| store.with_file(file));
+    let store = match &args.file {
+        Some(file) => store.with_file(file),
+        None => store,
+    };
     let effect = args.dry_run.effect();
     let saved = match store.migrate(effect) {
         Err(error) if args.format == Output::Json => {
             return Ok(output::fail_as_json(
-                &error,
+                &error.into(),
                 json!({ "outcome": "refused", "profiles": [] }),
             ));
         }
@@ -129,9 +130,26 @@ pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
             &migration
                 .profiles
                 .iter()
-                .map(|fate| [fate.id.clone(), name_of(fate.outcome), fate.reason.clone()])
+                .map(|fate| {
+                    [
+                        fate.id.clone(),
+                        json_name(fate.outcome),
+                        fate.reason.clone(),
+                    ]
+                })
                 .collect::<Vec<_>>(),
         );
+        if effect == Effect::DryRun
+            && args.file.is_none()
+            && migration
+                .profiles
+                .iter()
+                .any(|fate| fate.outcome == Outcome::LeftOut)
+        {
+            output::note(
+                "A migration drops the entries that are left out. `mcpermit show ID --descriptor` exports one for repair.",
+            );
+        }
         let to_review = migration
             .profiles
             .iter()

@@ -7,7 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use crate::files::Effect;
-use crate::ops::check::FileKind;
+use crate::hosts::{self, Host};
+use crate::lint::FileKind;
 use crate::policy::{Dialect, Enforcement};
 use crate::settings::{Consent, Store};
 
@@ -83,4 +84,9 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub fn file_kind() -> impl TypedValueParser<Value = FileKind> {
     PossibleValuesParser::new(FileKind::names()).try_map(|name| name.parse::<FileKind>())
+}
+
+pub fn writable_host() -> impl TypedValueParser<Value = &'static Host> {
+    PossibleValuesParser::new(hosts::writable().map(|host| host.id))
+        .try_map(|id| hosts::by_id(&id).ok_or("there is no such host"))
 }

@@ -5,16 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::Value;
 
+use super::failure::Failure;
 use crate::diagnostic::Diagnostic;
-use crate::error::Error;
-use crate::report::{self, Colour};
-use crate::secrets::{redact_prose, shown};
+use crate::lint::{Colour, render_diagnostics};
+use crate::profile::Profile;
+use crate::secrets::{mask_prose, safe_path};
 use crate::settings::Backup;
 use crate::text::{printable, printable_json};
 
 static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
-/// How a command ended. The status is only ever 0 or 1: hosts that embed these commands keep 2.
+/// How a command ended. The exit status is only ever 0 or 1, because to the hooks of several hosts a 2 has a meaning of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     Success,
@@ -49,7 +50,7 @@ pub fn is_intact() -> bool {
 }
 
 fn safe_line(text: &str) -> String {
-    printable(&redact_prose(text)) + "\n"
+    printable(&mask_prose(text)) + "\n"
 }
 
 pub fn line(text: &str) {
@@ -96,7 +97,7 @@ pub fn colour(stream: &impl IsTerminal) -> Colour {
 
 pub fn diagnostics(diagnostics: &[Diagnostic]) {
     let _ =
-        io::stderr().write_all(report::diagnostics(diagnostics, colour(&io::stderr())).as_bytes());
+        io::stderr().write_all(render_diagnostics(diagnostics, colour(&io::stderr())).as_bytes());
 }
 
 pub fn backup(backup: Option<&Backup>) {
@@ -108,7 +109,7 @@ pub fn backup(backup: Option<&Backup>) {
         };
         note(&format!(
             "The old file is kept as {}.{warning}",
-            shown(path)
+            safe_path(path)
         ));
     }
 }
@@ -118,26 +119,32 @@ pub fn needs_consent() -> Exit {
     Exit::Failure
 }
 
-pub fn fail(error: &Error) -> Exit {
-    if let Error::Invalid {
-        diagnostics: found, ..
-    } = error
-    {
-        diagnostics(found);
+/// What a person agrees to, indented under the line that names the profile.
+pub fn disclose(profile: &Profile) {
+    print(
+        &profile
+            .disclose()
+            .to_string()
+            .lines()
+            .map(|row| format!("  {row}\n"))
+            .collect::<String>(),
+    );
+}
+
+pub fn fail(failure: &Failure) -> Exit {
+    diagnostics(&failure.diagnostics);
+    for cause in failure.message.lines() {
+        note(&format!("error: {cause}"));
     }
-    error
-        .to_string()
-        .lines()
-        .for_each(|cause| note(&format!("error: {cause}")));
     Exit::Failure
 }
 
 /// A program that asked for JSON gets JSON when the command fails, too.
-pub fn fail_as_json(error: &Error, mut empty_result: Value) -> Exit {
-    empty_result["error"] = redact_prose(&error.to_string()).into();
-    if let Error::Invalid { diagnostics, .. } = error {
-        empty_result["findings"] = serde_json::json!(diagnostics);
+pub fn fail_as_json(failure: &Failure, mut empty_result: Value) -> Exit {
+    empty_result["error"] = mask_prose(&failure.message).into();
+    if !failure.diagnostics.is_empty() {
+        empty_result["findings"] = serde_json::json!(failure.diagnostics);
     }
     json(&empty_result);
-    fail(error)
+    fail(failure)
 }

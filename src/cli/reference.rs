@@ -2,14 +2,12 @@
 
 use clap::{Args, ValueEnum};
 
+use super::failure::{Failure, Result};
 use super::output::{self, Exit};
-use crate::error::{Error, Result};
-use crate::ops::check::ConfigFile;
-use crate::profile::{Descriptor, schema_of};
-use crate::secrets::label;
-use crate::settings::SettingsFile;
-
-use crate::{report, rules};
+use crate::formats::{ConfigFile, Descriptor, SettingsFile, schema_of};
+use crate::lint::{self, RULES};
+use crate::secrets::safe_name;
+use crate::text::nearest;
 
 #[derive(Args)]
 pub struct ExplainArgs {
@@ -21,24 +19,27 @@ pub struct ExplainArgs {
 }
 
 pub fn explain(args: &ExplainArgs) -> Result<Exit> {
-    match args.rule.as_deref().map(|id| rules::find(id).ok_or(id)) {
-        None if args.markdown => output::print(&report::rule_manual()),
+    match &args.rule {
+        Some(id) => output::print(&lint::explanation(
+            lint::find_rule(id).ok_or_else(|| no_such_rule(id))?,
+        )),
+        None if args.markdown => output::print(&lint::rule_manual()),
         None => output::table(
-            &rules::ALL
+            &RULES
                 .iter()
                 .map(|rule| [rule.id.to_owned(), rule.summary.to_owned()])
                 .collect::<Vec<_>>(),
         ),
-        Some(Ok(rule)) => output::print(&report::explanation(rule)),
-        Some(Err(id)) => {
-            return Err(Error::Unsuitable(format!(
-                "there is no rule `{}`; {}",
-                label(id),
-                rules::advice_for_unknown(id)
-            )));
-        }
     }
     Ok(Exit::Success)
+}
+
+fn no_such_rule(id: &str) -> Failure {
+    let advice = match nearest(id, RULES.iter().map(|rule| rule.id)) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "`mcpermit explain` lists the rules".to_owned(),
+    };
+    Failure::new(format!("there is no rule `{}`; {advice}", safe_name(id)))
 }
 
 #[derive(Clone, Copy, ValueEnum)]

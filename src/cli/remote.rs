@@ -5,19 +5,19 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::failure::{Failure, Result};
 use super::options::{file_kind, seconds};
 use super::output::{self, Exit};
 use crate::diagnostic::Diagnostic;
 use crate::document;
-use crate::error::{Error, Result};
-use crate::ops::check::FileKind;
-use crate::ops::draft::Request;
-use crate::registry::{Patience, Registry, RegistryError};
-use crate::runtime::block_on;
-use crate::secrets::label;
+use crate::lint::FileKind;
+use crate::mcp::block_on;
+use crate::ops::draft::DraftRequest;
+use crate::remote::registry::{Registry, RegistryError, RetryPolicy};
+use crate::secrets::safe_name;
 
 #[derive(Args)]
-struct PatienceArgs {
+struct RetryArgs {
     /// The deadline for each request to a registry
     #[arg(long, value_name = "SECONDS", default_value = "15", value_parser = seconds)]
     timeout: Duration,
@@ -26,9 +26,9 @@ struct PatienceArgs {
     retries: u8,
 }
 
-impl PatienceArgs {
-    fn patience(&self) -> Patience {
-        Patience {
+impl RetryArgs {
+    fn policy(&self) -> RetryPolicy {
+        RetryPolicy {
             timeout: self.timeout,
             retries: self.retries,
         }
@@ -53,19 +53,19 @@ pub struct DraftArgs {
     #[arg(long, value_name = "URL")]
     registry: Option<String>,
     #[command(flatten)]
-    patience: PatienceArgs,
+    retry: RetryArgs,
 }
 
 pub fn draft(args: &DraftArgs) -> Result<Exit> {
     let path = Path::new(&args.source);
     let (bytes, read_as) = match &args.registry {
         Some(base) => (
-            Ok(fetch_record(base, &args.source, args.patience.patience())?),
+            Ok(fetch_record(base, &args.source, args.retry.policy())?),
             "registry".parse().ok(),
         ),
         None => (document::read_file_or_input(path), args.read_as),
     };
-    let draft = Request {
+    let draft = DraftRequest {
         path,
         read_as,
         server: args.server.as_deref(),
@@ -74,33 +74,31 @@ pub fn draft(args: &DraftArgs) -> Result<Exit> {
     .draft(bytes)?;
     output::print(&draft.descriptor);
     output::diagnostics(&draft.findings);
-    draft
-        .warnings
-        .iter()
-        .for_each(|warning| output::note(&format!("warning: {warning}")));
-    draft
-        .to_do
-        .iter()
-        .for_each(|task| output::note(&format!("to do: {task}")));
+    for warning in &draft.notes.warnings {
+        output::note(&format!("warning: {warning}"));
+    }
+    for task in &draft.notes.to_do {
+        output::note(&format!("to do: {task}"));
+    }
     Ok(Exit::success_if(
-        draft.to_do.is_empty() && !draft.findings.iter().any(Diagnostic::is_error),
+        draft.notes.to_do.is_empty() && !draft.findings.iter().any(Diagnostic::is_error),
     ))
 }
 
-fn fetch_record(base: &str, wanted: &str, patience: Patience) -> Result<Vec<u8>> {
+fn fetch_record(base: &str, wanted: &str, retry: RetryPolicy) -> Result<Vec<u8>> {
     let (name, version) = wanted
         .rsplit_once('@')
         .filter(|(name, _)| !name.is_empty())
         .unwrap_or((wanted, "latest"));
-    block_on(async { Registry::new(base, patience)?.record(name, version).await }).map_err(
-        |error| match error {
-            RegistryError::Status(404) => Error::Unsuitable(format!(
+    block_on(async { Registry::new(base, retry)?.record(name, version).await }).map_err(|error| {
+        match error {
+            RegistryError::Status(404) => Failure::new(format!(
                 "the registry has no `{}`; `mcpermit registry check` tests its routes",
-                label(wanted)
+                safe_name(wanted)
             )),
-            error => Error::Unsuitable(format!("the registry gave no record: {error}")),
-        },
-    )
+            error => Failure::new(format!("the registry gave no record: {error}")),
+        }
+    })
 }
 
 #[derive(Args)]
@@ -108,11 +106,11 @@ pub struct RegistryArgs {
     /// The base URL, as it is given to Copilot
     url: String,
     #[command(flatten)]
-    patience: PatienceArgs,
+    retry: RetryArgs,
 }
 
 pub fn check_registry(args: &RegistryArgs) -> Exit {
-    let steps = block_on(Registry::audit(&args.url, args.patience.patience()));
+    let steps = block_on(Registry::audit(&args.url, args.retry.policy()));
     let rows = steps.iter().map(|step| match &step.outcome {
         Ok(found) => ["pass".to_owned(), step.name.to_owned(), found.clone()],
         Err(problem) => ["FAIL".to_owned(), step.name.to_owned(), problem.clone()],

@@ -8,18 +8,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::emit::print_change;
+use super::failure::{Failure, Result, describe_error, flag_for};
 use super::options::{ConsentFlag, DryRunFlag, Output, PolicyArgs, seconds};
-use super::output::{self, Exit};
-use super::state::{disclose, disclose_launch};
-use crate::error::{Error, Result};
-use crate::ops::descriptors::Descriptors;
-use crate::ops::pin::Subject;
-use crate::runtime::{
-    self, Listing, ProbeOptions, ProbeReport, Runtime, Scope, ServerReport, ToolState,
-};
-use crate::sdk::ServerMap;
+use super::output::{self, Exit, disclose};
+use crate::emit::ServerMap;
+use crate::mcp;
+use crate::mcp::tools::{Listing, ToolScope, ToolState};
+use crate::ops;
+use crate::ops::inspect::Inspection;
+use crate::probe::{ProbeOptions, ProbeReport, Runtime, ServerReport};
+use crate::profile::Descriptors;
 use crate::settings::Store;
-use crate::text::{counted, name_of, shortened};
+use crate::text::{counted, json_name, shortened};
 
 const CLOSED_PROBE: &str = "This describes a probe that has been closed, not a live connection.";
 
@@ -85,23 +85,24 @@ pub fn test(store: impl FnOnce() -> Result<Store>, args: &TestArgs) -> Result<Ex
 
 fn select(store: impl FnOnce() -> Result<Store>, args: &TestArgs) -> Result<ServerMap> {
     if args.from.is_empty() {
-        return ServerMap::new(args.start.policy.apply(store()?).select(&args.ids)?);
+        return Ok(ServerMap::new(
+            args.start.policy.apply(store()?).select(&args.ids)?,
+        )?);
     }
     let descriptors = Descriptors::read(&args.from)?;
     output::diagnostics(descriptors.warnings());
     let Some(consent) = args.start.consent.given() else {
-        for profile in descriptors
-            .profiles()
-            .filter(|_| args.format == Output::Text)
-        {
-            output::line(&format!("Would start {}.", profile.id()));
-            disclose(profile);
+        if args.format == Output::Text {
+            for profile in descriptors.profiles() {
+                output::line(&format!("Would start {}.", profile.id()));
+                disclose(profile);
+            }
         }
-        return Err(Error::Unsuitable(
-            "nothing was started; add --consent to agree to running these descriptors".into(),
+        return Err(Failure::new(
+            "nothing was started; add --consent to agree to running these descriptors",
         ));
     };
-    descriptors.server_map(&args.start.policy.enforcement(), consent)
+    Ok(descriptors.server_map(&args.start.policy.enforcement(), consent)?)
 }
 
 fn probe(map: &ServerMap, options: &ProbeOptions) -> Result<ProbeReport> {
@@ -112,13 +113,13 @@ fn probe(map: &ServerMap, options: &ProbeOptions) -> Result<ProbeReport> {
     if !progress.is_hidden() {
         progress.enable_steady_tick(Duration::from_millis(100));
     }
-    let report = runtime::block_on(async {
+    let report = mcp::block_on(async {
         Runtime::default()
-            .probe(map, options, runtime::interruption(), |_| progress.inc(1))
+            .probe(map, options, mcp::interruption(), |_| progress.inc(1))
             .await
     });
     progress.finish_and_clear();
-    report
+    Ok(report?)
 }
 
 fn print_server(server: &ServerReport) {
@@ -136,17 +137,20 @@ fn print_server(server: &ServerReport) {
             output::line(&format!(
                 "FAIL  {}: {} at {}, {time}",
                 server.id,
-                name_of(server.reason),
-                name_of(server.stage)
+                json_name(server.reason),
+                json_name(server.stage)
             ));
             for tool in server
                 .tools
                 .iter()
                 .filter(|tool| tool.state != ToolState::Ready)
             {
-                output::line(&format!("      {}: {}", tool.name, name_of(tool.state)));
+                output::line(&format!("      {}: {}", tool.name, json_name(tool.state)));
             }
             output::line(&format!("      {message}"));
+            if let Some(flag) = flag_for(server) {
+                output::line(&format!("      {flag}"));
+            }
         }
     }
     if server.stray_lines > 0 {
@@ -167,30 +171,30 @@ pub struct InspectArgs {
 
 impl InspectArgs {
     /// `None` without consent.
-    fn list(&self, scope: Scope) -> Result<Option<(Subject, Listing)>> {
-        let subject = Subject::read(&self.file, scope)?;
-        output::diagnostics(subject.descriptors.warnings());
+    fn list(&self, scope: ToolScope) -> Result<Option<(Inspection, Listing)>> {
+        let inspection = Inspection::read(&self.file, scope)?;
+        output::diagnostics(inspection.descriptors.warnings());
         let Some(consent) = self.start.consent.given() else {
-            for profile in subject.descriptors.profiles() {
+            for profile in inspection.descriptors.profiles() {
                 output::line(&format!(
                     "Would start {}, and list its tools.",
                     profile.id()
                 ));
-                disclose_launch(profile, "");
+                disclose(profile);
             }
             return Ok(None);
         };
-        let listing = subject.list(
+        let listing = inspection.list_tools(
             &self.start.policy.enforcement(),
             &self.start.options(),
             consent,
         )?;
-        Ok(Some((subject, listing)))
+        Ok(Some((inspection, listing)))
     }
 }
 
 pub fn inspect(args: &InspectArgs) -> Result<Exit> {
-    let Some((_, listing)) = args.list(Scope::All)? else {
+    let Some((_, listing)) = args.list(ToolScope::All)? else {
         return Ok(output::needs_consent());
     };
     for (name, tool) in &listing.0 {
@@ -200,7 +204,7 @@ pub fn inspect(args: &InspectArgs) -> Result<Exit> {
                 " (calls itself read-only)".to_owned()
             }
             ToolState::Ready => String::new(),
-            state => format!(" ({})", name_of(state)),
+            state => format!(" ({})", json_name(state)),
         };
         output::line(&format!("{}{remark}", shortened(name, 200)));
         definition["description"]
@@ -219,18 +223,18 @@ pub fn inspect(args: &InspectArgs) -> Result<Exit> {
 #[derive(Args)]
 pub struct PinArgs {
     #[command(flatten)]
-    subject: InspectArgs,
+    inspection: InspectArgs,
     #[command(flatten)]
     dry_run: DryRunFlag,
 }
 
 pub fn pin(args: &PinArgs) -> Result<Exit> {
-    let Some((subject, listing)) = args.subject.list(Scope::Allowlisted)? else {
+    let Some((inspection, listing)) = args.inspection.list(ToolScope::Allowlisted)? else {
         return Ok(output::needs_consent());
     };
-    let saved = subject.pin(&listing, args.dry_run.effect())?;
+    let saved = ops::pin::pin(&inspection, &listing, args.dry_run.effect())?;
     print_change(
-        &args.subject.file,
+        &args.inspection.file,
         &saved.value,
         saved.changed.then_some(args.dry_run.effect()),
     );
@@ -249,7 +253,13 @@ pub struct ServeArgs {
 }
 
 pub fn serve(store: Store, args: &ServeArgs) -> Result<Exit> {
-    let notify = |news: &str| output::note(&format!("mcpermit: {}: {news}", args.id));
-    crate::ops::serve::serve(&args.policy.apply(store), &args.id, args.timeout, notify)
-        .map(Exit::success_if)
+    let notify = |message: &str| output::note(&format!("mcpermit: {}: {message}", args.id));
+    let has_ended_well = ops::serve::serve(
+        &args.policy.apply(store),
+        &args.id,
+        args.timeout,
+        describe_error,
+        notify,
+    )?;
+    Ok(Exit::success_if(has_ended_well))
 }

@@ -3,15 +3,16 @@
 use clap::Args;
 use serde_json::json;
 
+use super::failure::{Result, describe_refusal};
 use super::options::{Output, PolicyArgs};
-use super::output::{self, Exit};
+use super::output::{self, Exit, disclose};
 use crate::document::Node;
-use crate::error::Result;
-use crate::ops::status::{Disclosure, ProfileStatus, Readiness, Status};
-use crate::profile::{self, Profile, TransportName};
+use crate::formats::for_repair;
+use crate::ops::status::{NoticeStatus, ProfileStatus, Readiness, Status};
+use crate::profile::Disclosure;
 use crate::secrets::MASK;
 use crate::settings::Store;
-use crate::text::name_of;
+use crate::text::json_name;
 
 #[derive(Args)]
 pub struct StateArgs {
@@ -39,7 +40,7 @@ fn on_or_off(enabled: bool) -> &'static str {
 }
 
 fn readiness(profile: &ProfileStatus) -> String {
-    name_of(profile.readiness).replace('-', " ")
+    json_name(profile.readiness).replace('-', " ")
 }
 
 pub fn list(store: &Store, format: Output) -> Result<Exit> {
@@ -48,8 +49,8 @@ pub fn list(store: &Store, format: Output) -> Result<Exit> {
             let switch = on_or_off(profile.enabled).to_owned();
             [
                 profile.id.to_string(),
-                name_of(profile.kind),
-                name_of(profile.transport),
+                json_name(profile.kind),
+                json_name(profile.transport),
                 profile.tools.len().to_string(),
                 switch,
                 readiness(profile),
@@ -107,7 +108,7 @@ fn report(store: &Store, format: Output, print_text: impl FnOnce(&Status)) -> Re
     let status = match store.status() {
         Err(error) if format == Output::Json => {
             return Ok(output::fail_as_json(
-                &error,
+                &error.into(),
                 json!({ "enabled": false, "profiles": [], "notices": [] }),
             ));
         }
@@ -117,17 +118,30 @@ fn report(store: &Store, format: Output, print_text: impl FnOnce(&Status)) -> Re
         Output::Json => output::json(&status),
         Output::Text => print_text(&status),
     }
-    status
-        .notices
-        .iter()
-        .for_each(|notice| output::note(&format!("notice: {}: {}", notice.id, notice.reason)));
-    let held_back = status
+    for NoticeStatus {
+        id,
+        reason,
+        is_still_saved,
+    } in &status.notices
+    {
+        let mut line = format!("notice: {id}: {reason}");
+        if *is_still_saved {
+            line += &format!(
+                "; until a migration drops it, `mcpermit show {id} --descriptor` exports it"
+            );
+        }
+        output::note(&line);
+    }
+    // A profile that needs review has had its notice above.
+    for profile in status
         .profiles
         .iter()
-        .filter(|profile| profile.enabled && profile.readiness != Readiness::NeedsReview);
-    held_back
-        .filter_map(|profile| profile.obstacle.as_ref())
-        .for_each(|obstacle| output::note(&format!("notice: {obstacle}")));
+        .filter(|profile| profile.enabled && profile.readiness != Readiness::NeedsReview)
+    {
+        if let Some(obstacle) = &profile.obstacle {
+            output::note(&format!("notice: {}", describe_refusal(obstacle)));
+        }
+    }
     Ok(Exit::success_if(!status.needs_attention()))
 }
 
@@ -153,24 +167,26 @@ pub fn show(store: &Store, args: &ShowArgs) -> Result<Exit> {
         }
         output::json(&Shown {
             status,
-            disclosure: Disclosure::of(profile),
+            disclosure: profile.disclose(),
         });
     } else {
         output::line(&format!(
             "{}: {}, {}, {}",
             status.id,
-            name_of(status.kind),
+            json_name(status.kind),
             on_or_off(status.enabled),
             readiness(&status)
         ));
         disclose(profile);
-        status.obstacle.inspect(|obstacle| output::note(obstacle));
+        if let Some(obstacle) = &status.obstacle {
+            output::note(&describe_refusal(obstacle));
+        }
     }
     Ok(Exit::Success)
 }
 
 fn export_for_repair(entries: &[&Node]) -> Exit {
-    output::json(&profile::for_repair(entries[0]));
+    output::json(&for_repair(entries[0]));
     output::note(&format!(
         "notice: this entry breaks the rules, and suspected credentials are shown as {MASK}; `mcpermit check` on it says what to repair"
     ));
@@ -181,57 +197,4 @@ fn export_for_repair(entries: &[&Node]) -> Exit {
         ));
     }
     Exit::Success
-}
-
-pub fn disclose(profile: &Profile) {
-    disclose_launch(profile, &profile.tools().join(", "));
-}
-
-pub fn disclose_launch(profile: &Profile, tools: &str) {
-    let disclosure = Disclosure::of(profile);
-    let verb = if profile.descriptor().transport == TransportName::Stdio {
-        "Runs"
-    } else {
-        "Calls"
-    };
-    let unchecked = match disclosure.plain_values.join(", ") {
-        names if names.is_empty() => names,
-        names => {
-            format!("{names} (`PlainValues`: declared to be neither a credential nor a launch)")
-        }
-    };
-    let rows = [
-        ("Name", disclosure.display_name),
-        (
-            "About",
-            disclosure
-                .description
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" "),
-        ),
-        ("Declares", disclosure.declared_capabilities.join(", ")),
-        (verb, disclosure.destination),
-        (
-            "Starts in",
-            disclosure.working_directory.unwrap_or_default(),
-        ),
-        ("Variables", disclosure.variables.join(", ")),
-        ("Headers", disclosure.headers.join("; ")),
-        ("Unchecked", unchecked),
-        (
-            "Tools",
-            format!(
-                "{tools}{}",
-                if disclosure.pinned { " (pinned)" } else { "" }
-            ),
-        ),
-    ];
-    for (heading, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
-        output::line(&format!("  {:11}{value}", format!("{heading}:")));
-    }
-    disclosure
-        .scope
-        .iter()
-        .for_each(|sentence| output::line(&format!("  {sentence}")));
 }

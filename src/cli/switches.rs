@@ -2,10 +2,9 @@
 
 use clap::Args;
 
+use super::failure::Result;
 use super::options::{ConsentFlag, PolicyArgs};
-use super::output::{self, Exit};
-use super::state::disclose;
-use crate::error::Result;
+use super::output::{self, Exit, disclose};
 use crate::settings::{Saved, Store, Switch};
 
 #[derive(Args)]

@@ -4,7 +4,8 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 
-use super::{Document, Fault, FaultKind, MAX_DEPTH, Member, Node, Span, Text, Value};
+use super::fault::{Fault, FaultKind, MAX_DEPTH};
+use super::node::{Member, Node, Span, Text, Value};
 
 const JSONC: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -19,19 +20,32 @@ const JSONC: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// Where a file first uses each of JSONC's extensions, which strict hosts refuse.
+#[derive(Clone, Copy, Default)]
+pub struct Extensions {
+    pub comment: Option<Span>,
+    pub trailing_comma: Option<Span>,
+}
+
+impl Extensions {
+    pub fn first(self) -> Option<Span> {
+        self.comment.or(self.trailing_comma)
+    }
+}
+
 /// Starts strict and allows each extension when it is met, which tells where it is first used.
-pub fn parse(document: &mut Document) -> Result<Option<Node>, Fault> {
+pub fn parse(text: &str, used: &mut Extensions) -> Result<Option<Node>, Fault> {
     let mut options = ParseOptions {
         allow_comments: false,
         allow_trailing_commas: false,
         ..JSONC
     };
     loop {
-        let error = match parse_to_ast(&document.text, &CollectOptions::default(), &options) {
+        let error = match parse_to_ast(text, &CollectOptions::default(), &options) {
             Ok(parsed) => {
                 return parsed
                     .value
-                    .map(|value| convert(value, &document.text, 0))
+                    .map(|value| convert(value, text, 0))
                     .transpose();
             }
             Err(error) => error,
@@ -39,37 +53,37 @@ pub fn parse(document: &mut Document) -> Result<Option<Node>, Fault> {
         let span = Some(Span::from(error.range().start..error.range().end));
         match error.kind() {
             ParseErrorKind::CommentsNotAllowed if !options.allow_comments => {
-                (options.allow_comments, document.comment) = (true, span);
+                (options.allow_comments, used.comment) = (true, span);
             }
             ParseErrorKind::TrailingCommasNotAllowed if !options.allow_trailing_commas => {
-                (options.allow_trailing_commas, document.trailing_comma) = (true, span);
+                (options.allow_trailing_commas, used.trailing_comma) = (true, span);
             }
-            _ => return Err(fault(&error, &document.text)),
+            _ => return Err(fault(&error, text)),
         }
     }
 }
 
 /// Reads a broken file as its author meant it, so that one run can report its other problems.
 pub fn guess(text: &str) -> Option<Node> {
-    let blank_remark = |line: &str| match line.trim_start().starts_with(['#', '`']) {
-        true => " ".repeat(line.len()),
-        false => line.to_owned(),
+    // People leave `#` comments and Markdown fences in. Spaces in their place keep every offset.
+    let blank_if_remark = |line: &str| {
+        if line.trim_start().starts_with(['#', '`']) {
+            " ".repeat(line.len())
+        } else {
+            line.to_owned()
+        }
     };
-    let text: String = text.split_inclusive('\n').map(blank_remark).collect();
-    let read = |text: &str| {
-        convert(
-            parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())
-                .ok()?
-                .value?,
-            text,
-            0,
-        )
-        .ok()
-    };
-    // One closing brace too few, or too many.
-    read(&text)
-        .or_else(|| read(&format!("{text}\n}}")))
-        .or_else(|| read(text.trim_end().strip_suffix('}')?))
+    let text: String = text.split_inclusive('\n').map(blank_if_remark).collect();
+    let with_one_more_brace = || parse_leniently(&format!("{text}\n}}"));
+    let with_one_brace_less = || parse_leniently(text.trim_end().strip_suffix('}')?);
+    parse_leniently(&text)
+        .or_else(with_one_more_brace)
+        .or_else(with_one_brace_less)
+}
+
+fn parse_leniently(text: &str) -> Option<Node> {
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()).ok()?;
+    convert(parsed.value?, text, 0).ok()
 }
 
 fn fault(error: &ParseError, text: &str) -> Fault {

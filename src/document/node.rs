@@ -1,5 +1,6 @@
 //! The tree that every syntax is read into.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde::{Serialize, Serializer};
@@ -116,6 +117,16 @@ impl Node {
         self.get(key)?.as_str()
     }
 
+    /// A scalar that is set. Tools write `""` for a field that they do not use.
+    pub fn text_at(&self, key: &str) -> Option<Text> {
+        self.get(key)?.text().filter(|text| !text.is_empty())
+    }
+
+    /// The scalars in the array at `key`.
+    pub fn texts_at(&self, key: &str) -> Vec<Text> {
+        self.items_at(key).iter().filter_map(Node::text).collect()
+    }
+
     pub fn items_at(&self, key: &str) -> &[Node] {
         self.get(key).map_or(&[], Node::items)
     }
@@ -190,6 +201,25 @@ impl Node {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
         visit(self);
         self.children().for_each(|child| child.walk(visit));
+    }
+
+    /// Each key, in this node or below it, that its object has set before.
+    pub fn repeated_keys(&self) -> Vec<&Text> {
+        let mut repeated = Vec::new();
+        self.walk(&mut |object| {
+            let mut seen = HashSet::with_capacity(object.members().len());
+            let keys = object.members().iter().map(|member| &member.key);
+            repeated.extend(keys.filter(|key| !seen.insert(&key.value)));
+        });
+        repeated
+    }
+
+    /// The span of the opening brace, for a finding about the object as a whole.
+    pub fn opening(&self) -> Span {
+        Span {
+            start: self.span.start,
+            end: self.span.end.min(self.span.start + 1),
+        }
     }
 
     /// The kind of value, as a message names it.

@@ -2,7 +2,8 @@
 
 use toml_edit::{Item, TableLike};
 
-use super::{Fault, FaultKind, MAX_DEPTH, Member, Node, Span, Text, Value};
+use super::fault::{Fault, FaultKind, MAX_DEPTH};
+use super::node::{Member, Node, Span, Text, Value};
 
 pub fn parse(text: &str) -> Result<Node, Fault> {
     let document = toml_edit::Document::parse(text).map_err(|error| {

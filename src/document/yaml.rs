@@ -4,10 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
-use super::{Fault, FaultKind, MAX_DEPTH, Member, Node, Span, Text, Value};
+use super::fault::{Fault, FaultKind, MAX_DEPTH};
+use super::node::{Member, Node, Span, Text, Value};
 
 /// What aliases may copy in any file, on top of the size of the front matter itself.
 const ALIAS_ALLOWANCE: usize = 64 << 10;
+
+/// Indenting again can multiply a text's size, so it is tried only on a small one.
+const MAX_REINDENTED: usize = 1 << 20;
 
 pub fn parse_front_matter(text: &str) -> Result<Option<Node>, Fault> {
     let is_fence = |line: &str| line.trim_end() == "---";
@@ -39,14 +43,17 @@ pub fn parse_front_matter(text: &str) -> Result<Option<Node>, Fault> {
         ));
     }
     let yaml = &text[start..end];
-    Source::as_written(yaml, start).read(text).or_else(|fault| {
-        match fault.message.ends_with("indentation") && yaml.len() < 1 << 20 {
-            true => Source::with_brackets_indented(yaml, start)
-                .read(text)
-                .map_err(|_| fault),
-            false => Err(fault),
-        }
-    })
+    let as_written = ParserInput::as_written(yaml, start).read(text);
+    let is_misindented = as_written
+        .as_ref()
+        .is_err_and(|fault| fault.message.ends_with("indentation"));
+    if is_misindented
+        && yaml.len() < MAX_REINDENTED
+        && let Ok(root) = ParserInput::with_brackets_indented(yaml, start).read(text)
+    {
+        return Ok(root);
+    }
+    as_written
 }
 
 /// The `mcp-servers` block alone, where the front matter around it is broken.
@@ -58,19 +65,19 @@ pub fn guess(text: &str) -> Option<Node> {
             .take_while(|line| line.starts_with([' ', '#', '\r', '\n']))
             .map(str::len)
             .sum::<usize>();
-    Source::as_written(&text[start..start + length], start)
+    ParserInput::as_written(&text[start..start + length], start)
         .read(text)
         .ok()?
 }
 
 /// Text for the parser, and the offset in the file of each of its characters.
 #[derive(Default)]
-struct Source {
+struct ParserInput {
     yaml: String,
     offsets: Vec<u32>,
 }
 
-impl Source {
+impl ParserInput {
     fn as_written(yaml: &str, start: usize) -> Self {
         let mut source = Self::default();
         source.push(yaml, start);
@@ -80,16 +87,21 @@ impl Source {
     /// People close a `[` list in line with its key. The specification forbids it, and hosts accept it.
     fn with_brackets_indented(yaml: &str, mut at: usize) -> Self {
         let mut source = Self::default();
-        let (mut open, mut needed) = (0_usize, 0_usize);
+        let mut open_brackets = 0_usize;
+        let mut needed_indent = 0;
         for line in yaml.split_inclusive('\n') {
             let content = line.trim_start_matches(' ');
-            if open == 0 {
-                needed = line.len() - line.trim_start_matches([' ', '-']).len() + 1;
+            if open_brackets == 0 {
+                // The lines inside a bracket must be indented more than the key that it follows.
+                needed_indent = line.len() - line.trim_start_matches([' ', '-']).len() + 1;
             } else if !content.trim().is_empty() {
-                (line.len() - content.len()..needed.min(32)).for_each(|_| source.push(" ", at));
+                let indent = line.len() - content.len();
+                for _ in indent..needed_indent.min(32) {
+                    source.push(" ", at);
+                }
             }
-            open = (open + line.matches(['[', '{']).count())
-                .saturating_sub(line.matches([']', '}']).count());
+            open_brackets += line.matches(['[', '{']).count();
+            open_brackets = open_brackets.saturating_sub(line.matches([']', '}']).count());
             source.push(line, at);
             at += line.len();
         }
@@ -98,6 +110,7 @@ impl Source {
 
     fn push(&mut self, text: &str, start: usize) {
         self.yaml.push_str(text);
+        // The last offset always stands for the end of the text so far.
         self.offsets.pop();
         self.offsets.extend(
             text.char_indices()
@@ -112,7 +125,7 @@ impl Source {
             Parser::new_from_str(&self.yaml),
             self.yaml.len() + ALIAS_ALLOWANCE,
         );
-        Reader {
+        TreeBuilder {
             file,
             events,
             offsets: &self.offsets,
@@ -123,7 +136,7 @@ impl Source {
     }
 }
 
-struct Reader<'a> {
+struct TreeBuilder<'a> {
     file: &'a str,
     events: Parser<'a, StrInput<'a>>,
     /// The parser counts characters, not bytes.
@@ -132,7 +145,7 @@ struct Reader<'a> {
     copy_budget: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TreeBuilder<'a> {
     fn offset(&self, marker: &saphyr_parser::Marker) -> usize {
         self.offsets[marker.index().min(self.offsets.len() - 1)] as usize
     }

@@ -1,159 +1,139 @@
-//! The types and units of a server's fields.
+//! Comparing a server's fields with the keys, types and units that its host takes.
 
-use super::Host;
+use super::host::{Host, Observer, Shape};
+use super::observation::{Expected, Seen};
 use crate::document::{Member, Node, Value};
-use crate::finding::{Finding, Severity};
-use crate::rules::host_format::RULE;
-use crate::secrets::quote;
-use crate::text::{listed, nearest};
+use crate::text::nearest;
 
-pub const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
+pub const URL_KEYS: &[&str] = &["url", "serverUrl", "httpUrl"];
+const ALLOWLIST_KEYS: &[&str] = &["tools", "includeTools", "enabled_tools"];
 
-#[derive(Clone, Copy)]
-pub enum Shape {
-    Any,
-    Text,
-    Switch,
-    Words,
-    TextMap,
-    /// Strings, numbers or null.
-    LooseMap,
-    Milliseconds,
-    Seconds {
-        most: f64,
-    },
+pub fn observe(host: &Host, server: &Node, observer: &mut Observer) {
+    for Member { key, node } in server.members() {
+        if let Some((_, shape)) = known_fields(host).find(|(name, _)| *name == key.value) {
+            observe_shape(key, node, shape, observer);
+        } else if let Some(seen) = unknown_key(host, key, node) {
+            observer.saw(key.span, seen);
+        }
+    }
 }
 
-/// More seconds than this were almost surely meant as milliseconds.
-pub const SECONDS: Shape = Shape::Seconds { most: 9_999.0 };
-
-pub fn check(host: &Host, server: &Node, findings: &mut Vec<Finding>) {
-    let title = host.conventions.title;
+/// The host's own come first, so that they win over the usual ones.
+fn known_fields(host: &Host) -> impl Iterator<Item = (&'static str, Shape)> {
     let usual = [
         ("type", Shape::Text),
         ("command", Shape::Text),
-        ("args", Shape::Words),
+        ("args", Shape::TextList),
         ("cwd", Shape::Text),
         (host.env_key, Shape::TextMap),
         (host.headers_key, Shape::TextMap),
     ];
     let addresses = host.url_keys.iter().map(|key| (*key, Shape::Text));
-    let known = || {
-        host.fields
-            .iter()
-            .copied()
-            .chain(usual)
-            .chain(addresses.clone())
-            .chain(
-                host.conventions
-                    .allowlist_key
-                    .map(|key| (key, Shape::Words)),
-            )
+    let allowlist = host
+        .conventions
+        .allowlist_key
+        .map(|key| (key, Shape::TextList));
+    host.fields
+        .iter()
+        .copied()
+        .chain(usual)
+        .chain(addresses)
+        .chain(allowlist)
+}
+
+/// Hosts add fields often, so an unknown key counts only if it is another host's, or a near miss of a known one.
+fn unknown_key(host: &Host, key: &str, value: &Node) -> Option<Seen> {
+    let own = match key {
+        "env" | "environment" => Some(host.env_key),
+        "headers" | "http_headers" => Some(host.headers_key),
+        _ if URL_KEYS.contains(&key) => host.url_keys.last().copied(),
+        _ => None,
     };
-    for Member { key, node } in server.members() {
-        if let Some((_, shape)) = known().find(|(name, _)| *name == key.value) {
-            check_shape(host, key, node, shape, findings);
-            continue;
+    if let Some(own) = own {
+        return Some(Seen::ForeignKey {
+            key: key.to_owned(),
+            own,
+        });
+    }
+    let restricts = value.is_array()
+        && value
+            .items()
+            .iter()
+            .all(|tool| tool.as_str().is_some_and(|name| name != "*"));
+    if ALLOWLIST_KEYS.contains(&key) && restricts {
+        return Some(Seen::ForeignAllowlist {
+            key: key.to_owned(),
+        });
+    }
+    let nearest = nearest(key, known_fields(host).map(|(name, _)| name))?;
+    Some(Seen::MisspeltKey {
+        key: key.to_owned(),
+        nearest,
+    })
+}
+
+fn observe_shape(key: &str, node: &Node, shape: Shape, observer: &mut Observer) {
+    match (shape, &node.value) {
+        (Shape::Any, _) | (Shape::Text, Value::String(_)) | (Shape::Switch, Value::Bool(_)) => {}
+        (Shape::Text, _) => wrong_type(key, node, Expected::Text, observer),
+        (Shape::Switch, _) => wrong_type(key, node, Expected::Switch, observer),
+        (Shape::TextList, Value::Array(items)) => {
+            for item in items.iter().filter(|item| item.as_str().is_none()) {
+                observer.saw(item.span, mismatch(key, true, item, Expected::Text));
+            }
         }
-        let ours = match &**key {
-            "env" | "environment" => Some(host.env_key),
-            "headers" | "http_headers" => Some(host.headers_key),
-            other if URL_KEYS.contains(&other) => host.url_keys.last().copied(),
-            _ => None,
-        };
-        let ignored = format!("{title} ignores {}", quote(key));
-        if let Some(ours) = ours {
-            findings.push(RULE.at(
-                host.format_evidence.into(),
-                key.span,
-                ignored,
-                format!("write `{ours}`"),
-            ));
-        } else if listed("tools includeTools enabled_tools", key) && restricts(node) {
-            let help = match host.conventions.allowlist_key {
-                Some(ours) => format!("write `{ours}`"),
-                None => "this host cannot hide tools; `mcpermit emit --for` puts a gateway in front of the server"
-                    .to_owned(),
-            };
-            findings.push(RULE.warning(
-                key.span,
-                format!("{ignored}, so every tool is offered"),
-                help,
-            ));
-        } else if let Some(near) = nearest(key, known().map(|(name, _)| name)) {
-            // Hosts add fields often, so only a near miss of a known one is reported.
-            findings.push(RULE.warning(key.span, ignored, format!("did you mean `{near}`?")));
+        (Shape::TextList, _) => wrong_type(key, node, Expected::TextList, observer),
+        (Shape::TextMap | Shape::LooseMap, Value::Object(members)) => {
+            for Member { key, node } in members {
+                let is_tolerated = matches!(
+                    (shape, &node.value),
+                    (Shape::LooseMap, Value::Number(_) | Value::Null)
+                );
+                if node.as_str().is_none() && !is_tolerated {
+                    wrong_type(key, node, Expected::Text, observer);
+                }
+            }
+        }
+        (Shape::TextMap | Shape::LooseMap, _) => wrong_type(key, node, Expected::TextMap, observer),
+        (Shape::Milliseconds | Shape::Seconds { .. }, _) => {
+            observe_time(key, node, shape, observer)
         }
     }
 }
 
-fn restricts(list: &Node) -> bool {
-    list.is_array()
-        && list
-            .items()
-            .iter()
-            .all(|tool| tool.as_str().is_some_and(|name| name != "*"))
+fn observe_time(key: &str, node: &Node, shape: Shape, observer: &mut Observer) {
+    let Some(amount) = node.as_number() else {
+        return wrong_type(key, node, Expected::Number, observer);
+    };
+    let (unit, meant) = match shape {
+        Shape::Milliseconds if amount > 0.0 && amount < 1000.0 => ("milliseconds", amount * 1000.0),
+        Shape::Seconds { most } if amount > most => ("seconds", amount / 1000.0),
+        _ => return,
+    };
+    observer.saw(
+        node.span,
+        Seen::WrongUnit {
+            key: key.to_owned(),
+            unit,
+            meant,
+        },
+    );
 }
 
-fn check_shape(host: &Host, key: &str, node: &Node, shape: Shape, findings: &mut Vec<Finding>) {
-    let title = host.conventions.title;
-    let severity: Severity = host.format_evidence.into();
-    let mut mismatch = |name: &str, value: &Node, expected: &str| {
-        let help = match (&value.value, value.scalar()) {
-            (Value::Number(_) | Value::Bool(_), Some(text)) if expected == "a string" => {
-                format!("write {}", quote(&format!("\"{text}\"")))
-            }
-            _ => format!("write {expected} here"),
-        };
-        findings.push(RULE.at(
-            severity,
-            value.span,
-            format!("{name} is {}, and {title} needs {expected}", value.kind()),
-            help,
-        ));
+pub fn wrong_type(key: &str, value: &Node, expected: Expected, observer: &mut Observer) {
+    observer.saw(value.span, mismatch(key, false, value, expected));
+}
+
+fn mismatch(key: &str, is_item: bool, value: &Node, expected: Expected) -> Seen {
+    let written = match value.value {
+        Value::Number(_) | Value::Bool(_) => value.scalar().map(str::to_owned),
+        _ => None,
     };
-    let name = format!("`{key}`");
-    match (shape, &node.value) {
-        (Shape::Any, _) | (Shape::Text, Value::String(_)) | (Shape::Switch, Value::Bool(_)) => {}
-        (Shape::Text, _) => mismatch(&name, node, "a string"),
-        (Shape::Switch, _) => mismatch(&name, node, "true or false"),
-        (Shape::Words, Value::Array(items)) => {
-            items
-                .iter()
-                .filter(|item| item.as_str().is_none())
-                .for_each(|item| mismatch(&format!("an item of {name}"), item, "a string"));
-        }
-        (Shape::Words, _) => mismatch(&name, node, "an array of strings"),
-        (Shape::TextMap | Shape::LooseMap, Value::Object(members)) => {
-            let is_loose = |value: &Node| {
-                matches!(
-                    (shape, &value.value),
-                    (Shape::LooseMap, Value::Number(_) | Value::Null)
-                )
-            };
-            let wrong = members
-                .iter()
-                .filter(|member| member.node.as_str().is_none() && !is_loose(&member.node));
-            wrong.for_each(|member| mismatch(&quote(&member.key), &member.node, "a string"));
-        }
-        (Shape::TextMap | Shape::LooseMap, _) => mismatch(&name, node, "an object of strings"),
-        (Shape::Milliseconds | Shape::Seconds { .. }, _) => {
-            let Some(amount) = node.as_number() else {
-                return mismatch(&name, node, "a number");
-            };
-            let (unit, meant) = match shape {
-                Shape::Milliseconds if amount > 0.0 && amount < 1000.0 => {
-                    ("milliseconds", amount * 1000.0)
-                }
-                Shape::Seconds { most } if amount > most => ("seconds", amount / 1000.0),
-                _ => return,
-            };
-            findings.push(RULE.at(
-                severity,
-                node.span,
-                format!("{title} counts {name} in {unit}"),
-                format!("did you mean {meant}?"),
-            ));
-        }
+    Seen::WrongType {
+        key: key.to_owned(),
+        is_item,
+        found: value.kind(),
+        expected,
+        written,
     }
 }

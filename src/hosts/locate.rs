@@ -2,17 +2,25 @@
 
 use std::collections::HashSet;
 
-use super::{Host, Purpose};
-use crate::document::{Member, Node};
-use crate::finding::Finding;
-use crate::rules::host_format::RULE;
-use crate::rules::inline_secret;
-use crate::secrets::quote;
-use crate::text::{listed, nearest};
+use super::host::{HostReading, Purpose};
+use super::observation::Seen;
+use crate::document::{Member, Node, Span, Text};
+use crate::text::nearest;
 
+const LAUNCH_KEYS: &[&str] = &["command", "url", "serverUrl", "httpUrl", "Command", "Url"];
+
+/// A server's name, and its value.
+pub struct FoundServer<'a> {
+    pub name: Text,
+    pub node: &'a Node,
+    /// An item of an array is in the wrong form already, so its fields are not compared with the host's.
+    pub is_item: bool,
+}
+
+/// Whether `node` has a command or an address. A server that is itself called `command` does not make its map one.
 pub fn looks_like_server(node: &Node) -> bool {
-    ["command", "url", "serverUrl", "httpUrl", "Command", "Url"]
-        .into_iter()
+    LAUNCH_KEYS
+        .iter()
         .any(|key| node.get(key).is_some_and(|value| !looks_like_server(value)))
 }
 
@@ -24,162 +32,165 @@ fn looks_like_map(node: &Node) -> bool {
             .any(|member| looks_like_server(&member.node))
 }
 
+/// Whether some host keeps its servers under this key, or nearly this key.
+fn is_map_key(key: &str) -> bool {
+    matches!(key, "mcp" | "servers")
+        || key.ends_with("mcp.servers")
+        || (key.len() > 8 && nearest(key, ["mcpServers", "context_servers"]).is_some())
+}
+
 /// Every node at one of `paths`. A repeated key leads to each of its values.
 pub fn at_paths<'a>(root: &'a Node, paths: &[&[&str]]) -> Vec<&'a Node> {
-    let follow = |path: &&[&str]| {
-        path.iter().fold(vec![root], |nodes, step| {
+    let mut found = Vec::new();
+    for path in paths {
+        let mut nodes = vec![root];
+        for step in *path {
             let members = nodes.into_iter().flat_map(Node::members);
-            members
+            nodes = members
                 .filter(|member| *step == "*" || member.key.value == *step)
                 .map(|member| &member.node)
-                .collect()
-        })
-    };
-    paths.iter().flat_map(follow).collect()
-}
-
-/// A server's key and value. One in an array is named by its `name`, or by the array's key.
-pub enum Found<'a> {
-    Member(&'a Member),
-    Item(&'a Member, &'a Node),
-}
-
-pub fn servers<'a>(host: &Host, root: &'a Node, findings: &mut Vec<Finding>) -> Vec<Found<'a>> {
-    let mut search = Search {
-        host,
-        servers: Vec::new(),
-        findings,
-    };
-    let maps = at_paths(root, host.maps);
-    maps.iter().for_each(|map| search.map(map));
-    if !host.maps.contains(&&[][..]) {
-        let visited: HashSet<_> = maps.iter().map(|map| map.span).collect();
-        root.members()
-            .iter()
-            .for_each(|member| search.stray(member, &visited, Depth::Top));
+                .collect();
+        }
+        found.extend(nodes);
     }
-    search.servers
+    found
 }
 
-struct Search<'a, 'b> {
-    host: &'b Host,
-    servers: Vec<Found<'a>>,
-    findings: &'b mut Vec<Finding>,
+pub fn servers<'a>(root: &'a Node, reading: &mut HostReading<'a>) -> Vec<FoundServer<'a>> {
+    let maps = at_paths(root, reading.host.maps);
+    let is_bare_map = reading.host.maps.iter().any(|path| path.is_empty());
+    let mut finder = ServerFinder {
+        reading,
+        servers: Vec::new(),
+        own_maps: maps.iter().map(|map| map.span).collect(),
+    };
+    for map in maps {
+        finder.read_map(map);
+    }
+    if !is_bare_map {
+        for member in root.members() {
+            finder.search(member, Depth::Top);
+        }
+    }
+    finder.servers
+}
+
+struct ServerFinder<'a, 'b> {
+    reading: &'b mut HostReading<'a>,
+    servers: Vec<FoundServer<'a>>,
+    /// The maps that the host itself reads.
+    own_maps: HashSet<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Depth {
     Top,
+    /// Directly under a key such as `mcp`.
     UnderMcp,
     Elsewhere,
 }
 
-impl<'a> Search<'a, '_> {
-    fn map(&mut self, map: &'a Node) {
-        let is_plugin_path = self.host.purpose == Purpose::Manifest
+impl<'a> ServerFinder<'a, '_> {
+    fn read_map(&mut self, map: &'a Node) {
+        let is_list_of_paths = self.reading.host.purpose == Purpose::Manifest
             && map.children().all(|item| item.as_str().is_some());
-        if !map.is_object() && !map.is_null() && !is_plugin_path {
-            let message = format!(
-                "the servers are {}, and {} needs an object",
-                map.kind(),
-                self.host.conventions.title
-            );
-            self.findings.push(RULE.error(
-                map.span,
-                message,
-                "write an object with each server under its name",
-            ));
+        if !map.is_object() && !map.is_null() && !is_list_of_paths {
+            self.reading
+                .observer
+                .saw(map.span, Seen::MapNotObject { found: map.kind() });
         }
         for member in map
             .members()
             .iter()
             .filter(|member| member.key.value != "$schema")
         {
-            if looks_like_map(&member.node) && is_map_key(&member.key) {
+            // Someone pasted a whole file's content into the map.
+            if is_map_key(&member.key) && looks_like_map(&member.node) {
                 self.misplaced(member);
-                self.servers
-                    .extend(member.node.members().iter().map(Found::Member));
+                self.add_members(&member.node);
             } else {
-                self.servers.push(Found::Member(member));
+                self.add(member);
             }
         }
     }
 
-    fn stray(
-        &mut self,
-        member: &'a Member,
-        visited: &HashSet<crate::document::Span>,
-        depth: Depth,
-    ) {
+    /// Looks for servers outside the host's own maps.
+    fn search(&mut self, member: &'a Member, depth: Depth) {
         let Member { key, node } = member;
-        let is_dedicated = self.host.purpose == Purpose::Servers && depth == Depth::Top;
         // Deep among other settings, `servers` can be any kind of server.
-        let is_named = is_map_key(key) && (depth != Depth::Elsewhere || key.value != "servers");
-        if is_named && node.items().iter().any(Node::is_object) {
-            if !visited.contains(&node.span) {
+        let has_map_key = is_map_key(key) && (depth != Depth::Elsewhere || key.value != "servers");
+        let is_own_map = self.own_maps.contains(&node.span);
+        if has_map_key && node.items().iter().any(Node::is_object) {
+            if !is_own_map {
                 self.misplaced(member);
             }
-            let (servers, others): (Vec<_>, Vec<_>) = node
-                .items()
-                .iter()
-                .partition(|item| looks_like_server(item));
-            self.servers
-                .extend(servers.into_iter().map(|item| Found::Item(member, item)));
-            for other in others {
-                match looks_like_map(other) {
-                    true => self
-                        .servers
-                        .extend(other.members().iter().map(Found::Member)),
-                    false => self.findings.extend(inline_secret::in_part(other)),
-                }
-            }
-        } else if visited.contains(&node.span) {
-        } else if looks_like_map(node) && (is_named || is_dedicated) {
+            return self.add_items(member);
+        }
+        if is_own_map {
+            return;
+        }
+        let can_only_be_servers =
+            self.reading.host.purpose.is_servers_only() && depth == Depth::Top;
+        if looks_like_map(node) && (has_map_key || can_only_be_servers) {
             self.misplaced(member);
-            self.servers
-                .extend(node.members().iter().map(Found::Member));
-        } else if looks_like_server(node) && is_dedicated {
+            self.add_members(node);
+        } else if can_only_be_servers && looks_like_server(node) {
             self.misplaced(member);
-            self.servers.push(Found::Member(member));
-        } else if is_dedicated && listed("command url", key) {
+            self.add(member);
+        } else if can_only_be_servers && matches!(&**key, "command" | "url") {
             self.misplaced(member);
         } else {
-            let depth = if is_named {
-                Depth::UnderMcp
+            for inner in node.members() {
+                self.search(
+                    inner,
+                    if has_map_key {
+                        Depth::UnderMcp
+                    } else {
+                        Depth::Elsewhere
+                    },
+                );
+            }
+        }
+    }
+
+    fn add(&mut self, member: &'a Member) {
+        self.servers.push(FoundServer {
+            name: member.key.clone(),
+            node: &member.node,
+            is_item: false,
+        });
+    }
+
+    fn add_members(&mut self, map: &'a Node) {
+        for member in map.members() {
+            self.add(member);
+        }
+    }
+
+    /// A server in an array is named by its `name`, or else by the array's key.
+    fn add_items(&mut self, list: &'a Member) {
+        for node in list.node.items() {
+            if looks_like_server(node) {
+                let name = node.text_at("name").unwrap_or_else(|| list.key.clone());
+                self.servers.push(FoundServer {
+                    name,
+                    node,
+                    is_item: true,
+                });
+            } else if looks_like_map(node) {
+                self.add_members(node);
             } else {
-                Depth::Elsewhere
-            };
-            node.members()
-                .iter()
-                .for_each(|inner| self.stray(inner, visited, depth));
+                self.reading.other_parts.push(node);
+            }
         }
     }
 
     fn misplaced(&mut self, member: &Member) {
-        let title = self.host.conventions.title;
-        let help = match self.host.maps.first() {
-            None => "move the servers to .mcp.json".to_owned(),
-            Some([]) => {
-                "put each server at the top level, or all of them in `mcpServers`".to_owned()
-            }
-            Some(path) => format!(
-                "put each server under its name, directly in `{}`",
-                path.join(".")
-            ),
-        };
-        self.findings.push(RULE.error(
+        self.reading.observer.saw(
             member.key.span,
-            format!(
-                "{title} does not look for servers in {}",
-                quote(&member.key)
-            ),
-            help,
-        ));
+            Seen::Misplaced {
+                key: member.key.value.clone(),
+            },
+        );
     }
-}
-
-fn is_map_key(key: &str) -> bool {
-    listed("mcp servers", key)
-        || key.ends_with("mcp.servers")
-        || (key.len() > 8 && nearest(key, ["mcpServers", "context_servers"]).is_some())
 }

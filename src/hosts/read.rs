@@ -1,206 +1,128 @@
-//! Turning a host's file into entries.
+//! Turning a host's file into entries and observations.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 
-use super::locate::{self, Found};
-use super::{Host, NeedsType, Purpose, fields};
-use crate::document::{Document, Encoding, Member, Node, Span, Syntax, Text};
-use crate::entry::{self, Entry, Origin, Transport};
-use crate::finding::{Finding, attribute};
-use crate::rules::host_format::RULE;
-use crate::rules::{duplicate_key, inline_secret, syntax};
-use crate::secrets::quote;
+use super::fields::{self, URL_KEYS};
+use super::host::{Host, HostReading, NeedsType, Observer};
+use super::locate::{self, FoundServer};
+use super::observation::Seen;
+use crate::document::{Document, Encoding, Node, Span, Text};
+use crate::model::{Entry, Origin, Pair, Transport};
 
-/// A file's servers, and what its host would refuse. The rules have not run on the entries yet.
-pub struct Reading<'a> {
-    pub host: &'static Host,
-    /// Whether the tree is only what could be made of a broken file.
-    pub(super) is_guess: bool,
-    pub entries: Vec<Entry<'a>>,
-    pub findings: Vec<Finding>,
-}
-
-pub fn read<'a>(host: &'static Host, document: &'a Document) -> Reading<'a> {
+pub fn read<'a>(host: &'static Host, document: &'a Document) -> HostReading<'a> {
     let host = document
         .root
         .as_ref()
         .and_then(host.variant)
         .unwrap_or(host);
-    let mut reading = Reading {
+    let mut reading = HostReading {
         host,
         is_guess: document.fault.is_some(),
         entries: Vec::new(),
-        findings: check_spelling(host, document),
+        observer: Observer::default(),
+        other_parts: Vec::new(),
     };
+    observe_how_it_is_saved(host, document, &mut reading.observer);
     let Some(root) = &document.root else {
         return reading;
     };
     if !root.is_object() {
-        let message = format!(
-            "the file holds {}, and {} needs an object",
-            root.kind(),
-            host.conventions.title
-        );
-        reading.findings.push(RULE.error(
-            root.span,
-            message,
-            "write an object that holds the servers",
-        ));
+        reading
+            .observer
+            .saw(root.span, Seen::RootNotObject { found: root.kind() });
     }
-    for found in locate::servers(host, root, &mut reading.findings) {
-        let mut findings = Vec::new();
-        let entry = match found {
-            Found::Member(member) => server(host, member, &mut findings),
-            Found::Item(list, node) => Some(common_fields(
-                host,
-                entry::field(node, "name").unwrap_or_else(|| list.key.clone()),
-                node,
-            )),
-        };
-        attribute(
-            &mut findings,
-            entry.as_ref().map_or("", |entry| &entry.name),
-        );
-        reading.findings.append(&mut findings);
-        reading.entries.extend(entry);
+    for server in locate::servers(root, &mut reading) {
+        read_server(server, &mut reading);
     }
     (host.file_quirks)(root, &mut reading);
-    reading.findings.extend(
-        other_secrets(&reading, root)
-            .into_iter()
-            .chain(duplicate_key::below(root)),
-    );
     reading
 }
 
-/// Credentials beside the servers. Among a host's general settings, only what looks generated counts.
-fn other_secrets(reading: &Reading<'_>, root: &Node) -> Vec<Finding> {
-    let servers: HashSet<Span> = reading
-        .entries
-        .iter()
-        .map(|entry| entry.node.span)
-        .collect();
-    let is_map = |node: &Node| {
-        node.children().next().is_some()
-            && node.children().all(|child| servers.contains(&child.span))
+fn observe_how_it_is_saved(host: &Host, document: &Document, observer: &mut Observer) {
+    // A parser that takes comments also takes a BOM.
+    let is_usual_encoding = match document.encoding {
+        Encoding::Utf8 => true,
+        Encoding::Utf8WithBom => host.allows_comments,
+        Encoding::Utf16LittleEndian | Encoding::Utf16BigEndian => false,
     };
-    let others = root.members().iter().filter(|member| !is_map(&member.node));
-    match reading.host.purpose {
-        Purpose::Servers => others.flat_map(inline_secret::in_member).collect(),
-        Purpose::GeneralSettings | Purpose::Manifest => {
-            others.flat_map(inline_secret::in_general_setting).collect()
-        }
-        Purpose::OwnState => Vec::new(),
+    if !is_usual_encoding {
+        observer.saw(Span::default(), Seen::Encoding(document.encoding));
+    }
+    if let (Some(span), false) = (document.extensions.comment, host.allows_comments) {
+        observer.saw(span, Seen::Comment);
+    }
+    if let (Some(span), false) = (
+        document.extensions.trailing_comma,
+        host.allows_trailing_commas,
+    ) {
+        observer.saw(span, Seen::TrailingComma);
+    }
+    if document.root.is_none() && document.fault.is_none() && !host.allows_empty {
+        observer.saw(Span::default(), Seen::Empty);
     }
 }
 
-/// How the file is saved: its encoding, comments and commas.
-fn check_spelling(host: &Host, document: &Document) -> Vec<Finding> {
-    let title = host.conventions.title;
-    let start = Span::default();
-    let mut findings = Vec::new();
-    let encoding = match document.encoding {
-        Encoding::Utf16LittleEndian | Encoding::Utf16BigEndian => Some("UTF-16"),
-        Encoding::Utf8WithBom if host.comments.is_some() => Some("a BOM"),
-        _ => None,
-    };
-    if let Some(encoding) = encoding {
-        findings.push(RULE.warning(
-            start,
-            format!("the file is saved with {encoding}, which {title} may refuse"),
-            "save it as UTF-8 without a BOM",
-        ));
-    }
-    for (what, span, severity) in [
-        ("comments", document.comment, host.comments),
-        (
-            "trailing commas",
-            document.trailing_comma,
-            host.trailing_commas,
-        ),
-    ] {
-        if let (Some(span), Some(severity)) = (span, severity) {
-            findings.push(RULE.at(
-                severity,
-                span,
-                format!("{title} reads strict JSON, without {what}"),
-                format!("remove the file's {what}"),
-            ));
-        }
-    }
-    let allows_empty = host.syntax != Syntax::Json
-        || host.purpose == Purpose::GeneralSettings
-        || host.id == "vscode";
-    if document.root.is_none() && document.fault.is_none() && !allows_empty {
-        findings.push(syntax::RULE.error(
-            start,
-            "the file is empty",
-            "write {} for no servers, or delete the file",
-        ));
-    }
-    findings
-}
-
-fn server<'a>(
-    host: &'static Host,
-    member: &'a Member,
-    findings: &mut Vec<Finding>,
-) -> Option<Entry<'a>> {
-    let Member { key, node } = member;
+fn read_server<'a>(
+    FoundServer {
+        name,
+        node,
+        is_item,
+    }: FoundServer<'a>,
+    reading: &mut HostReading<'a>,
+) {
+    let (host, observer) = (reading.host, &mut reading.observer);
     if !node.is_object() {
-        let message = format!(
-            "{} is {}, and a server is an object",
-            quote(key),
-            node.kind()
+        observer.saw(
+            name.span,
+            Seen::ServerNotObject {
+                name: name.value,
+                found: node.kind(),
+            },
         );
-        findings.push(RULE.at(
-            host.format_evidence.into(),
-            key.span,
-            message,
-            "give it a command or an address, or remove it",
-        ));
-        findings.extend(inline_secret::in_part(node));
-        return None;
+        return reading.other_parts.push(node);
     }
-    let mut entry = common_fields(host, key.clone(), node);
-    fields::check(host, node, findings);
-    (host.server_quirks)(member, &mut entry, findings);
-    check_type(host, &entry, findings);
-    Some(entry)
+    let mut entry = read_fields(host, name, node);
+    if !is_item {
+        observer.server = Some(entry.name.value.clone());
+        fields::observe(host, node, observer);
+        (host.server_quirks)(&mut entry, observer);
+        observe_type(host, &entry, observer);
+        observer.server = None;
+    }
+    entry.read_launch();
+    reading.entries.push(entry);
 }
 
 /// Reads the fields as their author meant them, even in a form that only another host takes.
-fn common_fields<'a>(host: &'static Host, name: Text, node: &'a Node) -> Entry<'a> {
-    let mut entry = Entry::new(Origin::Host(&host.conventions), name, node);
-    // Older Zed files nest the launch in `command`.
-    let launch = node
-        .get("command")
-        .filter(|command| command.is_object())
-        .unwrap_or(node);
-    let mut words = entry::texts(launch.items_at("command"));
-    words.extend(
-        entry::field(launch, "command")
-            .or_else(|| entry::field(launch, "path").filter(|_| launch.span != node.span)),
-    );
-    let command = (!words.is_empty()).then(|| words.remove(0));
-    words.extend(entry::texts(launch.items_at("args")));
-    if let Some(line) = entry::field(launch, "args") {
-        words.extend(line.split_whitespace().map(|word| line.with(word)));
+fn read_fields<'a>(host: &'static Host, name: Text, node: &'a Node) -> Entry<'a> {
+    let mut entry = Entry::new(Origin::Host(&host.conventions), name, Cow::Borrowed(node));
+    // Older Zed files nest the launch: `"command": {"path": …, "args": …}`.
+    let (launch, program) = match node.get("command") {
+        Some(nested) if nested.is_object() => {
+            (nested, nested.text_at("command").or(nested.text_at("path")))
+        }
+        _ => (node, node.text_at("command")),
+    };
+    // OpenCode's `command` is an array that holds the arguments too.
+    let mut words = program.into_iter().chain(launch.texts_at("command"));
+    entry.command = words.next();
+    entry.args = words.chain(launch.texts_at("args")).collect();
+    if let Some(line) = launch.text_at("args") {
+        entry
+            .args
+            .extend(line.split_whitespace().map(|word| line.with(word)));
     }
-    (entry.command, entry.args) = (command, words);
-    entry.env = entry::pairs(launch, host.env_key);
-    entry.read_launch();
-    entry.cwd = entry::field(node, "cwd");
+    entry.env = Pair::all_at(launch, host.env_key);
+    entry.cwd = node.text_at("cwd");
     entry.url = host
         .url_keys
         .iter()
-        .chain(&fields::URL_KEYS)
-        .find_map(|key| entry::field(node, key));
-    entry.headers = entry::pairs(node, host.headers_key);
-    entry.allowlist = host
-        .conventions
-        .allowlist_key
-        .and_then(|key| entry::allowlist(node, key));
+        .chain(URL_KEYS)
+        .find_map(|key| node.text_at(key));
+    entry.headers = Pair::all_at(node, host.headers_key);
+    if let Some(key) = host.conventions.allowlist_key {
+        entry.read_allowlist(key);
+    }
     entry.transport = match (
         node.str_at("type").and_then(transport_named),
         &entry.command,
@@ -226,45 +148,35 @@ fn transport_named(name: &str) -> Option<Transport> {
     }
 }
 
-fn check_type(host: &Host, entry: &Entry<'_>, findings: &mut Vec<Finding>) {
-    let Some((usual, _)) = host
-        .types
-        .first()
-        .filter(|_| entry.transport != Transport::External)
-    else {
+fn observe_type(host: &Host, entry: &Entry<'_>, observer: &mut Observer) {
+    let [(local, _), (remote, _), ..] = host.types else {
         return;
     };
-    let title = host.conventions.title;
-    let spelling = host
-        .types
-        .iter()
-        .find(|(_, transport)| *transport == entry.transport)
-        .or(host.types.get(1).filter(|_| entry.url.is_some()));
-    let help = format!(
-        "write \"type\": \"{}\"",
-        spelling.map_or(usual, |(name, _)| name)
-    );
-    match entry::field(entry.node, "type") {
-        Some(declared) if !host.types.iter().any(|(name, _)| *name == declared.value) => {
-            // Hosts that infer the transport may let another host's word for it pass.
-            let may_pass = transport_named(&declared).is_some()
-                && (host.needs_type == NeedsType::Never || declared.value == "local");
-            let message = format!("{title} does not document the type {}", quote(&declared));
-            findings.push(if may_pass {
-                RULE.warning(declared.span, message, help)
-            } else {
-                RULE.error(declared.span, message, help)
-            });
-        }
-        None if host.needs_type == NeedsType::Always
-            || (host.needs_type == NeedsType::WithUrl && entry.url.is_some()) =>
+    if entry.transport == Transport::External {
+        return;
+    }
+    let suggested = host
+        .type_name(entry.transport)
+        .unwrap_or(if entry.url.is_some() { remote } else { local });
+    let Some(declared) = entry.node.text_at("type") else {
+        if host.needs_type == NeedsType::Always
+            || (host.needs_type == NeedsType::WithUrl && entry.url.is_some())
         {
-            findings.push(RULE.error(
-                entry.name.span,
-                format!("{title} skips this server, because it has no `type`"),
-                help,
-            ));
+            observer.saw(entry.name.span, Seen::MissingType { suggested });
         }
-        _ => {}
+        return;
+    };
+    if !host.types.iter().any(|(name, _)| *name == declared.value) {
+        // A host that infers the transport may let another host's word for it pass.
+        let infers = host.needs_type == NeedsType::Never || declared.value == "local";
+        let may_pass = infers && transport_named(&declared).is_some();
+        observer.saw(
+            declared.span,
+            Seen::UnknownType {
+                declared: declared.value,
+                may_pass,
+                suggested,
+            },
+        );
     }
 }

@@ -5,7 +5,7 @@ use super::flags::{Flag, Flags, Role, Spelling, Unknown};
 use super::paths::is_absolute;
 use super::reader::{Reader, ends_in_latest, is_hex};
 use crate::document::Text;
-use crate::reference::has_reference;
+use crate::text::has_reference;
 
 #[rustfmt::skip]
 pub const GLOBAL_FLAGS: Flags = Flags {

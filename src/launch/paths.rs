@@ -1,6 +1,6 @@
 //! Telling a local path from something that is fetched.
 
-use crate::reference::references;
+use crate::text::references;
 
 /// Variables that hosts fill with a folder of this machine.
 #[rustfmt::skip]

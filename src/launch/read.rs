@@ -12,7 +12,7 @@ use super::{
 };
 use crate::document::Text;
 use crate::plain_values::PlainValues;
-use crate::reference::substitute;
+use crate::text::substitute;
 
 /// How deeply programs may wrap one another.
 const MAX_WRAPPERS: usize = 8;

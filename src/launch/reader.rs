@@ -4,7 +4,7 @@ use super::facts::{Cause, Fetch, Launch, Obstacle, Pin, Risk, Source, is_public_
 use super::paths::is_local;
 use super::shell::Shell;
 use crate::document::Text;
-use crate::reference::has_reference;
+use crate::text::has_reference;
 
 /// Words that are still to be read.
 pub enum Task {

@@ -5,15 +5,13 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::check::{Examiner, FileKind};
-use super::gateway_entry::GatewayEntry;
-use crate::connection::Connection;
 use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Refusal, Result, all_or_none};
-use crate::hosts::{Outgoing, Target};
-use crate::policy::Dialect;
-use crate::runtime::variables_for_gateway;
-use crate::sdk::{self, Server, ServerMap};
+use crate::emit::{GatewayCommand, Server, ServerMap, options_update};
+use crate::error::{Error, Misfit, Refusal, Result, all_or_none};
+use crate::hosts::{Host, Machine, Outgoing};
+use crate::lint::{FileKind, Linter};
+use crate::mcp::variables_for_gateway;
+use crate::model::Connection;
 
 /// The repository secret from which GitHub's own machines read the token.
 const CLOUD_SECRET: &str = "COPILOT_MCP_GITHUB_REVIEW_CONTEXT_PAT";
@@ -25,90 +23,86 @@ pub enum Route {
     Direct,
 }
 
+/// `gateway` is called only if a server needs it.
 pub fn for_sdk(
     map: &ServerMap,
     route: Route,
-    gateway: impl Fn() -> Result<GatewayEntry>,
+    gateway: impl Fn() -> Result<GatewayCommand>,
     system_message: &str,
 ) -> Result<Value> {
-    let connection = |server: &Server| -> Result<Connection> {
-        let needs_gateway = route == Route::Gateway
-            || server.token.is_some()
-            || !server.pins().is_empty()
-            || server.lacks_start_folder();
-        Ok(if needs_gateway {
-            Connection::Stdio(gateway()?.process(server.id().as_str()))
-        } else {
-            server.connection().clone()
-        })
-    };
-    let routes = map
-        .servers()
-        .iter()
-        .map(|server| Ok((server, connection(server)?)))
-        .collect::<Result<_>>()?;
-    Ok(
-        json!({ "sessionConfig": map.session_with_routes(routes, system_message)?, "optionsUpdate": sdk::options_update() }),
-    )
+    let mut routes = Vec::new();
+    for server in map.servers() {
+        let connection = match server.direct_connection() {
+            Ok(direct) if route == Route::Direct && server.token.is_none() => direct,
+            _ => Connection::Stdio(gateway()?.process(server.id().as_str())),
+        };
+        routes.push((server, connection));
+    }
+    let session = map.session_with_routes(routes, system_message)?;
+    Ok(json!({ "sessionConfig": session, "optionsUpdate": options_update() }))
 }
 
 /// Each server's entry in the host's own form.
 pub fn for_host(
     map: &ServerMap,
-    target: Target,
+    host: &'static Host,
     route: Route,
-    gateway: &GatewayEntry,
+    gateway: &GatewayCommand,
 ) -> Result<IndexMap<String, Value>> {
-    let host = target.host();
-    if route == Route::Direct && host.conventions.allowlist_key.is_none() {
-        return Err(Error::Unsuitable(format!(
-            "{} cannot hide tools, so the allowlist needs the gateway; leave out --direct",
-            host.conventions.title
-        )));
-    }
     let entry = |server: &Server| {
-        let connection = match route {
-            _ if target.is_cloud() => in_the_cloud(server)?,
-            Route::Direct => direct(server, target)?,
-            Route::Gateway => Connection::Stdio(gateway.process(server.id().as_str())),
+        let connection = match (host.machine(), route) {
+            (Machine::Cloud, _) => in_the_cloud(server)?,
+            (Machine::Local, Route::Direct) => direct(server, host)?,
+            (Machine::Local, Route::Gateway) => {
+                Connection::Stdio(gateway.process(server.id().as_str()))
+            }
         };
         let outgoing = Outgoing {
             connection,
             tools: server.tools(),
             pass_on: variables_for_gateway(server.id()),
         };
-        Ok((server.id().to_string(), target.entry(&outgoing)))
+        Ok((server.id().to_string(), host.entry(&outgoing)))
     };
-    let entries: IndexMap<_, _> = all_or_none(map.servers().iter().map(entry))?
-        .into_iter()
-        .collect();
-    let written = target.file(&entries).into_bytes();
-    let mut problems = Examiner::new(None, Dialect::default())
-        .examine(Path::new(host.id), Ok(written), Some(FileKind::host(host)))
-        .diagnostics;
-    problems.retain(Diagnostic::is_error);
-    if problems.is_empty() {
-        Ok(entries)
-    } else {
-        Err(Error::invalid(
-            format!(
-                "{} would not take this, so nothing was emitted",
-                host.conventions.title
-            ),
-            problems,
-        ))
-    }
+    let entries = IndexMap::from_iter(all_or_none(map.servers().iter().map(entry))?);
+    refuse_unless_host_takes(host, &entries)?;
+    Ok(entries)
 }
 
-fn direct(server: &Server, target: Target) -> Result<Connection, Refusal> {
+fn refuse_unless_host_takes(host: &'static Host, entries: &IndexMap<String, Value>) -> Result<()> {
+    let file = host.file(entries).into_bytes();
+    let mut errors = Linter::plain()
+        .lint(Path::new(host.id), Ok(file), Some(FileKind::host(host)))
+        .diagnostics;
+    errors.retain(Diagnostic::is_error);
+    if errors.is_empty() {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        format!(
+            "{} would not take this, so nothing was emitted",
+            host.conventions.title
+        ),
+        errors,
+    ))
+}
+
+fn direct(server: &Server, host: &Host) -> Result<Connection, Refusal> {
+    if host.conventions.allowlist_key.is_none() {
+        return Err(server.unfit(Misfit::AllowlistNeedsGateway));
+    }
     let mut connection = server.direct_connection()?;
-    match &mut connection {
-        _ if server.token.is_some() => {
-            return Err(server.unfit("has a credential, which only the gateway binds"));
-        }
-        // Copilot CLI is the SDK's runtime, and its children may inherit as much.
-        Connection::Stdio(process) if target == Target::CopilotCli => process.blank_host_tokens(),
-        _ => {}
+    if server.token.is_some() {
+        return Err(server.unfit(Misfit::CredentialNeedsGateway));
+    }
+
+    if let Connection::Stdio(process) = &mut connection
+        && host
+            .writer
+            .as_ref()
+            .is_some_and(|writer| writer.shares_tokens)
+    {
+        process.blank_host_tokens();
     }
     Ok(connection)
 }
@@ -118,24 +112,22 @@ fn in_the_cloud(server: &Server) -> Result<Connection, Refusal> {
     server.refuse_pins()?;
     let mut connection = server.profile.written_connection();
     match &mut connection {
-        Connection::Stdio(process)
-            if process.cwd.is_some()
-                || process
-                    .words()
-                    .iter()
-                    .chain(process.env.values())
-                    .any(|word| word.contains("{home}")) =>
-        {
-            return Err(
-                server.unfit("names a folder of this machine, which the cloud agent does not have")
-            );
+        Connection::Stdio(process) => {
+            let uses_home = process
+                .words()
+                .iter()
+                .chain(process.env.values())
+                .any(|word| word.contains("{home}"));
+            if uses_home || process.cwd.is_some() {
+                return Err(server.unfit(Misfit::LocalFolder));
+            }
         }
         Connection::Http(endpoint) if server.token.is_some() => {
             endpoint
                 .headers
                 .insert("Authorization".into(), format!("Bearer ${CLOUD_SECRET}"));
         }
-        _ => {}
+        Connection::Http(_) => {}
     }
     Ok(connection)
 }

@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::gateway_entry::GatewayEntry;
-use crate::connection::Connection;
-use crate::error::{Refusal, Result, all_or_none};
+use crate::emit::GatewayCommand;
+use crate::error::{Misfit, Refusal, Result, all_or_none};
+use crate::model::Connection;
 use crate::profile::Profile;
 
 /// Each profile's own launch and its gateway entry, in the words that `emit` writes.
 pub fn allowlist<'a>(
     profiles: impl Iterator<Item = &'a Profile>,
-    gateway: &GatewayEntry,
+    gateway: &GatewayCommand,
 ) -> Result<Value> {
     let entries = all_or_none(profiles.map(|profile| {
         let direct = match profile.connection()? {
@@ -18,7 +18,7 @@ pub fn allowlist<'a>(
             Connection::Http(endpoint) if endpoint.url.contains('*') => {
                 return Err(Refusal::Unfit(
                     profile.id().clone(),
-                    "has a * in its address, which a policy would read as a wildcard".into(),
+                    Misfit::WildcardInAddress,
                 ));
             }
             Connection::Http(endpoint) => json!({ "serverUrl": with_path(&endpoint.url) }),

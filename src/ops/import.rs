@@ -4,14 +4,13 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::descriptors::Descriptors;
-use crate::diagnostic::diagnose;
 use crate::diff;
 use crate::document::Document;
-use crate::error::{Error, Refusal, Result};
+use crate::error::{Error, Misfit, Refusal, Result};
 use crate::files::Effect;
-use crate::names::ProfileId;
-use crate::profile::{self, Identity, Kind, Profile};
+use crate::lint::{self, diagnose};
+use crate::model::{Identity, ProfileId};
+use crate::profile::{Descriptors, Kind, Profile};
 use crate::secrets::Reveal;
 use crate::settings::{self, Consent, Saved, Settings, Slot, Store, Switch};
 use crate::text::printable_json;
@@ -50,52 +49,43 @@ impl Store {
         consent: Option<Consent>,
     ) -> Result<Saved<Vec<(ProfileId, Imported)>>> {
         let given: HashSet<String> = descriptors.profiles().map(key).collect();
-        self.rewrite(
-            consent.map_or(Effect::DryRun, |_| Effect::Apply),
-            |snapshot| {
-                snapshot.back_up_twins_of(|id| given.contains(&id.to_ascii_lowercase()));
-                let settings = &mut snapshot.settings;
-                let staying = settings
-                    .profiles()
-                    .map(|(profile, _)| profile)
-                    .filter(|profile| {
-                        profile.kind() == Kind::Custom && !given.contains(&key(profile))
-                    });
-                let pruned: Vec<ProfileId> = match others {
-                    Others::Prune => staying.map(|profile| profile.id().clone()).collect(),
-                    Others::Keep => {
-                        refuse_clashes(descriptors, staying.map(Identity::of_profile).collect())
-                            .map(|()| Vec::new())?
-                    }
-                };
-                pruned
-                    .iter()
-                    .try_for_each(|id| descriptors.refuse_if_mentioned(id))?;
-                let gone: HashSet<String> = pruned
-                    .iter()
-                    .map(|id| id.as_str().to_ascii_lowercase())
-                    .collect();
-                settings.delete(|id| gone.contains(&id.to_ascii_lowercase()));
-                let mut changes = save_all(settings, descriptors);
-                changes.extend(pruned.into_iter().map(|id| (id, Imported::Pruned)));
-                self.confirm_loading(settings, descriptors)?;
-                Ok(changes)
-            },
-        )
+        let effect = if consent.is_some() {
+            Effect::Apply
+        } else {
+            Effect::DryRun
+        };
+        self.rewrite(effect, |snapshot| {
+            snapshot.back_up_if_id_is_shared(|id| given.contains(&id.to_ascii_lowercase()));
+            let settings = &mut snapshot.loaded.settings;
+            let not_given = settings
+                .profiles()
+                .map(|(profile, _)| profile)
+                .filter(|profile| profile.kind() == Kind::Custom && !given.contains(&key(profile)));
+            let mut pruned: Vec<ProfileId> = Vec::new();
+            match others {
+                Others::Prune => pruned.extend(not_given.map(|profile| profile.id().clone())),
+                Others::Keep => refuse_clashes(
+                    descriptors,
+                    &not_given.map(Profile::identity).collect::<Vec<_>>(),
+                )?,
+            }
+            prune(settings, &pruned, descriptors)?;
+            let mut changes = save_all(settings, descriptors);
+            changes.extend(pruned.into_iter().map(|id| (id, Imported::Pruned)));
+            self.confirm_loading(settings, descriptors)?;
+            Ok(changes)
+        })
     }
 
-    /// An entry that was left out over a clash could still take a newcomer with it.
+    /// Confirms that the next load keeps each imported profile. One could clash with an entry that is left out.
     fn confirm_loading(&self, settings: &Settings, descriptors: &Descriptors) -> Result<()> {
-        let Some(reloaded) = settings::load(
-            &Document::json(&settings.to_json()),
-            &self.catalogue,
-            |_| {},
-        )
-        .settings
+        // The save itself refuses settings that would not load at all.
+        let Ok(reloaded) = settings::load(&Document::json(&settings.to_json()), &self.catalogue)
         else {
             return Ok(());
         };
         let kept: HashSet<String> = reloaded
+            .settings
             .profiles()
             .map(|(profile, _)| key(profile))
             .collect();
@@ -103,31 +93,41 @@ impl Store {
             .profiles()
             .find(|profile| !kept.contains(&key(profile)))
         {
-            Some(lost) => Err(Refusal::Unfit(
-                lost.id().clone(),
-                "clashes with an entry that is left out; remove that entry first".into(),
-            )
-            .into()),
+            Some(lost) => Err(Refusal::Unfit(lost.id().clone(), Misfit::ClashesWithLeftOut).into()),
             None => Ok(()),
         }
     }
 }
 
+/// The ID in the form in which IDs are compared.
 fn key(profile: &Profile) -> String {
     profile.id().as_str().to_ascii_lowercase()
 }
 
-fn refuse_clashes(descriptors: &Descriptors, saved: Vec<Identity>) -> Result<()> {
+fn prune(settings: &mut Settings, ids: &[ProfileId], descriptors: &Descriptors) -> Result<()> {
+    for id in ids {
+        descriptors.refuse_if_mentioned(id)?;
+    }
+    let keys: HashSet<String> = ids
+        .iter()
+        .map(|id| id.as_str().to_ascii_lowercase())
+        .collect();
+    settings.delete(|id| keys.contains(&id.to_ascii_lowercase()));
+    Ok(())
+}
+
+fn refuse_clashes(descriptors: &Descriptors, saved: &[Identity]) -> Result<()> {
     let identities: Vec<&Identity> = descriptors
         .files
         .iter()
         .map(|file| &file.identity)
-        .chain(&saved)
+        .chain(saved)
         .collect();
     let mut diagnostics = Vec::new();
-    for (index, findings) in profile::conflicts(&identities) {
-        if let Some(newcomer) = descriptors.files.get(index) {
-            diagnostics.extend(diagnose(&newcomer.path, &newcomer.document, findings));
+    for (index, findings) in lint::check_together(&identities) {
+        // The indices past the files are the saved profiles, which have no place to report at.
+        if let Some(file) = descriptors.files.get(index) {
+            diagnostics.extend(diagnose(&file.path, &file.document, findings));
         }
     }
     if diagnostics.is_empty() {

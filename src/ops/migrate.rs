@@ -7,7 +7,7 @@ use crate::document::Document;
 use crate::error::Result;
 use crate::files::Effect;
 use crate::secrets::Reveal;
-use crate::settings::{Fate, Outcome, Saved, Slot, Store};
+use crate::settings::{Fate, Loaded, Outcome, Saved, Slot, Store};
 use crate::text::printable_json;
 
 /// What a migration did, or would do.
@@ -38,33 +38,31 @@ impl Store {
     /// Brings the file to schema 2 and drops the entries that were left out, after a backup.
     pub fn migrate(&self, effect: Effect) -> Result<Saved<Migration>> {
         self.rewrite(effect, |snapshot| {
-            let outcome = match snapshot
-                .fates
-                .iter()
-                .any(|fate| fate.outcome != Outcome::Kept)
-            {
-                true => MigrationOutcome::NeedsReview,
-                false if snapshot.is_schema_1 => MigrationOutcome::Migrated,
-                false => MigrationOutcome::Unchanged,
+            let Loaded {
+                settings,
+                fates,
+                is_schema_1,
+                ..
+            } = &mut snapshot.loaded;
+            let outcome = if fates.iter().any(|fate| fate.outcome != Outcome::Kept) {
+                MigrationOutcome::NeedsReview
+            } else if *is_schema_1 {
+                MigrationOutcome::Migrated
+            } else {
+                MigrationOutcome::Unchanged
             };
             let mut migration = Migration {
                 outcome,
-                profiles: snapshot.fates.clone(),
+                profiles: fates.clone(),
                 diff: String::new(),
             };
             if outcome != MigrationOutcome::Unchanged {
                 snapshot.needs_rewrite = true;
-                snapshot
-                    .settings
-                    .slots
-                    .retain(|slot| matches!(slot, Slot::Kept(..)));
+                settings.slots.retain(|slot| matches!(slot, Slot::Kept(..)));
                 // Both sides in one layout, so that the diff shows changes and not formatting.
                 let old = Document::json(&printable_json(&snapshot.document.root));
-                migration.diff = diff::between(
-                    &old,
-                    &Document::json(&snapshot.settings.to_json()),
-                    Reveal::Launch,
-                );
+                migration.diff =
+                    diff::between(&old, &Document::json(&settings.to_json()), Reveal::Launch);
             }
             Ok(migration)
         })

@@ -1,15 +1,18 @@
 //! One user task a file, made from the layers below.
 
 pub mod check;
-pub mod descriptors;
+#[cfg(feature = "cli")]
 pub mod draft;
+#[cfg(feature = "cli")]
 pub mod emit;
-pub mod gateway_entry;
+#[cfg(feature = "cli")]
 pub mod generate;
 pub mod import;
+#[cfg(feature = "cli")]
+pub mod inspect;
 pub mod migrate;
+#[cfg(feature = "cli")]
 pub mod pin;
+#[cfg(feature = "cli")]
 pub mod serve;
 pub mod status;
-pub mod write;
-mod write_plan;

@@ -2,24 +2,32 @@
 
 use std::time::Duration;
 
-use crate::error::{Refusal, Result};
-use crate::runtime;
-use crate::sdk::{Server, ServerMap};
+use crate::emit::{Server, ServerMap};
+use crate::error::{Error, Misfit, Refusal, Result};
 use crate::settings::Store;
+use crate::{gateway, mcp};
 
 /// Returns whether the server ran without a fault and was closed.
-pub fn serve(store: &Store, id: &str, timeout: Duration, notify: impl Fn(&str)) -> Result<bool> {
+///
+/// `describe` words a refusal for the host, and `notify` gets lines for a person.
+pub fn serve(
+    store: &Store,
+    id: &str,
+    timeout: Duration,
+    describe: fn(&Error) -> String,
+    notify: impl Fn(&str),
+) -> Result<bool> {
     // Read before the selection, so that a change in between is seen at the first call.
     let mut approved_bytes = store.read_bytes()?;
     let map = ServerMap::new(store.select(&[id.to_owned()])?)?;
     let server = &map.servers()[0];
-    let gate =
-        || may_go_on(store, server, &mut approved_bytes).map_err(|refusal| refusal.to_string());
-    Ok(runtime::block_on(async {
-        runtime::serve(server, timeout, gate, notify, runtime::interruption()).await
+    let gate = || may_go_on(store, server, &mut approved_bytes).map_err(|error| describe(&error));
+    Ok(mcp::block_on(async {
+        gateway::serve(server, timeout, gate, notify, mcp::interruption()).await
     }))
 }
 
+/// The settings are judged again only when their bytes have changed. The policies are read every time.
 fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Option<Vec<u8>>) -> Result<()> {
     let bytes = store.read_bytes()?;
     if bytes != *approved_bytes {
@@ -29,11 +37,7 @@ fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Option<Vec<u8
             .iter()
             .all(|now| now.profile == running.profile && now.token == running.token)
         {
-            return Err(Refusal::Unfit(
-                running.id().clone(),
-                "has changed since this gateway started; restart it in the host".into(),
-            )
-            .into());
+            return Err(Refusal::Unfit(running.id().clone(), Misfit::ChangedSinceStart).into());
         }
         *approved_bytes = bytes;
     }

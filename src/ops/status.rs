@@ -1,75 +1,92 @@
 //! `list`, `status` and `show`: saved state and local readiness, never a connection.
 
-use serde::Serialize;
+use std::collections::HashSet;
 
-use crate::connection::Connection;
+use serde::{Serialize, Serializer};
+
 use crate::error::{Refusal, Result};
-use crate::names::ProfileId;
+use crate::formats::TransportName;
+use crate::model::ProfileId;
 use crate::policy::Policies;
-use crate::profile::{Kind, Profile, TransportName};
-use crate::settings::{Settings, Store, Switch};
+use crate::profile::{Kind, Profile};
+use crate::settings::{Settings, Slot, Store, Switch};
 
-#[derive(Serialize)]
+/// The saved state of a store, and how ready each profile is.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Status {
+    /// The path of the settings file.
     pub settings: String,
+    /// Whether the master switch is on.
     pub enabled: bool,
+    /// The profiles that passed the rules, built-ins included.
     pub profiles: Vec<ProfileStatus>,
+    /// What awaits a person's review.
     pub notices: Vec<NoticeStatus>,
 }
 
-#[derive(Serialize)]
+/// A notice, safe to print.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct NoticeStatus {
+    /// The ID that it is about.
     pub id: String,
+    /// What happened, and what to do.
     pub reason: String,
+    /// Whether the entry that was left out is still in the file. A migration drops it.
+    #[serde(skip)]
+    pub is_still_saved: bool,
 }
 
-#[derive(Serialize)]
+/// One profile of a [`Status`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct ProfileStatus {
+    /// Its ID.
     pub id: ProfileId,
+    /// Who defined it.
     pub kind: Kind,
+    /// How it is reached.
     pub transport: TransportName,
+    /// Whether its own switch is on.
     pub enabled: bool,
+    /// Whether it could be used, its switches aside.
     pub readiness: Readiness,
-    /// What stands in the way, and the next step.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub obstacle: Option<String>,
+    /// What stands in the way.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_message")]
+    pub obstacle: Option<Refusal>,
+    /// The allowlist.
     pub tools: Vec<String>,
 }
 
+fn as_message<S: Serializer>(obstacle: &Option<Refusal>, serializer: S) -> Result<S::Ok, S::Error> {
+    obstacle
+        .as_ref()
+        .map(Refusal::to_string)
+        .serialize(serializer)
+}
+
 /// Whether a profile could be used, as far as can be told without connecting.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Readiness {
+    /// Nothing on this machine stands in the way.
     ReadyLocally,
+    /// It has a notice.
     NeedsReview,
+    /// Its token is not stored.
     NeedsCredential,
+    /// The keyring that holds its token does not answer.
     NoKeyring,
+    /// A policy does not admit it.
     BlockedByPolicy,
+    /// Something else stands in the way.
     Unusable,
 }
 
-/// What a person is told before they consent.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Disclosure {
-    pub display_name: String,
-    pub description: String,
-    pub declared_capabilities: Vec<String>,
-    /// The command line or the address.
-    pub destination: String,
-    pub working_directory: Option<String>,
-    /// By name only.
-    pub variables: Vec<String>,
-    /// A custom profile's by name only.
-    pub headers: Vec<String>,
-    /// The names whose values its author declared to be neither a credential nor a launch.
-    pub plain_values: Vec<String>,
-    pub pinned: bool,
-    pub scope: Vec<&'static str>,
-}
-
 impl Status {
-    /// A built-in that is off and has no credential yet is normal.
+    /// Whether there is a notice, or a profile that is on and cannot be used.
     pub fn needs_attention(&self) -> bool {
         !self.notices.is_empty()
             || self
@@ -80,8 +97,15 @@ impl Status {
 }
 
 impl Store {
-    pub(crate) fn status(&self) -> Result<Status> {
+    /// Reads the settings, the policies and the keyring. It starts nothing and uses no network.
+    pub fn status(&self) -> Result<Status> {
         let (settings, policies) = (self.load()?, self.policies());
+        let left_out: HashSet<String> = settings
+            .slots
+            .iter()
+            .filter(|slot| matches!(slot, Slot::LeftOut { .. }))
+            .map(|slot| slot.id().to_ascii_lowercase())
+            .collect();
         Ok(Status {
             settings: self.file().to_string_lossy().into_owned(),
             enabled: settings.master() == Switch::On,
@@ -95,6 +119,7 @@ impl Store {
                 .map(|notice| NoticeStatus {
                     id: notice.id(),
                     reason: notice.reason(),
+                    is_still_saved: left_out.contains(&notice.id.to_ascii_lowercase()),
                 })
                 .collect(),
         })
@@ -121,54 +146,8 @@ impl Store {
                 Some(Refusal::Policy(..)) => Readiness::BlockedByPolicy,
                 Some(_) => Readiness::Unusable,
             },
-            obstacle: obstacle.map(|refusal| refusal.to_string()),
+            obstacle,
             tools: profile.tools().to_vec(),
-        }
-    }
-}
-
-impl Disclosure {
-    pub fn of(profile: &Profile) -> Self {
-        let written = profile.descriptor();
-        let header = |(name, value)| {
-            if profile.kind() == Kind::BuiltIn {
-                format!("{name}: {value}")
-            } else {
-                String::clone(name)
-            }
-        };
-        let bound = written
-            .header_secret_refs
-            .keys()
-            .map(|name| format!("{name} (from the keyring)"));
-        // Quotes show where each word ends; no shell ever reads the line.
-        let word = |word: &String| {
-            if word.is_empty() || word.contains([' ', '"', '\'']) {
-                serde_json::json!(word).to_string()
-            } else {
-                word.clone()
-            }
-        };
-        Self {
-            display_name: written.display_name.clone(),
-            description: written.description.clone(),
-            declared_capabilities: written.declared_capabilities.clone(),
-            destination: match profile.written_connection() {
-                Connection::Stdio(process) => process
-                    .words()
-                    .iter()
-                    .map(word)
-                    .collect::<Vec<_>>()
-                    .join(" "),
-                Connection::Http(endpoint) => endpoint.url,
-            },
-            working_directory: Some(written.working_directory.clone())
-                .filter(|folder| !folder.is_empty()),
-            variables: written.environment.keys().cloned().collect(),
-            headers: written.headers.iter().map(header).chain(bound).collect(),
-            plain_values: written.plain_values.clone(),
-            pinned: !written.pinned_tools.is_empty(),
-            scope: profile.disclosure(),
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::claude_pattern;
-use super::file::{Customisation, ExclusiveList, List, Matcher, PolicyFile, Scope};
+use super::file::{Authority, Customisation, ExclusiveList, List, Matcher, PolicyFile};
 use super::subject::{DENIED, NOT_ALLOWED, Provenance, Subject, Target, Verdict, expand, value_of};
-use crate::finding::Location;
+use crate::document::Location;
 use crate::launch::program_name;
-use crate::reference::{Style, has_reference, references};
+use crate::text::{Style, has_reference, references};
 
 pub const EXPANDED_STYLES: &[Style] = &[Style::Braced];
 
@@ -16,7 +16,7 @@ pub fn judge(files: &[PolicyFile], subject: &Subject, root: Option<&Path>) -> Ve
     let subject = &subject.expanded(EXPANDED_STYLES);
     for file in files {
         match &file.unreadable {
-            Some(place) if file.scope == Scope::Managed => {
+            Some(place) if file.authority == Authority::Managed => {
                 return Verdict::blocked(
                     "the managed settings cannot be read, so Claude Code does not start",
                     place,
@@ -112,7 +112,9 @@ fn plugins_only(files: &[PolicyFile]) -> Option<&Location> {
 }
 
 fn managed(files: &[PolicyFile]) -> impl Iterator<Item = &PolicyFile> {
-    files.iter().filter(|file| file.scope == Scope::Managed)
+    files
+        .iter()
+        .filter(|file| file.authority == Authority::Managed)
 }
 
 fn denying_entry<'a>(files: &'a [PolicyFile], subject: &Subject) -> Option<&'a Location> {
@@ -130,7 +132,7 @@ fn refusing_allowlist<'a>(files: &'a [PolicyFile], subject: &Subject) -> Option<
     let managed_only = managed(files).filter_map(|file| file.managed_only).last() == Some(true);
     let counted = files
         .iter()
-        .filter(|file| file.scope == Scope::Managed || !managed_only);
+        .filter(|file| file.authority == Authority::Managed || !managed_only);
     let lists: Vec<&List> = counted.filter_map(|file| file.allowed.as_ref()).collect();
     let matchers = || {
         lists

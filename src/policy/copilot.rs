@@ -4,8 +4,8 @@ use super::copilot_pattern;
 use super::file::{List, Matcher, PolicyFile};
 use super::pattern::Match;
 use super::subject::{DENIED, Decision, NOT_ALLOWED, Provenance, Subject, Target, Verdict};
-use crate::finding::Location;
-use crate::reference::{Style, references};
+use crate::document::Location;
+use crate::text::{Style, references};
 
 const EXPANDED_STYLES: &[Style] = &[Style::Braced, Style::Bare];
 
@@ -75,7 +75,7 @@ fn lack_of_admission(list: &List, subject: &Subject) -> Option<Verdict> {
 fn unresolved_variable(subject: &Subject, first_list: Option<&List>) -> Option<Verdict> {
     let found = subject.words().iter().flat_map(|word| references(word));
     let styles: Vec<Style> = found
-        .filter(|found| found.deliberate && found.style != Style::Percent)
+        .filter(|found| found.is_deliberate && found.style != Style::Percent)
         .map(|found| found.style)
         .collect();
     if styles.is_empty() {

@@ -6,7 +6,7 @@
 use percent_encoding::percent_decode_str;
 
 use super::pattern::{Match, Parts, glob};
-use crate::names::is_plainly_spelt;
+use crate::model::is_unambiguous_url;
 
 /// One thing that Copilot's matcher may or may not do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub fn matches(pattern: &str, url: &str) -> Match {
         .ok()
         .and_then(|parsed| Parts::split(parsed.as_str()));
     // A parser mends missing slashes and the like, and then its reading of the host is the one that is called.
-    let address = if parsed.is_none() || is_plainly_spelt(url) {
+    let address = if parsed.is_none() || is_unambiguous_url(url) {
         Parts::split(url)
     } else {
         parsed.clone()

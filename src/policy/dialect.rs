@@ -1,7 +1,8 @@
 //! Whose reading of a policy applies.
 
 /// Whose reading of the lists applies. The same lists can give different verdicts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Dialect {
     /// GitHub Copilot: every file's allowlist must admit a server.
     #[default]

@@ -7,9 +7,9 @@ use super::dialect::Dialect;
 use super::file::{FRAGMENTS_FOLDER, SERVERS_FILE, SETTINGS_FILE};
 use super::subject::{Decision, Provenance, Subject, Verdict};
 use super::verdict::Policy;
-use crate::connection::Connection;
 use crate::error::Refusal;
-use crate::names::ProfileId;
+use crate::model::Connection;
+use crate::model::ProfileId;
 
 /// The policy files to obey. They are read afresh for every decision.
 #[derive(Clone, Debug)]
@@ -140,7 +140,8 @@ impl Policies {
             .iter()
             .find_map(|file| file.first_mistake.as_ref())
         {
-            let reason = "the policy is malformed or cannot be read, so it admits nothing; run `mcpermit check` on it";
+            let reason =
+                "the policy is malformed or cannot be read, so it admits nothing; check that file";
             return Some(Decision::new(reason, place));
         }
         match policy.judge_profile(subject, self.root.as_deref()) {
@@ -153,7 +154,7 @@ impl Policies {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::connection::Endpoint;
+    use crate::model::Endpoint;
 
     #[test]
     fn a_named_file_cannot_widen_the_machines_settings() {

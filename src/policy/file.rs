@@ -8,11 +8,12 @@ use super::dialect::Dialect;
 use super::flaw::{Flaw, FlawKind, ListKind, Malformation, Mismatch};
 use super::pattern::why_it_never_matches;
 use super::subject::{Provenance, Subject, Target};
-use crate::diagnostic::Locator;
+use crate::document::Location;
+use crate::document::Locator;
 use crate::document::{Document, Member, Node, Span, Value};
-use crate::finding::Location;
 use crate::launch::split_command_line;
-use crate::names::is_id_character;
+use crate::model::is_id_character;
+use crate::secrets::mask_path;
 use crate::text::nearest;
 
 pub const SETTINGS_FILE: &str = "managed-settings.json";
@@ -45,7 +46,7 @@ pub struct ExclusiveList {
 
 /// Whether a file is the administrator's. Claude Code takes some settings only from those.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum Authority {
     Managed,
     Other,
 }
@@ -59,7 +60,7 @@ pub enum Customisation {
 pub struct PolicyFile {
     pub dialect: Dialect,
     pub flaws: Vec<Flaw>,
-    pub(super) scope: Scope,
+    pub(super) authority: Authority,
     pub(super) allowed: Option<List>,
     pub(super) denied: Option<List>,
     /// Claude Code's `allowManagedMcpServersOnly`.
@@ -90,6 +91,14 @@ pub fn is_fragment(path: &Path) -> bool {
         .is_some_and(|folder| folder.ends_with(FRAGMENTS_FOLDER))
 }
 
+/// Whether the path is in one of the folders that hold Claude Code's managed settings.
+pub fn is_claude_codes(path: &Path) -> bool {
+    is_fragment(path)
+        || path
+            .parent()
+            .is_some_and(|folder| folder.ends_with("claude-code") || folder.ends_with("ClaudeCode"))
+}
+
 /// Claude Code passes over a fragment whose name starts with a dot, such as an editor's copy.
 pub fn is_ignored_fragment(path: &Path) -> bool {
     is_fragment(path)
@@ -110,10 +119,10 @@ impl PolicyFile {
         let mut file = Self {
             dialect,
             flaws: Vec::new(),
-            scope: if is_managed {
-                Scope::Managed
+            authority: if is_managed {
+                Authority::Managed
             } else {
-                Scope::Other
+                Authority::Other
             },
             allowed: None,
             denied: None,
@@ -124,7 +133,7 @@ impl PolicyFile {
             first_mistake: None,
         };
         let locate =
-            |span: Span| Locator::new(path, &document.text, [span].into_iter()).locate(span);
+            |span: Span| Locator::new(&mask_path(path), &document.text, [span]).locate(span);
         if dialect == Dialect::ClaudeCode && path.ends_with(SERVERS_FILE) {
             file.exclusive = Some(ExclusiveList {
                 place: locate(Span::default()),
@@ -154,12 +163,13 @@ impl PolicyFile {
         if let Some(fault) = &document.fault {
             return Err(fault.span);
         }
-        let is_claudes_own = self.dialect == Dialect::ClaudeCode && self.scope == Scope::Managed;
+        let is_claudes_own =
+            self.dialect == Dialect::ClaudeCode && self.authority == Authority::Managed;
         if is_claudes_own && document.text.trim().is_empty() {
             self.flaw(Span::default(), FlawKind::Empty);
             return Ok(None);
         }
-        if let Some(span) = document.comment.or(document.trailing_comma) {
+        if let Some(span) = document.extensions.first() {
             self.flaw(
                 span,
                 FlawKind::NotStrictJson {
@@ -216,7 +226,7 @@ impl PolicyFile {
         }
         // These settings work only in managed settings, so a copy under another name stands for those.
         if self.managed_only == Some(true) || self.customisation.is_some() {
-            self.scope = Scope::Managed;
+            self.authority = Authority::Managed;
         }
     }
 
@@ -368,12 +378,12 @@ fn locator_for(path: &Path, document: &Document, root: &Node) -> Locator {
     for list in lists_in(root) {
         list.node.walk(&mut |node| spans.push(node.span));
     }
-    Locator::new(path, &document.text, spans.into_iter())
+    Locator::new(&mask_path(path), &document.text, spans)
 }
 
 /// A `managed-mcp.json` that is not strict JSON lists nothing, and still shuts out every other server.
 fn listed_servers(document: &Document) -> Vec<Subject> {
-    let is_strict = document.comment.is_none() && document.trailing_comma.is_none();
+    let is_strict = document.extensions.first().is_none();
     let Some(root) = document.sound_root().filter(|_| is_strict) else {
         return Vec::new();
     };

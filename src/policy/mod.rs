@@ -16,10 +16,13 @@ mod verdict;
 
 pub use dialect::Dialect;
 pub use enforcement::{Enforcement, Policies};
-pub use file::{PolicyFile, SETTINGS_FILE, is_fragment, is_ignored_fragment, is_policy, lists_in};
+pub use file::{
+    PolicyFile, SETTINGS_FILE, is_claude_codes, is_fragment, is_ignored_fragment, is_policy,
+    lists_in,
+};
 pub use flaw::{FlawKind, ListKind, Malformation, Mismatch};
 pub use subject::{Decision, Provenance, Subject, Verdict};
-pub use verdict::Policy;
+pub use verdict::{Policy, Ruling};
 #[cfg(fuzzing)]
 pub use {
     claude_pattern::{is_allowed, is_denied},

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::connection::{Connection, expand_home};
+use crate::document::Location;
 use crate::document::{Span, Text};
-use crate::entry::Entry;
-use crate::finding::Location;
-use crate::reference::{Reference, Style, substitute};
+use crate::model::Entry;
+use crate::model::{Connection, expand_home};
+use crate::text::{Reference, Style, substitute};
 
 /// A server as a host's policy sees it.
 #[derive(Clone)]

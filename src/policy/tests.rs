@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::connection::{Connection, Endpoint, Process};
 use crate::document::Document;
+use crate::model::{Connection, Endpoint, Process};
 
 fn policy(dialect: Dialect, files: &[Value]) -> Policy {
     let read = |file: &Value| {

@@ -8,14 +8,34 @@ use super::file::{Matcher, PolicyFile, is_ignored_fragment};
 use super::pattern::Match;
 use super::subject::{Decision, Subject, Target, Verdict, expand};
 use super::{claude_code, copilot};
-use crate::document::{Document, Span, Syntax, Text};
+use crate::document::{Document, Location, Span, Syntax, Text};
 use crate::launch::{CommandLine, program_name, without_flag};
+use crate::model::Entry;
 use crate::plain_values::PlainValues;
 
 /// Policy files that one host would read together.
 pub struct Policy {
     dialect: Dialect,
     pub(super) files: Vec<PolicyFile>,
+}
+
+/// What a policy says of one entry of a file.
+pub struct Ruling {
+    /// The entry's command or address.
+    pub span: Span,
+    pub verdict: Verdict,
+    /// Set where the host would allow a launch that carries a denied server.
+    pub evasion: Option<Decision>,
+}
+
+impl Ruling {
+    /// The place in the policy that speaks against the entry.
+    pub fn decided_at(&self) -> Option<&Location> {
+        match &self.verdict {
+            Verdict::Blocked(decision) | Verdict::Undetermined(decision) => decision.place.as_ref(),
+            Verdict::Allowed => self.evasion.as_ref()?.place.as_ref(),
+        }
+    }
 }
 
 impl Policy {
@@ -52,6 +72,22 @@ impl Policy {
             Dialect::Copilot => copilot::judge(&self.files, subject),
             Dialect::ClaudeCode => claude_code::judge(&self.files, subject, root),
         }
+    }
+
+    /// `None` for an entry that has neither a command nor an address.
+    pub(crate) fn rule_on(&self, entry: &Entry<'_>) -> Option<Ruling> {
+        let (subject, span) = Subject::of_entry(entry)?;
+        let verdict = self.judge(&subject);
+        let evasion = if verdict == Verdict::Allowed {
+            self.evasion(&subject)
+        } else {
+            None
+        };
+        Some(Ruling {
+            span,
+            verdict,
+            evasion,
+        })
     }
 
     /// A denied server inside a wrapper, or under another spelling of its program.

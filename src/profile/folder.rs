@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::read::is_descriptor;
 use crate::document::{self, Document, Syntax};
 use crate::error::{Error, Result};
+use crate::formats::is_descriptor;
 
 #[derive(Default)]
 pub struct DescriptorFolder {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::randomness::{has_both_cases, is_uuid, looks_like_password, looks_random};
-use super::secret::{Basis, Secret, Verdict};
+use super::secret::{Basis, Confidence, Secret};
 use super::values::judge_login;
-use crate::reference::references;
+use crate::text::references;
 
 /// How far after `://` a login or an address may reach.
 const MAX_LOGIN: usize = 256;
@@ -21,10 +21,10 @@ pub fn find_logins(text: &str, found: &mut Vec<Secret>) {
     }
 }
 
-fn password(range: Range<usize>, verdict: Verdict) -> Secret {
+fn password(range: Range<usize>, confidence: Confidence) -> Secret {
     Secret {
         range,
-        verdict,
+        confidence,
         basis: Basis::Certain,
         kind: "a password",
     }
@@ -48,7 +48,7 @@ fn url_login(text: &str, start: usize) -> Option<Secret> {
             looks_random(login) && !login.contains(['?', '$', '{']) && !host.contains("sentry");
         return is_token.then(|| Secret {
             kind: "a credential",
-            ..password(start..end, Verdict::Secret)
+            ..password(start..end, Confidence::Secret)
         });
     };
     let (user, secret) = (&login[..colon], &login[colon + 1..]);
@@ -60,8 +60,8 @@ fn url_login(text: &str, start: usize) -> Option<Secret> {
         return None;
     }
     if looks_random(user) {
-        let verdict = judge_login(user, secret).max(Some(Verdict::Doubtful))?;
-        return Some(password(start..end, verdict));
+        let confidence = judge_login(user, secret).max(Some(Confidence::Doubtful))?;
+        return Some(password(start..end, confidence));
     }
     Some(password(start + colon + 1..end, judge_login(user, secret)?))
 }
@@ -165,7 +165,7 @@ pub fn find_path_keys(text: &str, found: &mut Vec<Secret>) {
             if index > 0 && is_key(segment) {
                 found.push(Secret {
                     range: start..start + segment.len(),
-                    verdict: Verdict::Doubtful,
+                    confidence: Confidence::Doubtful,
                     basis: Basis::Guess(None),
                     kind: "a key in its path",
                 });

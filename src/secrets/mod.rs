@@ -2,23 +2,26 @@
 
 mod addresses;
 mod locations;
-mod mask;
+mod masking;
 mod naming;
 mod placeholder;
 mod randomness;
-mod redact;
 mod scan;
 mod secret;
 mod shapes;
+mod snippet;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod values;
 
-pub use mask::{Mask, Reveal};
+pub use masking::{
+    MASK, mask_path, mask_prose, mask_secrets, mask_suspects, mask_tree, quote, safe_name,
+    safe_path,
+};
 pub use naming::is_credential_name;
 pub use randomness::looks_generated;
-pub use redact::{MASK, label, quote, redact, redact_prose, redact_tree, shown, veil};
 pub use scan::{in_prose, in_text, is_pair_flag};
-pub use secret::{Secret, Verdict};
+pub use secret::{Confidence, Secret};
+pub use snippet::{MaskedText, Reveal};
 pub use tree::{Holder, in_node};

@@ -8,9 +8,9 @@ use percent_encoding::percent_decode_str;
 use super::addresses::{addresses, find_logins, find_path_keys};
 use super::naming::{Naming, is_credential_header, naming};
 use super::randomness::looks_generated;
-use super::secret::{Basis, Secret, Verdict};
+use super::secret::{Basis, Confidence, Secret};
 use super::{shapes, values};
-use crate::reference::references;
+use crate::text::references;
 
 /// Words that introduce a credential in a header's value.
 const SCHEMES: &[&str] = &["Bearer", "bearer", "Basic", "Token", "token"];
@@ -42,15 +42,15 @@ pub fn in_prose(text: &str) -> Vec<Secret> {
     find_logins(text, &mut found);
     for secret in found
         .iter_mut()
-        .filter(|secret| secret.verdict < Verdict::Stock)
+        .filter(|secret| secret.confidence < Confidence::Stock)
     {
-        secret.verdict = Verdict::Example;
+        secret.confidence = Confidence::Example;
     }
     for address in addresses(text) {
         let mut in_query = Vec::new();
         find_assignments(&text[..address.end], address.start, &mut in_query);
         in_query.retain(|secret| {
-            secret.verdict == Verdict::Secret && looks_generated(&text[secret.range.clone()])
+            secret.confidence == Confidence::Secret && looks_generated(&text[secret.range.clone()])
         });
         found.extend(in_query);
     }
@@ -77,7 +77,7 @@ fn under_name(
     text: &str,
     range: Range<usize>,
 ) -> Option<Secret> {
-    let verdict = values::judge(name, text.get(range.clone())?)?;
+    let confidence = values::judge(name, text.get(range.clone())?)?;
     let basis = match inner_name {
         Some(header) if is_credential_header(header) => Basis::Certain,
         _ => Basis::Guess(inner_name.map(str::to_owned)),
@@ -89,7 +89,7 @@ fn under_name(
     };
     Some(Secret {
         range,
-        verdict,
+        confidence,
         basis,
         kind,
     })

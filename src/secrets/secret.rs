@@ -5,7 +5,7 @@ use std::ops::Range;
 #[derive(Clone, Debug)]
 pub struct Secret {
     pub range: Range<usize>,
-    pub verdict: Verdict,
+    pub confidence: Confidence,
     pub basis: Basis,
     /// What it is, as a message names it.
     pub kind: &'static str,
@@ -13,7 +13,7 @@ pub struct Secret {
 
 /// How sure it is that a value is a credential, the least sure first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum Confidence {
     /// A token's shape that is filled with `x`, or a login in prose. It is masked in case it is real, and not reported.
     Example,
     /// `%NAME%` or `{env:NAME}` under a credential's name. A host fills it in, but in a profile it is a literal.
@@ -25,7 +25,7 @@ pub enum Verdict {
     Secret,
 }
 
-/// What a verdict rests on.
+/// What a confidence rests on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Basis {
     /// A known shape, a login in an address, or a header that exists to carry credentials.
@@ -41,6 +41,6 @@ impl Secret {
 
     /// A reference holds no secret, and a message may need to quote it.
     pub fn needs_mask(&self) -> bool {
-        self.verdict != Verdict::Reference
+        self.confidence != Confidence::Reference
     }
 }

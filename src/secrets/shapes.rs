@@ -2,9 +2,9 @@
 
 use super::placeholder::is_filler;
 use super::randomness::looks_random;
-use super::secret::{Basis, Secret, Verdict};
+use super::secret::{Basis, Confidence, Secret};
 
-struct Shape {
+struct TokenShape {
     kind: &'static str,
     prefixes: &'static [&'static str],
     /// Characters of the body besides letters and digits.
@@ -17,8 +17,8 @@ const fn shape(
     prefixes: &'static [&'static str],
     punctuation: &'static str,
     shortest_body: usize,
-) -> Shape {
-    Shape {
+) -> TokenShape {
+    TokenShape {
         kind,
         prefixes,
         punctuation,
@@ -26,7 +26,7 @@ const fn shape(
     }
 }
 
-const SHAPES: &[Shape] = &[
+const SHAPES: &[TokenShape] = &[
     shape("a GitHub token", &["ghs_"], "._-", 36),
     shape("a GitHub token", &["ghp_", "gho_", "ghu_", "ghr_"], "", 30),
     shape("a GitHub token", &["github_pat_"], "_", 40),
@@ -107,9 +107,11 @@ const SHAPES: &[Shape] = &[
 /// No token is shorter than an AWS access key.
 const SHORTEST: usize = 20;
 
-/// Which two bytes can open a token, so that most words cost one look-up.
+/// For each ASCII byte, a bit for each byte that follows it in some prefix. This rules out most places with one
+/// look-up, and is built at compile time, where a pattern matcher would add to every start.
 static OPENINGS: [u128; 128] = {
     let mut openings = [0; 128];
+    // A constant cannot use `for`.
     let mut shape = 0;
     while shape < SHAPES.len() {
         let mut prefix = 0;
@@ -123,6 +125,10 @@ static OPENINGS: [u128; 128] = {
     openings
 };
 
+fn may_open_token(first: u8, second: u8) -> bool {
+    first.is_ascii() && second.is_ascii() && OPENINGS[usize::from(first)] & (1 << second) != 0
+}
+
 pub fn find(text: &str, found: &mut Vec<Secret>) {
     if text.len() < SHORTEST {
         return;
@@ -130,17 +136,14 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
     let bytes = text.as_bytes();
     let mut at = 0;
     while let Some(&[first, second]) = bytes.get(at..at + 2) {
-        let may_open =
-            first < 128 && second < 128 && OPENINGS[usize::from(first)] >> second & 1 == 1;
-        match (may_open && starts_word(&bytes[..at]))
-            .then(|| token_at(text, at))
-            .flatten()
+        if may_open_token(first, second)
+            && starts_word(&bytes[..at])
+            && let Some(secret) = token_at(text, at)
         {
-            Some(secret) => {
-                at = secret.range.end;
-                found.push(secret);
-            }
-            None => at += 1,
+            at = secret.range.end;
+            found.push(secret);
+        } else {
+            at += 1;
         }
     }
     if text.contains("-----")
@@ -150,14 +153,14 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
         let has_key = body
             .split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c))
             .any(looks_random);
-        let verdict = if has_key {
-            Verdict::Secret
+        let confidence = if has_key {
+            Confidence::Secret
         } else {
-            Verdict::Example
+            Confidence::Example
         };
         found.push(Secret {
             range: header..text.len(),
-            verdict,
+            confidence,
             basis: Basis::Certain,
             kind: "a private key",
         });
@@ -183,15 +186,15 @@ fn token_at(text: &str, at: usize) -> Option<Secret> {
         let body = &rest[..length.unwrap_or(rest.len())];
         // Base64 of any JSON object opens like a web token; only a signed one has three parts.
         let is_unsigned = text[at..].starts_with("eyJ") && body.matches('.').count() < 2;
-        let verdict = if is_unsigned || is_filler(body) {
-            Verdict::Example
+        let confidence = if is_unsigned || is_filler(body) {
+            Confidence::Example
         } else {
-            Verdict::Secret
+            Confidence::Secret
         };
         let end = text.len() - rest.len() + body.len();
         (body.len() >= shape.shortest_body).then_some(Secret {
             range: at..end,
-            verdict,
+            confidence,
             basis: Basis::Certain,
             kind: shape.kind,
         })

@@ -1,11 +1,11 @@
 use super::naming::naming;
-use super::{Verdict, in_text};
+use super::{Confidence, in_text};
 
-fn verdict(name: &str, text: &str) -> Option<Verdict> {
+fn confidence(name: &str, text: &str) -> Option<Confidence> {
     let text = text.replace("RANDOM", &"q7Zk2Lp9".repeat(5));
     in_text(naming(name), &text)
         .iter()
-        .map(|secret| secret.verdict)
+        .map(|secret| secret.confidence)
         .max()
 }
 
@@ -53,7 +53,11 @@ fn credentials_are_found() {
         ("", r#"{"client_secret":"tangerine"}"#),
         ("", r#"{\"Authorization\": \"Bearer tangerine\"}"#),
     ] {
-        assert_eq!(verdict(name, text), Some(Verdict::Secret), "{name} {text}");
+        assert_eq!(
+            confidence(name, text),
+            Some(Confidence::Secret),
+            "{name} {text}"
+        );
     }
 }
 
@@ -113,7 +117,7 @@ fn lookalikes_are_not_reported() {
         ("", "0123456789abcdef0123456789abcdef01234567"),
     ] {
         assert!(
-            verdict(name, text) <= Some(Verdict::Doubtful),
+            confidence(name, text) <= Some(Confidence::Doubtful),
             "{name} {text}"
         );
     }
@@ -122,8 +126,11 @@ fn lookalikes_are_not_reported() {
 #[test]
 fn stock_passwords_are_told_apart() {
     assert_eq!(
-        verdict("", "postgresql://postgres:postgres@localhost/dev"),
-        Some(Verdict::Stock)
+        confidence("", "postgresql://postgres:postgres@localhost/dev"),
+        Some(Confidence::Stock)
     );
-    assert_eq!(verdict("MYSQL_PASSWORD", "root"), Some(Verdict::Stock));
+    assert_eq!(
+        confidence("MYSQL_PASSWORD", "root"),
+        Some(Confidence::Stock)
+    );
 }

@@ -3,7 +3,7 @@
 use super::naming::{Naming, is_credential_header, is_public_name, naming};
 use super::randomness::{has_both_cases, is_base64_key, looks_like_password, looks_random};
 use super::scan::{in_prose, in_text, is_image, is_pair_flag};
-use super::secret::{Basis, Secret, Verdict};
+use super::secret::{Basis, Confidence, Secret};
 use super::values::judge_login;
 use crate::document::{Member, Node, Span, Value};
 use crate::plain_values::PlainValues;
@@ -80,7 +80,7 @@ const SHORT_SECRET_FLAGS: &[&str] = &["-p", "-P", "-a", "-k", "-t"];
 
 /// What is known of a value from where it stands. Each variant holds the key or flag above it.
 #[derive(Clone, Copy)]
-enum Context<'a> {
+enum Surroundings<'a> {
     Prose(&'a str),
     Names(&'a str),
     Field(&'a str, Option<Naming>),
@@ -90,18 +90,23 @@ enum Context<'a> {
 
 pub fn in_node(node: &Node) -> Vec<Holder<'_>> {
     let mut holders = Vec::new();
-    visit(node, Context::Field("", None), &mut holders);
+    visit(node, Surroundings::Field("", None), &mut holders);
     holders
 }
 
-fn visit<'a>(node: &'a Node, context: Context<'a>, holders: &mut Vec<Holder<'a>>) {
+fn visit<'a>(node: &'a Node, context: Surroundings<'a>, holders: &mut Vec<Holder<'a>>) {
     match &node.value {
         Value::String(text) | Value::Number(text) => inspect(text, node.span, context, holders),
         Value::Array(items) => visit_list(items, context, holders),
         Value::Object(members) => {
             let input = input_context(node);
             for member in members {
-                inspect(&member.key, member.key.span, Context::Names(""), holders);
+                inspect(
+                    &member.key,
+                    member.key.span,
+                    Surroundings::Names(""),
+                    holders,
+                );
                 visit(
                     &member.node,
                     member_context(member, context, input),
@@ -114,13 +119,13 @@ fn visit<'a>(node: &'a Node, context: Context<'a>, holders: &mut Vec<Holder<'a>>
 }
 
 /// In a command line, the words before a value say what it is.
-fn visit_list<'a>(items: &'a [Node], outer: Context<'a>, holders: &mut Vec<Holder<'a>>) {
+fn visit_list<'a>(items: &'a [Node], outer: Surroundings<'a>, holders: &mut Vec<Holder<'a>>) {
     let mut earlier = ["", ""];
     let mut runs_container = false;
     for item in items {
         let word = item.as_str().unwrap_or_default();
         let context = match outer {
-            Context::Field(..) if !is_flag(word) => {
+            Surroundings::Field(..) if !is_flag(word) => {
                 word_context(earlier, word, runs_container).unwrap_or(outer)
             }
             _ => outer,
@@ -148,20 +153,20 @@ fn word_context<'a>(
     [before_previous, previous]: [&'a str; 2],
     word: &str,
     runs_container: bool,
-) -> Option<Context<'a>> {
+) -> Option<Surroundings<'a>> {
     if is_flag(previous) {
         return match previous {
             _ if previous.contains('=') => None,
             // A container's `-u` is `user:group`.
             "-u" | "--user" | "--proxy-user" if runs_container => {
-                Some(Context::Field(previous, Some(Naming::Login)))
+                Some(Surroundings::Field(previous, Some(Naming::Login)))
             }
-            "-u" | "--user" | "--proxy-user" => Some(Context::User(previous)),
-            _ => Some(Context::Field(previous, naming(previous))),
+            "-u" | "--user" | "--proxy-user" => Some(Surroundings::User(previous)),
+            _ => Some(Surroundings::Field(previous, naming(previous))),
         };
     }
     if matches!(previous, "Bearer" | "Basic") {
-        return Some(Context::Field("Authorization", Some(Naming::Token)));
+        return Some(Surroundings::Field("Authorization", Some(Naming::Token)));
     }
     let name = previous.trim_end_matches([':', '=']);
     if !name
@@ -175,16 +180,16 @@ fn word_context<'a>(
     if runs_container && is_image(word) {
         None
     } else if is_pair_flag(before_previous) {
-        Some(Context::Field(name, Some(naming)))
+        Some(Surroundings::Field(name, Some(naming)))
     } else {
         let is_variable_or_header = name.starts_with(|c: char| c.is_ascii_uppercase());
         (naming >= Naming::Token && is_variable_or_header)
-            .then_some(Context::Field(name, Some(Naming::Ambiguous)))
+            .then_some(Surroundings::Field(name, Some(Naming::Ambiguous)))
     }
 }
 
 /// Registry inputs and VS Code prompts name their value in a sibling: `{"name": …, "value": …}`.
-fn input_context(object: &Node) -> Option<Context<'_>> {
+fn input_context(object: &Node) -> Option<Surroundings<'_>> {
     let name = ["name", "id", "key"]
         .into_iter()
         .find_map(|key| object.str_at(key));
@@ -194,16 +199,16 @@ fn input_context(object: &Node) -> Option<Context<'_>> {
     let naming = name
         .and_then(naming)
         .max(is_marked.then_some(Naming::Token))?;
-    Some(Context::Field(name.unwrap_or("value"), Some(naming)))
+    Some(Surroundings::Field(name.unwrap_or("value"), Some(naming)))
 }
 
 fn member_context<'a>(
     member: &'a Member,
-    outer: Context<'a>,
-    input: Option<Context<'a>>,
-) -> Context<'a> {
+    outer: Surroundings<'a>,
+    input: Option<Surroundings<'a>>,
+) -> Surroundings<'a> {
     let key = &*member.key;
-    let Context::Field(outer_name, _) = outer else {
+    let Surroundings::Field(outer_name, _) = outer else {
         return outer;
     };
     let is_one_of =
@@ -212,21 +217,26 @@ fn member_context<'a>(
     match input {
         Some(input) if key == "value" || key == "default" => input,
         _ if key == "value" && !is_variable => outer,
-        _ if is_one_of(PROSE_KEYS, key) && !is_variable => Context::Prose(key),
-        _ if is_one_of(NAME_LIST_KEYS, key) && !is_variable => Context::Names(key),
-        _ => Context::Field(key, naming(key)),
+        _ if is_one_of(PROSE_KEYS, key) && !is_variable => Surroundings::Prose(key),
+        _ if is_one_of(NAME_LIST_KEYS, key) && !is_variable => Surroundings::Names(key),
+        _ => Surroundings::Field(key, naming(key)),
     }
 }
 
-fn inspect<'a>(text: &'a str, span: Span, context: Context<'a>, holders: &mut Vec<Holder<'a>>) {
+fn inspect<'a>(
+    text: &'a str,
+    span: Span,
+    context: Surroundings<'a>,
+    holders: &mut Vec<Holder<'a>>,
+) {
     let (name, secrets) = match context {
-        Context::Prose(name) => (name, in_prose(text)),
-        Context::Names(name) => (name, in_text(None, text)),
-        Context::User(name) => (
+        Surroundings::Prose(name) => (name, in_prose(text)),
+        Surroundings::Names(name) => (name, in_text(None, text)),
+        Surroundings::User(name) => (
             name,
             in_text(None, text).into_iter().chain(login(text)).collect(),
         ),
-        Context::Field(name, naming) => {
+        Surroundings::Field(name, naming) => {
             let mut secrets = in_text(naming, text);
             if secrets.is_empty() {
                 secrets.extend(unnamed_key(name, text));
@@ -253,10 +263,10 @@ fn login(text: &str) -> Option<Secret> {
     {
         return None;
     }
-    let verdict = judge_login(user, password)?;
+    let confidence = judge_login(user, password)?;
     Some(Secret {
         range: user.len() + 1..text.len(),
-        verdict,
+        confidence,
         basis: Basis::Guess(None),
         kind: "a password",
     })
@@ -279,7 +289,7 @@ fn unnamed_key(name: &str, text: &str) -> Option<Secret> {
         || (is_base64_key(value) && !value.starts_with("eyJ") && !is_public_name(name));
     is_key.then(|| Secret {
         range: text.len() - value.len()..text.len(),
-        verdict: Verdict::Doubtful,
+        confidence: Confidence::Doubtful,
         basis: Basis::Guess(own_flag.map(str::to_owned)),
         kind: "what looks like a key",
     })

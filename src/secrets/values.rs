@@ -4,8 +4,8 @@ use super::locations::{is_location, is_path, may_be_relative_path};
 use super::naming::Naming;
 use super::placeholder::{is_code, is_placeholder, is_variable_name};
 use super::randomness::{is_scrambled, looks_like_password, looks_random};
-use super::secret::Verdict;
-use crate::reference::{Reference, Style, has_reference, references, substitute};
+use super::secret::Confidence;
+use crate::text::{Reference, Style, has_reference, references, substitute};
 
 /// Values that turn something on or off, or choose how to sign in.
 #[rustfmt::skip]
@@ -25,8 +25,8 @@ const SCHEMES: &[&str] = &[
     "bearer", "basic", "token", "apikey", "api-key", "bot", "key",
 ];
 
-/// The verdict on a value under a credential-like name, or `None` when it is safe to show.
-pub fn judge(name: Naming, value: &str) -> Option<Verdict> {
+/// How sure it is that a value is a credential, given its name. `None` means that it is safe to show.
+pub fn judge(name: Naming, value: &str) -> Option<Confidence> {
     let value = without_scheme(value.trim());
     if has_reference(value) {
         judge_with_references(name, value)
@@ -35,7 +35,7 @@ pub fn judge(name: Naming, value: &str) -> Option<Verdict> {
     }
 }
 
-fn judge_with_references(name: Naming, value: &str) -> Option<Verdict> {
+fn judge_with_references(name: Naming, value: &str) -> Option<Confidence> {
     let literal = substitute(value, |_| Some(" ".to_owned()));
     let is_pasted_inside = references(value).any(|reference| looks_random(reference.name));
     let is_beside = literal
@@ -45,13 +45,13 @@ fn judge_with_references(name: Naming, value: &str) -> Option<Verdict> {
         || is_beside
         || (name >= Naming::Token && only_seems_to_refer(name, value, &literal))
     {
-        return Some(Verdict::Secret);
+        return Some(Confidence::Secret);
     }
     let judge_default =
         |reference: Reference<'_>| judge_literal(name, without_scheme(reference.default?));
     let is_literal_in_profile =
         name >= Naming::Token && !value.contains('$') && !is_path(&format!("~{}", literal.trim()));
-    let least = is_literal_in_profile.then_some(Verdict::Reference);
+    let least = is_literal_in_profile.then_some(Confidence::Reference);
     references(value).filter_map(judge_default).max().max(least)
 }
 
@@ -69,7 +69,7 @@ fn only_seems_to_refer(name: Naming, value: &str, literal: &str) -> bool {
     has_scrambled_name || (has_other_text && (name == Naming::Password || is_scrambled(literal)))
 }
 
-fn judge_literal(name: Naming, value: &str) -> Option<Verdict> {
+fn judge_literal(name: Naming, value: &str) -> Option<Confidence> {
     if value.is_empty() || SWITCHES.contains(&&*value.to_ascii_lowercase()) || is_location(value) {
         return None;
     }
@@ -78,7 +78,7 @@ fn judge_literal(name: Naming, value: &str) -> Option<Verdict> {
         && value.chars().all(|c| c.is_ascii_digit() || c == '.')
     {
         // A short number is a count of a model's tokens.
-        return (name == Naming::Token && value.len() > 6).then_some(Verdict::Doubtful);
+        return (name == Naming::Token && value.len() > 6).then_some(Confidence::Doubtful);
     }
     if name < Naming::Token && !looks_random(value) && !(name >= Naming::Login && is_login(value)) {
         return judge_under_vague_name(name, value);
@@ -93,25 +93,25 @@ fn judge_literal(name: Naming, value: &str) -> Option<Verdict> {
         || is_placeholder(value)
         || may_be_relative_path(value);
     Some(if stands_in {
-        Verdict::Doubtful
+        Confidence::Doubtful
     } else if is_stock(value) {
-        Verdict::Stock
+        Confidence::Stock
     } else {
-        Verdict::Secret
+        Confidence::Secret
     })
 }
 
-fn judge_under_vague_name(name: Naming, value: &str) -> Option<Verdict> {
+fn judge_under_vague_name(name: Naming, value: &str) -> Option<Confidence> {
     let is_password = looks_like_password(value);
     // Azure's `AZURE_TOKEN_CREDENTIALS` chooses among its ways to sign in.
     let is_sign_in_method =
         value.ends_with("Credential") || matches!(value, "dev" | "prod" | "default");
     match name {
-        Naming::Likely if is_password && !is_placeholder(value) => Some(Verdict::Secret),
+        Naming::Likely if is_password && !is_placeholder(value) => Some(Confidence::Secret),
         Naming::Likely if !is_sign_in_method && !may_be_relative_path(value) => {
-            Some(Verdict::Doubtful)
+            Some(Confidence::Doubtful)
         }
-        _ if is_password => Some(Verdict::Doubtful),
+        _ if is_password => Some(Confidence::Doubtful),
         _ => None,
     }
 }
@@ -126,8 +126,8 @@ fn is_login(value: &str) -> bool {
     })
 }
 
-/// The verdict on the `user:password` of an address.
-pub fn judge_login(user: &str, password: &str) -> Option<Verdict> {
+/// The same for the `user:password` of an address.
+pub fn judge_login(user: &str, password: &str) -> Option<Confidence> {
     const TEMPLATE_USERS: &[&str] = &[
         "user", "username", "myuser", "dbuser", "login", "name", "usuario",
     ];
@@ -137,11 +137,11 @@ pub fn judge_login(user: &str, password: &str) -> Option<Verdict> {
     match judge(Naming::Password, password) {
         // Here even `none` or a path is a password.
         None if password.is_empty() || has_reference(password) => None,
-        None => Some(Verdict::Doubtful),
-        Some(Verdict::Doubtful) if is_template => Some(Verdict::Doubtful),
-        Some(_) if is_stock(password) => Some(Verdict::Stock),
-        Some(Verdict::Secret) if user == password => Some(Verdict::Stock),
-        verdict => verdict,
+        None => Some(Confidence::Doubtful),
+        Some(Confidence::Doubtful) if is_template => Some(Confidence::Doubtful),
+        Some(_) if is_stock(password) => Some(Confidence::Stock),
+        Some(Confidence::Secret) if user == password => Some(Confidence::Stock),
+        confidence => confidence,
     }
 }
 

@@ -1,31 +1,26 @@
 //! The profiles that may run now. A selection is the only way to a server map.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::{Settings, Store, Switch, Token};
-use crate::connection::Connection;
+use super::consent::Consent;
+use super::state::{Settings, Switch, needs_review};
+use super::store::Store;
+use super::token::Token;
 use crate::error::{Refusal, Result, all_or_none};
+use crate::model::Connection;
 use crate::policy::{Enforcement, Policies};
 use crate::profile::{Catalogue, Profile};
 
-/// A person's agreement. A function that takes one must not be called without it.
-#[derive(Clone, Copy, Debug)]
-pub struct Consent(());
-
-impl Consent {
-    /// Call this only after a person has agreed.
-    pub fn given() -> Self {
-        Self(())
-    }
-}
-
+#[derive(Debug)]
 pub struct Selected {
     pub profile: Profile,
     pub connection: Connection,
     pub token: Option<Token>,
 }
 
-/// Profiles that have consent, their credential, and the policies' leave.
+/// Profiles that have consent and their credential, and that the policies admit.
+#[derive(Debug)]
 pub struct Selection {
     pub(crate) members: Vec<Selected>,
 
@@ -76,17 +71,18 @@ impl Store {
     pub fn select_available(&self) -> Result<Selection> {
         let (settings, policies) = (self.load()?, self.policies());
         let mut selection = self.selection(Vec::new());
-        let awaiting_review = settings.notices().iter().filter(|notice| {
-            !settings
-                .find(&notice.id)
-                .is_ok_and(|(_, switch)| switch == Switch::On)
-        });
-        selection
-            .withheld
-            .extend(awaiting_review.map(super::Notice::refusal));
+        // A notice about a profile that is on is reported below, when the profile is not admitted.
+        for notice in settings.notices() {
+            if !matches!(settings.find(&notice.id), Ok((_, Switch::On))) {
+                selection.withheld.push(needs_review(notice));
+            }
+        }
+        if settings.master == Switch::Off {
+            return Ok(selection);
+        }
         for (profile, _) in settings
             .profiles()
-            .filter(|(_, switch)| settings.master == Switch::On && *switch == Switch::On)
+            .filter(|(_, switch)| *switch == Switch::On)
         {
             match self.admit_reviewed(&settings, profile, &policies) {
                 Ok(selected) => selection.members.push(selected),
@@ -107,60 +103,53 @@ impl Store {
                 .collect(),
             _ => ids.iter().map(|id| settings.find(id)).collect(),
         };
-        let whole = [
-            (settings.master == Switch::Off, Refusal::MasterOff),
-            (wanted.is_empty(), Refusal::NothingOn),
-        ];
-        let mut seen = std::collections::HashSet::new();
-        let each = wanted.into_iter().map(|found| match found? {
-            (profile, _) if !seen.insert(profile.id().as_str()) => {
-                Err(Refusal::Repeated(profile.id().clone()))
-            }
-            (profile, Switch::Off) if settings.notice(profile.id().as_str()).is_none() => {
-                Err(Refusal::Off(profile.id().clone()))
-            }
-            (profile, _) => self.admit_reviewed(&settings, profile, &policies),
-        });
-        let refused = whole
-            .into_iter()
-            .filter(|(applies, _)| *applies)
-            .map(|(_, refusal)| Err(refusal));
-        Ok(self.selection(all_or_none(refused.chain(each))?))
+        let mut results = Vec::new();
+        if settings.master == Switch::Off {
+            results.push(Err(Refusal::MasterOff));
+        }
+        if wanted.is_empty() {
+            results.push(Err(Refusal::NothingOn));
+        }
+        let mut seen = HashSet::new();
+        for found in wanted {
+            results.push(found.and_then(|(profile, switch)| {
+                let id = profile.id();
+                if !seen.insert(id.as_str()) {
+                    Err(Refusal::Repeated(id.clone()))
+                } else if switch == Switch::Off && settings.notice(id.as_str()).is_none() {
+                    Err(Refusal::Off(id.clone()))
+                } else {
+                    self.admit_reviewed(&settings, profile, &policies)
+                }
+            }));
+        }
+        Ok(self.selection(all_or_none(results)?))
     }
 
     fn selection(&self, members: Vec<Selected>) -> Selection {
-        // Reading never writes, so settings that were written by hand use the root, if npm would find no project above it.
-        let is_project = |folder: &std::path::Path| {
-            ["package.json", "node_modules"]
-                .iter()
-                .any(|name| folder.join(name).exists())
-        };
-        let root = || Some(self.root().to_owned()).filter(|root| !root.ancestors().any(is_project));
-        let start_folder = Some(self.start_folder())
-            .filter(|folder| folder.is_dir())
-            .or_else(root);
         Selection {
             members,
             withheld: Vec::new(),
             catalogue: self.catalogue.clone(),
-            start_folder,
+            start_folder: self.existing_start_folder(),
             session_folder: self.session_folder(),
         }
     }
 
+    /// [`Store::admit`], for a profile that has no notice.
     pub(crate) fn admit_reviewed(
         &self,
         settings: &Settings,
         profile: &Profile,
         policies: &Policies,
     ) -> Result<Selected, Refusal> {
-        settings.notice(profile.id().as_str()).map_or_else(
-            || self.admit(profile, policies),
-            |notice| Err(notice.refusal()),
-        )
+        match settings.notice(profile.id().as_str()) {
+            Some(notice) => Err(needs_review(notice)),
+            None => self.admit(profile, policies),
+        }
     }
 
-    /// What a profile needs besides its switches: the policies' leave, and its credential.
+    /// What a profile needs besides its switches: policies that admit it, and its credential.
     pub(crate) fn admit(
         &self,
         profile: &Profile,

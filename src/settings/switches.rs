@@ -1,10 +1,12 @@
 //! Turning things on and off, resetting and removing.
 
-use super::{Consent, Saved, Store, Switch};
-use crate::error::{Error, Refusal, Result, all_or_none};
+use super::consent::Consent;
+use super::save::Saved;
+use super::state::Switch;
+use super::store::Store;
+use crate::error::{Misfit, Refusal, Result, all_or_none};
 use crate::files::Effect;
 use crate::profile::Profile;
-use crate::secrets::label;
 
 impl Store {
     /// Turns the master switch on.
@@ -50,11 +52,7 @@ impl Store {
             for profile in reviewed {
                 let id = profile.id();
                 if settings.find(id.as_str())?.0 != profile {
-                    return Err(Refusal::Unfit(
-                        id.clone(),
-                        "changed after it was reviewed; review it again".into(),
-                    )
-                    .into());
+                    return Err(Refusal::Unfit(id.clone(), Misfit::ChangedSinceReview).into());
                 }
                 settings.set_switch(id.as_str(), Switch::On);
                 settings.clear_notice(id.as_str());
@@ -71,8 +69,9 @@ impl Store {
                     .filter(|id| settings.notice(id).is_none())
                     .map(|id| settings.find(id)),
             )?;
-            ids.iter()
-                .for_each(|id| settings.set_switch(id, Switch::Off));
+            for id in ids {
+                settings.set_switch(id, Switch::Off);
+            }
             Ok(())
         })
     }
@@ -81,11 +80,8 @@ impl Store {
     pub fn reset(&self, id: &str) -> Result<Saved<()>> {
         self.update(Effect::Apply, |settings| {
             if self.catalogue.find(id).is_none() {
-                settings.find(id)?;
-                return Err(Error::Unsuitable(format!(
-                    "`{0}` is a custom profile and has no default; use `mcpermit remove {0}`",
-                    label(id)
-                )));
+                let (custom, _) = settings.find(id)?;
+                return Err(Refusal::Unfit(custom.id().clone(), Misfit::HasNoDefault).into());
             }
             settings.set_switch(id, Switch::Off);
             settings.clear_notice(id);
@@ -96,18 +92,15 @@ impl Store {
     /// Deletes a custom profile or an entry that was left out, and its notice.
     pub fn remove(&self, id: &str) -> Result<Saved<()>> {
         if let Some(built_in) = self.catalogue.find(id) {
-            return Err(Error::Unsuitable(format!(
-                "`{0}` is built in and cannot be removed; use `mcpermit reset {0}`",
-                built_in.id()
-            )));
+            return Err(Refusal::Unfit(built_in.id().clone(), Misfit::IsBuiltIn).into());
         }
         self.rewrite(Effect::Apply, |snapshot| {
-            if snapshot.settings.notice(id).is_none() {
-                snapshot.settings.find(id)?;
+            if snapshot.loaded.settings.notice(id).is_none() {
+                snapshot.loaded.settings.find(id)?;
             }
             let is_chosen = |other: &str| other.eq_ignore_ascii_case(id);
-            snapshot.back_up_twins_of(is_chosen);
-            snapshot.settings.delete(is_chosen);
+            snapshot.back_up_if_id_is_shared(is_chosen);
+            snapshot.loaded.settings.delete(is_chosen);
             Ok(())
         })
     }

@@ -65,7 +65,7 @@ NPM_FLAGS = Choices(
         "--cache --package=other", "--cache=--package=other", "--tag=--package=other", "--loglevel --package=other",
         "--tag=", "--tag ''", "--node-options=--", "--userconfig FILES/npmrc", "--globalconfig=FILES/npmrc",
         "--prefix FILES/project", "-C FILES/project", "--frobnicate", "--frobnicate other", "--frobnicate=other",
-        "-c 'npx -y other'", "-", "---", "-n other", "--no-no-yes", "--no-package", "--script-shell npx",
+        "-c 'npx -y other'", "-", "---", "-n other", "--no-no-yes", "--no-package", "--script-shell true",
     ],
 )  # fmt: skip
 

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use mcpermit::test_seams::{catalogue_with_loopback, with_catalogue};
 use mcpermit::{
-    Catalogue, Consent, KeyringUnavailable, ProbeOptions, ProbeReport, Reason, Runtime,
-    SecretString, ServerMap, Store, Token, Vault,
+    Consent, KeyringUnavailable, ProbeOptions, ProbeReport, Reason, Runtime, SecretString,
+    ServerMap, Store, Token, Vault,
 };
 use serde_json::json;
 
@@ -51,10 +52,11 @@ fn map(store: &Store) -> ServerMap {
 }
 
 fn ready_store(sandbox: &Sandbox, url: &str) -> Store {
-    let catalogue = Catalogue::standard().with_loopback(ID, url).unwrap();
-    let store = Store::new(sandbox.path("root"))
-        .with_catalogue(catalogue)
-        .with_vault(Arc::new(Memory::default()));
+    let store = with_catalogue(
+        Store::new(sandbox.path("root")),
+        catalogue_with_loopback(ID, url),
+    )
+    .with_vault(Arc::new(Memory::default()));
     store_token(&store);
     enable(&store);
     store

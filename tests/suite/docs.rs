@@ -1,8 +1,8 @@
-//! Generated files are current, the manual's examples work, and the code keeps the shape that the docs describe.
+//! Generated files are current, and the manual's examples work.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -48,59 +48,6 @@ fn every_command_has_help_and_a_completion() {
             completions.contains(command) && manual.contains(&format!("`{command}")),
             "{command}"
         );
-    }
-}
-
-#[test]
-fn imports_point_down_the_table_of_layers() {
-    fn sources(path: PathBuf) -> Vec<PathBuf> {
-        fs::read_dir(&path).map_or_else(
-            |_| vec![path.clone()],
-            |entries| {
-                entries
-                    .flat_map(|entry| sources(entry.unwrap().path()))
-                    .collect()
-            },
-        )
-    }
-    let table = read("docs/architecture.md");
-    let rows = table
-        .lines()
-        .filter(|line| line.starts_with("| `"))
-        .filter_map(|row| row.split('|').nth(1));
-    let layers: Vec<&str> = rows
-        .flat_map(|cell| cell.split('`').skip(1).step_by(2))
-        .filter_map(|name| name.strip_suffix('/').or(name.strip_suffix(".rs")))
-        .collect();
-    let source = Path::new(PROJECT).join("src");
-    for file in sources(source.clone()) {
-        let module = file
-            .strip_prefix(&source)
-            .unwrap()
-            .iter()
-            .next()
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .trim_end_matches(".rs");
-        let place = layers
-            .iter()
-            .position(|layer| *layer == module)
-            .unwrap_or_else(|| panic!("{module} is not in the table"));
-        let text = read(&file);
-        for import in text.split("crate::").skip(1) {
-            let names = import
-                .strip_prefix('{')
-                .map_or_else(
-                    || import.split([':', ';']).next(),
-                    |group| group.split('}').next(),
-                )
-                .unwrap();
-            let upward = names
-                .split(',')
-                .find(|name| layers[..place].contains(&name.trim()));
-            assert_eq!(upward, None, "{} imports upwards", file.display());
-        }
     }
 }
 

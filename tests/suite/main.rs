@@ -13,6 +13,7 @@ mod hosts;
 mod http;
 mod import;
 mod launches;
+mod layers;
 mod migrate;
 mod pin;
 mod policy;

@@ -30,6 +30,7 @@ impl Edit {
     }
 }
 
+/// Why a file cannot take a change.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EditError {
     #[error("it does not parse")]

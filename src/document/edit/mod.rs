@@ -12,7 +12,8 @@ mod tests;
 
 pub use change::{Edit, EditError};
 
-use super::{Document, Node, Syntax};
+use super::node::Node;
+use super::parse::{Document, Syntax};
 use change::Changes;
 use splice::Splices;
 

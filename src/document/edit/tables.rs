@@ -29,7 +29,7 @@ pub fn edit(
         new_sections: Vec::new(),
     };
     editor.edit_table(
-        &Place {
+        &TablePlace {
             table: layout.as_table(),
             path: Vec::new(),
             dotted_keys: 0,
@@ -58,7 +58,7 @@ struct TableEditor<'a, 'b> {
     new_sections: Vec<String>,
 }
 
-struct Place<'a> {
+struct TablePlace<'a> {
     table: &'a Table,
     /// Its keys from the root, as TOML spells them.
     path: Vec<String>,
@@ -69,7 +69,7 @@ struct Place<'a> {
 impl TableEditor<'_, '_> {
     fn edit_table(
         &mut self,
-        place: &Place<'_>,
+        place: &TablePlace<'_>,
         node: &Node,
         changes: &IndexMap<&str, Changes<'_>>,
     ) -> Result<(), EditError> {
@@ -93,7 +93,7 @@ impl TableEditor<'_, '_> {
                         0
                     };
                     self.edit_table(
-                        &Place {
+                        &TablePlace {
                             table,
                             path,
                             dotted_keys,
@@ -113,7 +113,7 @@ impl TableEditor<'_, '_> {
                         let (Some(table), Changes::Inside(inner)) = (table, change) else {
                             return Err(EditError::UnsupportedLayout);
                         };
-                        let place = Place {
+                        let place = TablePlace {
                             table,
                             path: path.clone(),
                             dotted_keys: 0,
@@ -173,7 +173,7 @@ impl TableEditor<'_, '_> {
         table.iter().for_each(|(_, item)| self.remove(item));
     }
 
-    fn add(&mut self, place: &Place<'_>, added: &[(&str, Value)]) {
+    fn add(&mut self, place: &TablePlace<'_>, added: &[(&str, Value)]) {
         let dotted: String = place.path[place.path.len() - place.dotted_keys..]
             .iter()
             .map(|key| format!("{key}."))

@@ -37,19 +37,13 @@ impl Ignores {
             // Git also keeps the lines that it can read, and passes over the rest.
             builder.add(file);
         }
-        Self(
-            self.0
-                .iter()
-                .cloned()
-                .chain(
-                    builder
-                        .build()
-                        .ok()
-                        .filter(|rules| !rules.is_empty())
-                        .map(Arc::new),
-                )
-                .collect(),
-        )
+        let mut extended = self.clone();
+        if let Ok(rules) = builder.build()
+            && !rules.is_empty()
+        {
+            extended.0.push(Arc::new(rules));
+        }
+        extended
     }
 
     pub fn covers(&self, path: &Path, is_folder: bool) -> bool {

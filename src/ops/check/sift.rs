@@ -1,28 +1,39 @@
-//! Picking MCP files out of a crowd: host files by name, and descriptors by content.
+//! Picking the MCP files out of all others: hosts' files by name, and descriptors by content.
 
 use std::fs::FileType;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use super::{FileKind, recognise};
 use crate::document::{self, Document, Syntax};
-use crate::{hosts, profile};
+use crate::formats::{is_descriptor, looks_like_descriptor};
+use crate::hosts::is_registry_record;
+use crate::lint::{FileKind, recognise};
+use crate::profile::could_be_descriptor;
 
-/// How much of a file past the size limit is looked at.
-const OPENING: usize = 4096;
+/// How much is looked at of a file that is past the size limit.
+const OPENING_BYTES: usize = 4096;
 
 pub enum Sifted {
-    /// Without a kind where it could not be read far enough to tell.
-    Ours(Box<Document>, Option<FileKind>),
-    /// JSON with no sign of being ours.
-    Stranger,
+    /// It has no kind where it could not be read far enough to tell.
+    Relevant(Box<Document>, Option<FileKind>),
+    /// JSON with no sign of being MCP configuration.
+    Unrelated,
+}
+
+/// What a file looks like before it is parsed. Most JSON in a repository is never parsed.
+#[derive(Clone, Copy, PartialEq)]
+enum Impression {
+    Descriptor,
+    /// It cannot be read, or it resembles a registry's record.
+    WorthReporting,
+    Unrelated,
 }
 
 pub fn is_candidate(path: &Path) -> bool {
-    profile::could_be_descriptor(path) || FileKind::by_path(path).is_some()
+    could_be_descriptor(path) || FileKind::by_path(path).is_some()
 }
 
-/// `path` is absolute, and a candidate.
+/// `path` is absolute, and a candidate. `listed_as` is its type in the folder's listing, which saves a system call.
 pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
     let is_listed_as_file = listed_as.is_some_and(|kind| kind.is_file());
     let bytes = if is_listed_as_file {
@@ -32,43 +43,42 @@ pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
     };
     if FileKind::by_path(path).is_some() {
         let (document, kind) = recognise(path, bytes, None);
-        return Sifted::Ours(Box::new(document), kind);
+        return Sifted::Relevant(Box::new(document), kind);
     }
     let is_server_json = path.ends_with("server.json");
-    // What the file is taken for if it does not parse.
-    let presumed = match &bytes {
-        Err(error) if error.kind() == ErrorKind::PermissionDenied => Some(None),
-        Err(_) => None,
-        Ok(bytes) => {
-            let text = encoding_rs::UTF_8
-                .decode(if bytes.len() > document::MAX_BYTES {
-                    &bytes[..OPENING]
-                } else {
-                    bytes
-                })
-                .0;
-            let is_record = is_server_json
-                && (text.contains("modelcontextprotocol") || text.contains("registryType"));
-            profile::looks_like_broken_descriptor(&text)
-                .then_some(Some(FileKind::DESCRIPTOR))
-                .or(is_record.then_some(None))
-        }
-    };
-    if presumed.is_none() && !is_server_json {
-        return Sifted::Stranger;
+    let impression = impression(&bytes, is_server_json);
+    if impression == Impression::Unrelated && !is_server_json {
+        return Sifted::Unrelated;
     }
     let document = Document::from_read(bytes, Syntax::Json);
-    let kind = match &document.root {
-        Some(root)
-            if profile::is_descriptor(root)
-                || (is_server_json && hosts::is_registry_record(root)) =>
-        {
-            Some(FileKind::by_content(root, Syntax::Json))
+    let kind = match (&document.root, impression) {
+        (Some(root), _) if is_descriptor(root) || (is_server_json && is_registry_record(root)) => {
+            FileKind::by_content(root, Syntax::Json)
         }
-        Some(_) => None,
-        None => presumed,
+        (None, Impression::Descriptor) => Some(FileKind::DESCRIPTOR),
+        (None, Impression::WorthReporting) => None,
+        (Some(_), _) | (None, Impression::Unrelated) => return Sifted::Unrelated,
     };
-    kind.map_or(Sifted::Stranger, |kind| {
-        Sifted::Ours(Box::new(document), kind)
-    })
+    Sifted::Relevant(Box::new(document), kind)
+}
+
+fn impression(bytes: &io::Result<Vec<u8>>, is_server_json: bool) -> Impression {
+    let bytes = match bytes {
+        Ok(bytes) if bytes.len() > document::MAX_BYTES => &bytes[..OPENING_BYTES],
+        Ok(bytes) => bytes,
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            return Impression::WorthReporting;
+        }
+        Err(_) => return Impression::Unrelated,
+    };
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if looks_like_descriptor(&text) {
+        Impression::Descriptor
+    } else if is_server_json
+        && (text.contains("modelcontextprotocol") || text.contains("registryType"))
+    {
+        Impression::WorthReporting
+    } else {
+        Impression::Unrelated
+    }
 }

@@ -6,22 +6,23 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::examine::Examined;
 use super::ignores::Ignores;
 use super::sift::{Sifted, is_candidate, sift};
-use super::{Config, Examiner, FileKind, WORTH_THREADS};
 use crate::document::{Document, FaultKind, Syntax};
 use crate::hosts;
+use crate::lint::{FileKind, LintedFile, Linter};
+
+/// Starting threads costs more than checking fewer files than this.
+pub const WORTH_THREADS: usize = 32;
 
 pub struct Walker<'a> {
-    examiner: &'a Examiner,
-    config: &'a Config,
+    linter: &'a Linter,
     honours_ignore: bool,
     entries_seen: AtomicUsize,
 }
 
 pub enum Found {
-    File(Box<Examined>),
+    File(Box<LintedFile>),
     Ignored(PathBuf),
     Excluded(PathBuf),
 }
@@ -32,17 +33,18 @@ struct Place {
     real: PathBuf,
 }
 
+/// What one item of a folder turned out to be.
 enum Visited {
+    /// A folder with its files, or something that was skipped.
     Found(Vec<Found>),
-    Ours(Box<Examined>),
-    Stranger(Place),
+    Relevant(Box<LintedFile>),
+    Unrelated(Place),
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(examiner: &'a Examiner, config: &'a Config, honours_ignore: bool) -> Self {
+    pub fn new(linter: &'a Linter, honours_ignore: bool) -> Self {
         Self {
-            examiner,
-            config,
+            linter,
             honours_ignore,
             entries_seen: AtomicUsize::new(0),
         }
@@ -51,7 +53,7 @@ impl<'a> Walker<'a> {
     pub fn walk(&self, folder: &Path) -> Vec<Found> {
         let real = folder
             .canonicalize()
-            .unwrap_or_else(|_| self.examiner.absolute(folder));
+            .unwrap_or_else(|_| self.linter.absolute(folder));
         let ignores = if self.honours_ignore {
             Ignores::above(&real)
         } else {
@@ -91,23 +93,24 @@ impl<'a> Walker<'a> {
 
         let has_descriptor = visited
             .iter()
-            .any(|file| matches!(file, Visited::Ours(file) if file.summary.kind == FileKind::DESCRIPTOR.name()));
+            .any(|file| matches!(file, Visited::Relevant(file) if file.summary.kind == FileKind::DESCRIPTOR.name()));
         let mut found = Vec::new();
         for entry in visited {
             match entry {
                 Visited::Found(below) => found.extend(below),
-                Visited::Ours(file) => found.push(Found::File(file)),
+                Visited::Relevant(file) => found.push(Found::File(file)),
                 // Among descriptors, a file too broken to show what it is may be one of them.
-                Visited::Stranger(place) if has_descriptor && place.real.is_file() => {
+                Visited::Unrelated(place) if has_descriptor && place.real.is_file() => {
                     let document = Document::read(&place.real, Syntax::Json);
-                    let is_broken = document.sound_root().is_none()
-                        && document
-                            .fault
-                            .as_ref()
-                            .is_none_or(|fault| fault.kind != FaultKind::Limit);
-                    found.extend(is_broken.then(|| self.unknown(&place, document)));
+                    let is_too_large = document
+                        .fault
+                        .as_ref()
+                        .is_some_and(|fault| fault.kind == FaultKind::Limit);
+                    if document.sound_root().is_none() && !is_too_large {
+                        found.push(self.unknown(&place, document));
+                    }
                 }
-                Visited::Stranger(_) => {}
+                Visited::Unrelated(_) => {}
             }
         }
         found
@@ -122,25 +125,25 @@ impl<'a> Walker<'a> {
         if place.real.ends_with(".git") || !(is_folder || is_candidate(&place.real)) {
             return None;
         }
-        Some(if self.config.excludes(&place.real) {
+        Some(if self.linter.config.excludes(&place.real) {
             Visited::Found(vec![Found::Excluded(place.shown)])
         } else if ignores.covers(&place.real, is_folder) {
             Visited::Found(place.ignored_host_files())
         } else if is_folder {
             Visited::Found(self.enter(&place, ignores))
-        } else if let Sifted::Ours(document, kind) = sift(&place.real, entry.file_type().ok()) {
-            Visited::Ours(Box::new(self.examiner.examine_document(
+        } else if let Sifted::Relevant(document, kind) = sift(&place.real, entry.file_type().ok()) {
+            Visited::Relevant(Box::new(self.linter.lint_parsed(
                 &place.shown,
                 *document,
                 kind,
             )))
         } else {
-            Visited::Stranger(place)
+            Visited::Unrelated(place)
         })
     }
 
     fn unknown(&self, place: &Place, document: Document) -> Found {
-        Found::File(Box::new(self.examiner.examine_document(
+        Found::File(Box::new(self.linter.lint_parsed(
             &place.shown,
             document,
             None,

@@ -1,0 +1,130 @@
+//! From the process's arguments to one command, and from its result to the exit status.
+
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser};
+
+use super::args::{self, Cli, Command};
+use super::failure::Result;
+use super::output::{self, Exit};
+use super::{check, credential, emit, import, reference, remote, run, state, switches};
+use crate::profile::Catalogue;
+use crate::secrets::{MASK, mask_secrets};
+use crate::settings::Store;
+use crate::text::printable;
+
+/// Runs the `mcpermit` command line on this process's arguments.
+pub fn run_command_line() -> ExitCode {
+    run_with_catalogue(Catalogue::standard)
+}
+
+pub fn run_with_catalogue(catalogue: fn() -> Catalogue) -> ExitCode {
+    // A panic's own message may quote the text that caused it.
+    std::panic::set_hook(Box::new(|panic| {
+        output::note(&format!(
+            "error: mcpermit has a bug at {}; please report it",
+            panic
+                .location()
+                .map(ToString::to_string)
+                .unwrap_or_default()
+        ));
+        std::process::exit(1);
+    }));
+    let exit = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli, catalogue).unwrap_or_else(|error| output::fail(&error)),
+        Err(error) => usage_error(&error),
+    };
+    if exit == Exit::Success && output::is_intact() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
+}
+
+fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<Exit> {
+    let store = || -> Result<Store> {
+        let from_variable = std::env::var_os("MCPERMIT_ROOT").filter(|root| !root.is_empty());
+        let mut store = Store::new(match root.clone().or(from_variable.map(Into::into)) {
+            Some(root) => root,
+            None => Store::default_root()?,
+        });
+        store.catalogue = catalogue();
+        Ok(store)
+    };
+    match command {
+        Command::Check(args) => Ok(check::check(args)),
+        Command::Import(args) => import::import(&store()?, &args),
+        Command::Migrate(args) => import::migrate(store()?, &args),
+        Command::List(args) => state::list(&args.policy.apply(store()?), args.format),
+        Command::Status(args) => state::status(&args.policy.apply(store()?), args.format),
+        Command::Show(args) => state::show(&store()?, &args),
+        Command::On(consent) => switches::on(&store()?, consent),
+        Command::Off => switches::off(&store()?),
+        Command::Enable(args) => switches::enable(store()?, &args),
+        Command::Disable { ids } => switches::disable(&store()?, &ids),
+        Command::Reset { id } => switches::reset(&store()?, &id),
+        Command::Remove { id } => switches::remove(&store()?, &id),
+        Command::Credential(args) => credential::store(&store()?, &args),
+        Command::ForgetCredential { id } => credential::forget(&store()?, &id),
+        Command::Emit(args) => emit::emit(store()?, &args),
+        Command::Test(args) => run::test(store, &args),
+        Command::Draft(args) => remote::draft(&args),
+        Command::Inspect(args) => run::inspect(&args),
+        Command::Pin(args) => run::pin(&args),
+        Command::Serve(args) => run::serve(store()?, &args),
+        Command::Policy(args::PolicyCommand::Generate(args)) => emit::generate(store()?, &args),
+        Command::Registry(args::RegistryCommand::Check(args)) => Ok(remote::check_registry(&args)),
+        Command::Explain(args) => reference::explain(&args),
+        Command::Schema { name } => Ok(reference::schema(name)),
+        Command::Completions { shell } => Ok(completions(shell)),
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> Exit {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "mcpermit", &mut script);
+    output::print(&String::from_utf8_lossy(&script));
+    Exit::Success
+}
+
+fn usage_error(error: &clap::Error) -> Exit {
+    if matches!(
+        error.kind(),
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion
+    ) {
+        let _ = error.print();
+        return Exit::Success;
+    }
+    let is_about_credential =
+        std::env::args_os().any(|word| word == "credential" || word == "forget-credential");
+    let mut text = error.render().to_string();
+    // Clap quotes the word that it did not expect, and that may be a token.
+    for kind in [
+        ContextKind::InvalidArg,
+        ContextKind::InvalidValue,
+        ContextKind::InvalidSubcommand,
+    ] {
+        let typed = error
+            .get(kind)
+            .map(ToString::to_string)
+            .filter(|word| !word.is_empty() && !word.contains('<'));
+        if let Some(word) = typed {
+            let shown = if is_about_credential {
+                MASK.to_owned()
+            } else {
+                printable(&mask_secrets(&word))
+            };
+            text = text
+                .replace(&format!("'{word}'"), &format!("'{shown}'"))
+                .replace(&format!("'-- {word}'"), &format!("'-- {shown}'"));
+        }
+    }
+    text.lines().for_each(output::note);
+    if is_about_credential {
+        output::note(
+            "A token is never an argument: type it at the prompt, or name its variable with --env.",
+        );
+    }
+    Exit::Failure
+}

@@ -1,0 +1,177 @@
+//! Why a command failed, and the command or flag to try next.
+//!
+//! The layers below name only the cause, because other programs use them too.
+
+use crate::diagnostic::Diagnostic;
+use crate::emit::{Conflict, LeftAlone, MergeError};
+use crate::error::{Error, Misfit, Refusal};
+use crate::mcp::fault::Reason;
+use crate::mcp::tools::ToolState;
+use crate::ops::draft::DraftError;
+use crate::ops::inspect::InspectError;
+use crate::ops::pin::PinError;
+use crate::probe::ServerReport;
+use crate::text::json_name;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+pub struct Failure {
+    /// One cause a line.
+    pub message: String,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            diagnostics: Vec::new(),
+        }
+    }
+
+    fn with_advice(cause: &impl ToString, advice: Option<&str>) -> Self {
+        Self::new(join(cause, advice))
+    }
+}
+
+fn join(cause: &impl ToString, advice: Option<&str>) -> String {
+    match advice {
+        Some(advice) => format!("{}; {advice}", cause.to_string()),
+        None => cause.to_string(),
+    }
+}
+
+pub fn describe_error(error: &Error) -> String {
+    let advice = match error {
+        Error::Refused(refusals) => {
+            return refusals
+                .iter()
+                .map(describe_refusal)
+                .collect::<Vec<_>>()
+                .join("\n");
+        }
+        Error::NoHome => Some("name one with --root"),
+        Error::NotOneProgram => Some("correct --gateway-command"),
+        _ => None,
+    };
+    join(error, advice)
+}
+
+pub fn describe_refusal(refusal: &Refusal) -> String {
+    let advice = match refusal {
+        Refusal::Unknown(_) | Refusal::NothingOn => {
+            Some("`mcpermit list` shows the profiles".to_owned())
+        }
+        Refusal::MasterOff => Some("run `mcpermit on --consent`".to_owned()),
+        Refusal::Off(id) => Some(format!("run `mcpermit enable {id} --consent`")),
+        Refusal::NoCredential(id) => Some(format!("run `mcpermit credential {id}`")),
+        Refusal::Unfit(id, Misfit::HasNoDefault) => Some(format!("use `mcpermit remove {id}`")),
+        Refusal::Unfit(id, Misfit::IsBuiltIn) => Some(format!("use `mcpermit reset {id}`")),
+        Refusal::Unfit(_, Misfit::NoStartFolder) => {
+            Some("`mcpermit on --consent` makes it".to_owned())
+        }
+        Refusal::Unfit(_, Misfit::AllowlistNeedsGateway) => Some("leave out --direct".to_owned()),
+        _ => None,
+    };
+    join(refusal, advice.as_deref())
+}
+
+/// The flag that helps with a server that failed a probe.
+pub fn flag_for(report: &ServerReport) -> Option<&'static str> {
+    match report.reason? {
+        Reason::TimedOut => Some("--timeout SECONDS sets the deadline"),
+        Reason::Exited | Reason::Protocol => {
+            Some("--server-log DIR saves the log of a custom local server")
+        }
+        _ => None,
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let message = describe_error(&error);
+        match error {
+            Error::Invalid { diagnostics, .. } => Self {
+                message,
+                diagnostics,
+            },
+            _ => Self::new(message),
+        }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(describe_refusal(&refusal))
+    }
+}
+
+impl From<MergeError> for Failure {
+    fn from(error: MergeError) -> Self {
+        let advice = match error {
+            MergeError::Other(error) => return error.into(),
+            MergeError::LeftAlone { ref cause, .. } => match cause {
+                LeftAlone::FrontMatter => {
+                    Some("leave out --write, and redirect the output to make an agent profile")
+                }
+                LeftAlone::Conflict(Conflict::OtherEntry(_)) => {
+                    Some("--replace replaces it, after a backup")
+                }
+                LeftAlone::Conflict(Conflict::AddedArguments(_)) => {
+                    Some("give `emit` the same ones, or drop them with --replace, after a backup")
+                }
+                _ => None,
+            },
+        };
+        Self::with_advice(&error, advice)
+    }
+}
+
+impl From<DraftError> for Failure {
+    fn from(error: DraftError) -> Self {
+        let advice = match error {
+            DraftError::Other(error) => return error.into(),
+            DraftError::NotChosen(names) => {
+                return Self::new(format!("choose one with --server: {}", names.join(", ")));
+            }
+            DraftError::NotAHostFile(_) => Some("try --as HOST"),
+            DraftError::NoServer(_) | DraftError::NoLaunch(_) => None,
+        };
+        Self::with_advice(&error, advice)
+    }
+}
+
+impl From<InspectError> for Failure {
+    fn from(error: InspectError) -> Self {
+        let report = match error {
+            InspectError::Failed(report) => report,
+            InspectError::Other(error) => return error.into(),
+        };
+        let cause = format!(
+            "`{}` failed at {}: {}",
+            report.id,
+            json_name(report.stage),
+            report.message.as_deref().unwrap_or_default()
+        );
+        let mut lines = vec![join(&cause, flag_for(&report))];
+        for tool in report
+            .tools
+            .iter()
+            .filter(|tool| tool.state != ToolState::Ready)
+        {
+            lines.push(format!("{} is {}", tool.name, json_name(tool.state)));
+        }
+        Self::new(lines.join("\n"))
+    }
+}
+
+impl From<PinError> for Failure {
+    fn from(error: PinError) -> Self {
+        let advice = match error {
+            PinError::Other(error) => return error.into(),
+            PinError::BreaksRule(_) => Some("`mcpermit inspect` shows their descriptions"),
+            PinError::Edit(..) => None,
+        };
+        Self::with_advice(&error, advice)
+    }
+}

@@ -1,0 +1,109 @@
+//! A file as text and as a tree.
+
+use std::io;
+use std::path::Path;
+
+use super::encoding::Encoding;
+use super::fault::{Fault, FaultKind};
+use super::input::{MAX_BYTES, read_file};
+use super::json::Extensions;
+use super::node::Node;
+use super::{json, toml, yaml};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Syntax {
+    #[default]
+    Json,
+    Toml,
+    FrontMatter,
+}
+
+/// A file's text and tree. It has no `Debug`, because either may hold a secret.
+#[derive(Default)]
+pub struct Document {
+    pub text: String,
+    pub syntax: Syntax,
+    pub encoding: Encoding,
+    /// Absent for an empty file. Beside a fault, it is a best guess at what the author meant.
+    pub root: Option<Node>,
+    pub fault: Option<Fault>,
+    pub extensions: Extensions,
+}
+
+impl Document {
+    pub fn read(path: &Path, syntax: Syntax) -> Self {
+        Self::from_read(read_file(path), syntax)
+    }
+
+    pub fn from_read(bytes: io::Result<Vec<u8>>, syntax: Syntax) -> Self {
+        match bytes {
+            Ok(bytes) => Self::parse(&bytes, syntax),
+            Err(error) => {
+                let fault =
+                    Fault::new(FaultKind::Unreadable, 0, format!("cannot be read: {error}"));
+                Self {
+                    fault: Some(fault),
+                    ..Self::default()
+                }
+            }
+        }
+    }
+
+    pub fn parse(bytes: &[u8], syntax: Syntax) -> Self {
+        if bytes.len() > MAX_BYTES {
+            let message = format!("the file passes the limit of {} MiB", MAX_BYTES >> 20);
+            return Self {
+                fault: Some(Fault::new(FaultKind::Limit, 0, message)),
+                ..Self::default()
+            };
+        }
+        let (text, encoding, malformed) = Encoding::decode(bytes);
+        let mut document = Self {
+            text,
+            syntax,
+            encoding,
+            ..Self::default()
+        };
+        if malformed || document.text.contains('\0') {
+            let at = document
+                .text
+                .find(['\0', char::REPLACEMENT_CHARACTER])
+                .unwrap_or(0);
+            let message =
+                "the file is binary, or text in an encoding other than UTF-8 or UTF-16 with a BOM";
+            document.fault = Some(Fault::new(FaultKind::Unreadable, at, message));
+            return document;
+        }
+        let parsed = match syntax {
+            Syntax::Json => json::parse(&document.text, &mut document.extensions),
+            Syntax::Toml => toml::parse(&document.text).map(Some),
+            Syntax::FrontMatter => yaml::parse_front_matter(&document.text),
+        };
+        match parsed {
+            Ok(root) => document.root = root,
+            Err(fault) => {
+                document.root = match (syntax, fault.kind) {
+                    (Syntax::Json, FaultKind::Syntax) => json::guess(&document.text),
+                    (Syntax::FrontMatter, FaultKind::Syntax) => yaml::guess(&document.text),
+                    _ => None,
+                };
+                document.fault = Some(fault);
+            }
+        }
+        document
+    }
+
+    pub fn json(text: &str) -> Self {
+        Self::parse(text.as_bytes(), Syntax::Json)
+    }
+
+    /// The bytes of the file, in the encoding that it was read in.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.encoding.encode(&self.text)
+    }
+
+    /// The tree, if the whole file was understood.
+    pub fn sound_root(&self) -> Option<&Node> {
+        self.root.as_ref().filter(|_| self.fault.is_none())
+    }
+}

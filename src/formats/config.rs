@@ -1,0 +1,137 @@
+//! `mcpermit.toml`: the exclusions and waivers of a check. The doc comments of its layout become the schema's.
+
+use globset::{Glob, GlobBuilder};
+use jiff::civil::Date;
+use schemars::JsonSchema;
+
+use super::violation::Violation;
+use crate::document::{Node, Span, Text};
+
+pub const CONFIG_FILE: &str = "mcpermit.toml";
+const KEYS: &[&str] = &[
+    "exclude", "waive", "rule", "path", "server", "reason", "expires",
+];
+
+/// Configuration for `mcpermit check`. Globs are relative to this file's folder.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+#[expect(
+    dead_code,
+    reason = "it gives the schema; the values are read with their spans"
+)]
+pub struct ConfigFile {
+    /// Files and folders that a walk skips. A file named on the command line is always checked.
+    #[schemars(default)]
+    exclude: Vec<String>,
+    /// Findings that someone has accepted. An error in a profile cannot be waived.
+    #[schemars(default)]
+    waive: Vec<WaiverTable>,
+}
+
+#[derive(JsonSchema, serde::Serialize)]
+#[schemars(deny_unknown_fields)]
+struct WaiverTable {
+    /// The rule's ID.
+    rule: String,
+    /// A glob for the files.
+    path: String,
+    /// Only for the server of this name.
+    #[schemars(default)]
+    server: String,
+    /// Why it is acceptable.
+    reason: String,
+    /// The last day on which it holds, in UTC, as YYYY-MM-DD.
+    #[schemars(default)]
+    expires: String,
+}
+
+#[jsonschema::validator(path = "schemas/config.schema.json", methods = { is_valid = false, validate = false, evaluate = false })]
+struct ConfigSchema;
+
+#[derive(Default)]
+pub struct ConfigReading {
+    pub exclude: Vec<Glob>,
+    /// The expired ones too.
+    pub waivers: Vec<Waiver>,
+    pub violations: Vec<Violation>,
+    pub mistakes: Vec<(Span, ConfigMistake)>,
+}
+
+pub struct Waiver {
+    pub rule: Text,
+    /// `None` if it is missing or malformed.
+    pub path: Option<Glob>,
+    pub server: Option<Text>,
+    /// Its last day, if that is past.
+    pub expired: Option<(Span, Date)>,
+}
+
+pub enum ConfigMistake {
+    BlankReason,
+    NotADate,
+    MalformedGlob(globset::ErrorKind),
+}
+
+impl ConfigReading {
+    pub fn of(root: &Node) -> Self {
+        let violations = Violation::all(root, ConfigSchema::iter_errors(&root.to_json()), KEYS);
+        let mut reading = Self {
+            violations,
+            ..Self::default()
+        };
+        reading.exclude = root
+            .items_at("exclude")
+            .iter()
+            .filter_map(|pattern| reading.read_glob(pattern))
+            .collect();
+        reading.waivers = root
+            .items_at("waive")
+            .iter()
+            .filter_map(|table| reading.read_waiver(table))
+            .collect();
+        reading
+    }
+
+    fn read_waiver(&mut self, table: &Node) -> Option<Waiver> {
+        if let Some(reason) = table.get("reason")
+            && reason.as_str().is_some_and(|text| text.trim().is_empty())
+        {
+            self.mistakes
+                .push((reason.span, ConfigMistake::BlankReason));
+        }
+        let path = table
+            .get("path")
+            .and_then(|pattern| self.read_glob(pattern));
+        let mut expired = None;
+        if let Some(expires) = table.get("expires").and_then(Node::text) {
+            let today = jiff::tz::Offset::UTC
+                .to_datetime(jiff::Timestamp::now())
+                .date();
+            match expires.parse::<Date>() {
+                Ok(last_day) if last_day < today => expired = Some((expires.span, last_day)),
+                Ok(_) => {}
+                Err(_) => self.mistakes.push((expires.span, ConfigMistake::NotADate)),
+            }
+        }
+        Some(Waiver {
+            rule: table.get("rule")?.text()?,
+            path,
+            server: table.text_at("server"),
+            expired,
+        })
+    }
+
+    fn read_glob(&mut self, pattern: &Node) -> Option<Glob> {
+        let text = pattern.as_str()?.trim_start_matches("./").trim_matches('/');
+        match GlobBuilder::new(text).literal_separator(true).build() {
+            Ok(glob) => Some(glob),
+            Err(error) => {
+                self.mistakes.push((
+                    pattern.span,
+                    ConfigMistake::MalformedGlob(error.kind().clone()),
+                ));
+                None
+            }
+        }
+    }
+}

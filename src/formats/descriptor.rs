@@ -1,0 +1,127 @@
+//! A profile as it is written. The doc comments here become the schema's descriptions.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// One MCP server: how it is reached, and which of its tools are allowed.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "PascalCase", deny_unknown_fields)]
+pub struct Descriptor {
+    /// Where an editor finds this schema.
+    #[serde(rename = "$schema", default, skip_serializing_if = "String::is_empty")]
+    pub schema: String,
+    /// Up to 48 letters, digits, _ and -, starting with a letter or digit. Compared without case.
+    #[schemars(length(min = 1, max = 48))]
+    pub id: String,
+    /// A name for people.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub display_name: String,
+    /// What the server does, for people.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// What its author says that it can do. This grants nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub declared_capabilities: Vec<String>,
+    /// The profile's switch in the settings. An import always saves it off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "bool")]
+    pub enabled: Option<bool>,
+    /// Accepted and never believed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_built_in: bool,
+    pub transport: TransportName,
+    /// stdio: a bare name or an absolute path. No shell is involved. {home} is the user's home.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub command: String,
+    /// stdio: one word in each string. A package needs an exact version.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    /// stdio: variables for the server, without credentials.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub environment: IndexMap<String, String>,
+    /// stdio: an absolute folder, or "." for the host's own. By default, a private folder of mcpermit's.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub working_directory: String,
+    /// http: the Streamable HTTP endpoint. Plain http is for loopback only.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub url: String,
+    /// http: fixed headers, without credentials.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub headers: IndexMap<String, String>,
+    /// For built-in profiles only.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub header_secret_refs: IndexMap<String, String>,
+    /// For built-in profiles only.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub environment_secret_refs: IndexMap<String, String>,
+    /// Variables, headers and flags whose values only look like a credential or a launch, and are neither.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plain_values: Vec<String>,
+    /// The allowlist: exact names, without wildcards.
+    #[schemars(length(min = 1))]
+    pub tools: Vec<String>,
+    /// The approved definitions of the tools, as `mcpermit pin` writes them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pinned_tools: Vec<PinnedTool>,
+}
+
+/// How the server is reached.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[expect(
+    missing_docs,
+    reason = "a variant's description would change the schema from a list of names"
+)]
+pub enum TransportName {
+    #[default]
+    Stdio,
+    Http,
+}
+
+/// A tool's whole definition, as its server lists it.
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PinnedTool {
+    pub name: String,
+    #[serde(flatten)]
+    pub definition: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Descriptor {
+    pub const KEYS: [&str; 19] = [
+        "$schema",
+        "Id",
+        "DisplayName",
+        "Description",
+        "DeclaredCapabilities",
+        "Enabled",
+        "IsBuiltIn",
+        "Transport",
+        "Command",
+        "Args",
+        "Environment",
+        "WorkingDirectory",
+        "Url",
+        "Headers",
+        "HeaderSecretRefs",
+        "EnvironmentSecretRefs",
+        "PlainValues",
+        "Tools",
+        "PinnedTools",
+    ];
+}
+
+/// The JSON Schema of `T`, as the files under `schemas/` hold it.
+pub fn schema_of<T: JsonSchema>() -> String {
+    crate::text::printable_json(&schemars::schema_for!(T))
+}
+
+#[test]
+fn the_list_of_keys_is_the_schemas() {
+    let schema = schemars::schema_for!(Descriptor);
+    let properties = schema
+        .get("properties")
+        .and_then(serde_json::Value::as_object)
+        .unwrap();
+    assert_eq!(properties.keys().collect::<Vec<_>>(), Descriptor::KEYS);
+}

@@ -1,0 +1,21 @@
+//! mcpermit's own files: descriptors, settings and `mcpermit.toml`. Each has a layout, and a reader that says what
+//! it saw. Judging that is left to the rules.
+
+mod built_ins;
+mod config;
+mod descriptor;
+mod descriptor_reader;
+mod settings;
+mod settings_reader;
+mod spelling;
+mod violation;
+
+pub use built_ins::built_in_descriptors;
+pub use config::{CONFIG_FILE, ConfigFile, ConfigMistake, ConfigReading, Waiver};
+pub use descriptor::{Descriptor, PinnedTool, TransportName, schema_of};
+pub use descriptor_reader::{
+    ProfileReading, ToolKeys, for_repair, is_descriptor, looks_like_descriptor,
+};
+pub use settings::{Notice, SCHEMA_VERSION, SETTINGS_FILE, SavedEntry, SettingsFile};
+pub use settings_reader::{SavedBuiltIn, SettingsReading, is_settings};
+pub use violation::{Violation, ViolationKind};

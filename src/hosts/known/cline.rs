@@ -1,0 +1,38 @@
+//! Cline, which takes an address without a type for the deprecated SSE transport.
+
+use crate::hosts::host::{Host, Shape};
+use crate::model::{Conventions, Evidence, Transport};
+use crate::text::Style;
+
+pub static FILES: &[&Host] = &[&HOST];
+
+static HOST: Host = Host {
+    id: "cline",
+    conventions: Conventions {
+        title: "Cline",
+        references: &[Style::Env],
+        reference_evidence: Evidence::Unconfirmed,
+        approval_keys: &["autoApprove", "alwaysAllow"],
+        ..Host::USUAL_CONVENTIONS
+    },
+    files: &["cline_mcp_settings.json"],
+    user_files: &[
+        "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+    ],
+    types: &[
+        ("stdio", Transport::Stdio),
+        ("streamableHttp", Transport::Http),
+        ("sse", Transport::Sse),
+    ],
+    fields: &[
+        ("timeout", Shape::SECONDS),
+        ("disabled", Shape::Switch),
+        ("autoApprove", Shape::TextList),
+    ],
+    server_quirks: |entry, _| {
+        if entry.url.is_some() && entry.node.get("type").is_none() {
+            entry.transport = Transport::Sse;
+        }
+    },
+    ..Host::USUAL
+};

@@ -1,0 +1,31 @@
+//! Cursor.
+
+use serde_json::{Map, Value};
+
+use crate::hosts::host::{Host, Outgoing, Shape, Writer};
+use crate::model::Conventions;
+use crate::text::Style;
+
+pub static FILES: &[&Host] = &[&HOST];
+
+static HOST: Host = Host {
+    id: "cursor",
+    conventions: Conventions {
+        title: "Cursor",
+        references: &[Style::Env, Style::Editor],
+        ..Host::USUAL_CONVENTIONS
+    },
+    files: &[".cursor/mcp.json"],
+    user_files: &["~/.cursor/mcp.json"],
+    fields: &[("envFile", Shape::Text)],
+    writer: Some(Writer {
+        finish_entry,
+        ..Writer::USUAL
+    }),
+    ..Host::USUAL
+};
+
+/// Cursor's documentation lists `type` as required for a local server, although its examples leave it out.
+fn finish_entry(_: &Outgoing<'_>, entry: &mut Map<String, Value>) {
+    entry.shift_insert(0, "type".into(), "stdio".into());
+}

@@ -1,0 +1,56 @@
+//! An `mcpServers` file whose host cannot be told. Whatever some host accepts is accepted.
+
+use super::{copilot, vscode};
+use crate::document::Node;
+use crate::hosts::fields::URL_KEYS;
+use crate::hosts::host::{ByContent, Host, Purpose, Shape};
+use crate::model::{Conventions, Evidence};
+use crate::text::Style;
+
+pub static FILES: &[&Host] = &[&HOST];
+
+static HOST: Host = Host {
+    id: "generic",
+    conventions: Conventions {
+        title: "a host",
+        references: &[
+            Style::Braced,
+            Style::Bare,
+            Style::Env,
+            Style::Input,
+            Style::Editor,
+            Style::File,
+        ],
+        reference_evidence: Evidence::Unconfirmed,
+        approval_keys: &["trust", "alwaysAllow", "autoApprove"],
+        ..Host::USUAL_CONVENTIONS
+    },
+    files: &[
+        "mcp.json",
+        "mcp_config.json",
+        "mcp_settings.json",
+        "gemini-extension.json",
+    ],
+    format_evidence: Evidence::Unconfirmed,
+    purpose: Purpose::UnknownHost,
+    by_content: ByContent::Signature(|root| root.get("mcpServers").is_some()),
+    url_keys: URL_KEYS,
+    fields: &[("tools", Shape::Any), ("includeTools", Shape::Any)],
+    variant,
+    ..Host::USUAL
+};
+
+fn variant(root: &Node) -> Option<&'static Host> {
+    match root.get("mcpServers") {
+        Some(servers) if names_cloud_secret(servers) => Some(&copilot::CLOUD),
+        Some(_) => None,
+        None if root.get("servers").is_some() => Some(&vscode::HOST),
+        None => copilot::bare_map(root),
+    }
+}
+
+fn names_cloud_secret(node: &Node) -> bool {
+    node.as_str()
+        .is_some_and(|text| text.contains("COPILOT_MCP_"))
+        || node.children().any(names_cloud_secret)
+}

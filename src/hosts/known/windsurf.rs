@@ -1,0 +1,27 @@
+//! Windsurf.
+
+use crate::hosts::host::Host;
+use crate::model::{Conventions, Evidence};
+use crate::text::Style;
+
+pub static FILES: &[&Host] = &[&HOST];
+
+static HOST: Host = Host {
+    id: "windsurf",
+    conventions: Conventions {
+        title: "Windsurf",
+        references: &[Style::Env, Style::File],
+        reference_evidence: Evidence::Unconfirmed,
+        approval_keys: &["alwaysAllow", "autoApprove"],
+        ..Host::USUAL_CONVENTIONS
+    },
+    files: &[
+        "windsurf/mcp_config.json",
+        ".windsurf/mcp_config.json",
+        ".codeium/mcp_config.json",
+    ],
+    user_files: &["~/.codeium/windsurf/mcp_config.json"],
+    format_evidence: Evidence::Unconfirmed,
+    url_keys: &["url", "serverUrl"],
+    ..Host::USUAL
+};

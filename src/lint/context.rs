@@ -1,0 +1,81 @@
+//! What a rule is given to report through.
+
+use std::sync::Arc;
+
+use super::finding::Finding;
+use crate::diagnostic::Severity;
+use crate::document::Span;
+use crate::secrets::safe_name;
+
+pub struct Context<'a> {
+    /// The ID of the rule that is running.
+    rule: &'static str,
+    /// The IDs of all rules.
+    pub rule_ids: &'static [&'static str],
+    server: Option<Arc<str>>,
+    profile: Option<usize>,
+    findings: &'a mut Vec<Finding>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        rule: &'static str,
+        rule_ids: &'static [&'static str],
+        findings: &'a mut Vec<Finding>,
+    ) -> Self {
+        Self {
+            rule,
+            rule_ids,
+            server: None,
+            profile: None,
+            findings,
+        }
+    }
+
+    /// `message` says what is wrong, and `help` what to write instead. Quote the file's words with `secrets::quote`.
+    pub fn report(
+        &mut self,
+        severity: Severity,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        self.findings.push(Finding {
+            rule: self.rule,
+            severity,
+            span,
+            server: self.server.clone(),
+            profile: self.profile,
+            message: message.into(),
+            help: help.into(),
+            related: None,
+        });
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.report(Severity::Error, span, message, help);
+    }
+
+    pub fn warning(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.report(Severity::Warning, span, message, help);
+    }
+
+    /// Names the server that the next findings are about. Only a file's hook needs it: the engine does it for entries.
+    pub fn about_server(&mut self, name: Option<&str>) {
+        self.server = name.and_then(server_label);
+    }
+
+    /// Names the profile of a set that the next findings are about.
+    pub fn about_profile(&mut self, index: usize) {
+        self.profile = Some(index);
+    }
+}
+
+/// A server's name as a finding shows it. A profile without an ID has none.
+pub fn server_label(name: &str) -> Option<Arc<str>> {
+    if name.is_empty() {
+        None
+    } else {
+        Some(safe_name(name).into())
+    }
+}

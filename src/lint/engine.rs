@@ -1,0 +1,167 @@
+//! Calling the rules' hooks.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::context::{Context, server_label};
+use super::file::{Contents, File};
+use super::finding::Finding;
+use super::rule::{Hook, ProfileSet};
+use super::rules;
+use crate::formats::{ProfileReading, Waiver, built_in_descriptors};
+use crate::model::{Entry, Identity, is_reserved};
+use crate::policy::Policy;
+
+static RULE_IDS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| rules::ALL.iter().map(|rule| rule.id).collect());
+
+/// Offers each hook of each rule to `call`, which calls those that fit what it has.
+fn run_hooks(call: impl Fn(&Hook, &mut Context<'_>)) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for rule in rules::ALL {
+        for hook in rule.hooks {
+            call(hook, &mut Context::new(rule.id, &RULE_IDS, &mut findings));
+        }
+    }
+    findings
+}
+
+/// Everything that the rules find in one file. With a policy, each server is also judged by it.
+pub fn check_file(file: &File<'_>, policy: Option<&Policy>) -> Vec<Finding> {
+    let mut findings = run_hooks(|hook, context| {
+        if let Hook::File(check) = hook {
+            check(file, context);
+        }
+    });
+    let mut identities = Vec::new();
+    for (index, profile) in file.custom_profiles().into_iter().enumerate() {
+        let own = check_profile(profile, index);
+        identities.push(identity_of(profile, &own));
+        findings.extend(own);
+    }
+    match &file.contents {
+        Contents::Settings(_) => findings.extend(
+            check_together(&identities.iter().collect::<Vec<_>>())
+                .into_values()
+                .flatten(),
+        ),
+        Contents::Host { reading, .. } => {
+            findings.extend(reading.entries.iter().flat_map(check_entry))
+        }
+        _ => {}
+    }
+    if let Some(policy) = policy {
+        findings.extend(
+            file.entries()
+                .into_iter()
+                .flat_map(|entry| check_by_policy(entry, policy)),
+        );
+    }
+    findings
+}
+
+fn check_entry(entry: &Entry<'_>) -> Vec<Finding> {
+    let findings = run_hooks(|hook, context| match (hook, entry.host()) {
+        (Hook::Entry(check), _) | (Hook::Profile(check), None) => check(entry, context),
+        (Hook::HostEntry(check), Some(host)) => check(entry, host, context),
+        _ => {}
+    });
+    about_server(findings, &entry.name)
+}
+
+fn check_profile(profile: &ProfileReading, index: usize) -> Vec<Finding> {
+    let of_descriptor = run_hooks(|hook, context| {
+        if let Hook::Descriptor(check) = hook {
+            check(profile, context);
+        }
+    });
+    let mut findings = about_server(of_descriptor, &profile.entry.name);
+    if profile.entry.node.is_object() {
+        findings.extend(check_entry(&profile.entry));
+    }
+    for finding in &mut findings {
+        finding.profile = Some(index);
+    }
+    findings
+}
+
+fn check_by_policy(entry: &Entry<'_>, policy: &Policy) -> Vec<Finding> {
+    // A built-in cannot be removed from the settings, so one that is off is nobody's mistake.
+    if entry.is_profile() && is_reserved(&entry.name) && !entry.node.is_true_at("Enabled") {
+        return Vec::new();
+    }
+    let Some(ruling) = policy.rule_on(entry) else {
+        return Vec::new();
+    };
+    let mut findings = run_hooks(|hook, context| {
+        if let Hook::Ruling(check) = hook {
+            check(&ruling, context);
+        }
+    });
+    for finding in &mut findings {
+        finding.related = ruling.decided_at().cloned();
+    }
+    about_server(findings, &entry.name)
+}
+
+/// How custom profiles collide with each other and with the built-ins. The findings come by the index of their profile.
+pub fn check_together(custom: &[&Identity]) -> BTreeMap<usize, Vec<Finding>> {
+    let built_ins: Vec<Identity> = built_in_descriptors()
+        .iter()
+        .map(|built_in| Identity::new(&built_in.id, &built_in.tools))
+        .collect();
+    let set = ProfileSet {
+        custom,
+        built_ins: &built_ins,
+    };
+    let findings = run_hooks(|hook, context| {
+        if let Hook::ProfileSet(check) = hook {
+            check(&set, context);
+        }
+    });
+    let mut by_profile: BTreeMap<usize, Vec<Finding>> = BTreeMap::new();
+    for finding in findings {
+        let index = finding
+            .profile
+            .expect("a hook for a set names the profile that it reports");
+        by_profile.entry(index).or_default().push(Finding {
+            server: server_label(&custom[index].id),
+            ..finding
+        });
+    }
+    by_profile
+}
+
+pub fn check_unused_waiver(waiver: &Waiver) -> Vec<Finding> {
+    run_hooks(|hook, context| {
+        if let Hook::UnusedWaiver(check) = hook {
+            check(waiver, context);
+        }
+    })
+}
+
+/// What a profile with these findings can collide with. A broken one still claims its ID, but offers no tool.
+pub fn identity_of(profile: &ProfileReading, findings: &[Finding]) -> Identity {
+    let is_broken = findings
+        .iter()
+        .any(|finding| finding.is_error() && finding.profile.is_some());
+    let tools = if is_broken {
+        Vec::new()
+    } else {
+        profile.entry.allowed_tools().to_vec()
+    };
+    Identity {
+        id: profile.entry.name.clone(),
+        tools,
+    }
+}
+
+fn about_server(mut findings: Vec<Finding>, name: &str) -> Vec<Finding> {
+    if !findings.is_empty() {
+        let label = server_label(name);
+        for finding in &mut findings {
+            finding.server.clone_from(&label);
+        }
+    }
+    findings
+}

@@ -1,0 +1,142 @@
+//! A file as the rules see it: its text, and what the reader for its kind saw in it.
+
+use std::path::Path;
+
+use super::kind::{FileKind, Kind};
+use crate::document::{Document, Syntax};
+use crate::formats::{
+    ConfigReading, ProfileReading, SettingsReading, ToolKeys, built_in_descriptors,
+};
+use crate::hosts::{self, HostReading, Observation};
+use crate::model::Entry;
+use crate::policy::{self, Dialect, PolicyFile};
+
+pub struct File<'a> {
+    pub document: &'a Document,
+    pub contents: Contents<'a>,
+}
+
+pub enum Contents<'a> {
+    Descriptor(Box<ProfileReading>),
+    Settings(SettingsReading<'a>),
+    Host {
+        reading: HostReading<'a>,
+        /// The lists of a policy, where the host keeps them in the same file.
+        policy: Option<Box<PolicyFile>>,
+    },
+    Policy(Box<PolicyFile>),
+    Config(ConfigReading),
+    /// It was given as a descriptor, and is this other kind of file.
+    NotADescriptor(FileKind),
+    /// No reader knows it.
+    Unknown,
+    /// It is of a kind that needs content, and it is empty or did not parse.
+    Missing,
+    /// Only its syntax is asked about.
+    Unread,
+    /// A folder in which no file was recognised.
+    EmptyFolder,
+}
+
+impl<'a> File<'a> {
+    /// Runs the reader for `kind`. A policy is read as `dialect`.
+    pub fn read(
+        path: &Path,
+        document: &'a Document,
+        kind: Option<FileKind>,
+        dialect: Dialect,
+    ) -> Self {
+        let read_policy = |dialect| Box::new(PolicyFile::read(path, document, dialect));
+        let contents = match (kind.map(|kind| kind.0), &document.root) {
+            (Some(Kind::Policy), _) => Contents::Policy(read_policy(dialect)),
+            (Some(Kind::Config), _) => Contents::Config(
+                document
+                    .sound_root()
+                    .map(ConfigReading::of)
+                    .unwrap_or_default(),
+            ),
+            (Some(Kind::Host(host)), root) => {
+                let has_lists = host.holds_policy && root.as_ref().is_some_and(policy::is_policy);
+                let policy = has_lists.then(|| read_policy(Dialect::ClaudeCode));
+                Contents::Host {
+                    reading: hosts::read(host, document),
+                    policy,
+                }
+            }
+            (_, None) => Contents::Missing,
+            (Some(Kind::Descriptor), Some(root)) => {
+                Contents::Descriptor(Box::new(ProfileReading::of(root, ToolKeys::Both)))
+            }
+            (Some(Kind::Settings), Some(root)) => {
+                Contents::Settings(SettingsReading::of(root, &built_in_descriptors()))
+            }
+            (None, Some(_)) => Contents::Unknown,
+        };
+        Self { document, contents }
+    }
+
+    /// For a command that takes only descriptors.
+    pub fn read_descriptor(document: &'a Document, tool_keys: ToolKeys) -> Self {
+        let contents = match &document.root {
+            None => Contents::Missing,
+            Some(root) => match FileKind::by_content(root, Syntax::Json) {
+                None | Some(FileKind(Kind::Descriptor)) => {
+                    Contents::Descriptor(Box::new(ProfileReading::of(root, tool_keys)))
+                }
+                Some(other) => Contents::NotADescriptor(other),
+            },
+        };
+        Self { document, contents }
+    }
+
+    pub fn custom_profiles(&self) -> Vec<&ProfileReading> {
+        match &self.contents {
+            Contents::Descriptor(profile) => vec![profile],
+            Contents::Settings(settings) => {
+                settings.custom.iter().map(|(_, profile)| profile).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Every server, built-in profiles included.
+    pub fn entries(&self) -> Vec<&Entry<'a>> {
+        match &self.contents {
+            Contents::Descriptor(profile) => vec![&profile.entry],
+            Contents::Host { reading, .. } => reading.entries.iter().collect(),
+            Contents::Settings(settings) => {
+                let built_ins = settings.built_ins.iter().map(|saved| &saved.entry);
+                let mut entries: Vec<_> = built_ins
+                    .chain(settings.custom.iter().map(|(_, profile)| &profile.entry))
+                    .collect();
+                entries.sort_by_key(|entry| entry.node.span);
+                entries
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn as_host(&self) -> Option<&HostReading<'a>> {
+        match &self.contents {
+            Contents::Host { reading, .. } => Some(reading),
+            _ => None,
+        }
+    }
+
+    pub fn as_policy(&self) -> Option<&PolicyFile> {
+        match &self.contents {
+            Contents::Policy(policy)
+            | Contents::Host {
+                policy: Some(policy),
+                ..
+            } => Some(policy),
+            _ => None,
+        }
+    }
+
+    /// What the reader of a host's file noticed. Other kinds of file have none.
+    pub fn observations(&self) -> &[Observation] {
+        self.as_host()
+            .map_or(&[], |reading| &reading.observer.observations)
+    }
+}

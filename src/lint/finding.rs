@@ -1,0 +1,28 @@
+//! One place where a rule fired.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Severity;
+use crate::document::{Location, Span};
+
+/// Its words may quote the file, so it is printed only after it has become a `Diagnostic`.
+#[derive(Clone)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub span: Span,
+    /// The name of the server that it is about, safe to print.
+    pub server: Option<Arc<str>>,
+    /// The custom profile that it counts against, by its index in the file or the set.
+    pub profile: Option<usize>,
+    pub message: String,
+    pub help: String,
+    /// The place in a policy that decided it.
+    pub related: Option<Location>,
+}
+
+impl Finding {
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

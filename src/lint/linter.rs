@@ -1,0 +1,135 @@
+//! Linting one path and its text, from telling its kind to applying the waivers.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::config::Config;
+use super::diagnose::diagnose;
+use super::engine::{check_file, identity_of};
+use super::file::{Contents, File};
+use super::kind::{FileKind, Kind, recognise};
+use super::report::{CheckedFile, CheckedServer};
+use crate::diagnostic::Diagnostic;
+use crate::document::Document;
+use crate::model::{Entry, Identity};
+use crate::policy::{self, Dialect, Policy};
+use crate::secrets::{mask_path, safe_name};
+
+pub struct Linter {
+    pub config: Config,
+    policy: Option<Policy>,
+    /// How a policy file is read, unless its path shows that it is Claude Code's.
+    dialect: Dialect,
+    current_folder: PathBuf,
+}
+
+pub struct LintedFile {
+    pub path: PathBuf,
+    pub summary: CheckedFile,
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many more there would be without the waivers.
+    pub waived: usize,
+    /// Present for a descriptor, to compare it with the others of its folder.
+    pub descriptor: Option<(Document, Identity)>,
+}
+
+impl Linter {
+    pub fn new(config: Config, policy: Option<Policy>, dialect: Dialect) -> Self {
+        Self {
+            config,
+            policy,
+            dialect,
+            current_folder: std::env::current_dir().unwrap_or_default(),
+        }
+    }
+
+    /// A linter without waivers or a policy.
+    pub fn plain() -> Self {
+        Self::new(Config::default(), None, Dialect::default())
+    }
+
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        self.current_folder.join(path)
+    }
+
+    /// Lints `bytes` as the content of `path`, which need not exist. Without `read_as`, the kind is recognised.
+    pub fn lint(
+        &self,
+        path: &Path,
+        bytes: io::Result<Vec<u8>>,
+        read_as: Option<FileKind>,
+    ) -> LintedFile {
+        let (document, kind) = recognise(&self.absolute(path), bytes, read_as);
+        self.lint_parsed(path, document, kind)
+    }
+
+    /// The second half of [`Linter::lint`], for a caller that has had to parse the file already.
+    pub fn lint_parsed(
+        &self,
+        path: &Path,
+        document: Document,
+        kind: Option<FileKind>,
+    ) -> LintedFile {
+        let absolute = self.absolute(path);
+        let dialect = if policy::is_claude_codes(&absolute) {
+            Dialect::ClaudeCode
+        } else {
+            self.dialect
+        };
+        let file = File::read(path, &document, kind, dialect);
+        let findings = check_file(&file, self.policy.as_ref());
+        let identity = match &file.contents {
+            Contents::Descriptor(profile) => Some(identity_of(profile, &findings)),
+            _ => None,
+        };
+        // The content may have shown that it is another host's file.
+        let kind = file
+            .as_host()
+            .map(|reading| FileKind::host(reading.host))
+            .or(kind);
+        let summary = CheckedFile {
+            path: mask_path(path),
+            kind: kind.map_or("unknown", FileKind::name),
+            servers: file.entries().into_iter().map(summarise).collect(),
+        };
+        drop(file);
+
+        let mut diagnostics = diagnose(path, &document, findings);
+        // A profile with an error would be refused whatever a waiver says.
+        let holds_profiles = matches!(kind, Some(FileKind(Kind::Descriptor | Kind::Settings)));
+        let waived = self
+            .config
+            .waive(&absolute, &mut diagnostics, |diagnostic| {
+                !(holds_profiles && diagnostic.is_error())
+            });
+        LintedFile {
+            path: path.to_owned(),
+            summary,
+            diagnostics,
+            waived,
+            descriptor: identity.map(|identity| (document, identity)),
+        }
+    }
+}
+
+fn summarise(entry: &Entry<'_>) -> CheckedServer {
+    CheckedServer {
+        name: safe_name(&entry.name),
+        transport: entry.transport,
+    }
+}
+
+/// Why a file did not parse, or which of its keys are set twice.
+pub fn why_not_understood(path: &Path, document: &Document) -> Vec<Diagnostic> {
+    diagnose(
+        path,
+        document,
+        check_file(
+            &File {
+                document,
+                contents: Contents::Unread,
+            },
+            None,
+        ),
+    )
+}

@@ -1,0 +1,29 @@
+//! Judging files by the rules.
+//!
+//! A reader turns a file into a [`File`]. The `engine` hands it, and each of its entries, to the hooks of the `rules`,
+//! which report [`Finding`]s. `diagnose` makes those safe to print. [`Linter`] does all of that for one path.
+
+mod config;
+mod context;
+mod diagnose;
+mod engine;
+mod file;
+mod finding;
+mod kind;
+mod linter;
+mod report;
+mod rule;
+mod rules;
+
+pub use config::Config;
+pub use diagnose::diagnose;
+pub use engine::{check_file, check_together, identity_of};
+pub use file::{Contents, File};
+pub use finding::Finding;
+pub use kind::{FileKind, Kind, recognise};
+pub use linter::{LintedFile, Linter, why_not_understood};
+pub use report::{
+    CheckedFile, CheckedServer, Colour, Format, Report, explanation, render_diagnostics,
+    rule_manual,
+};
+pub use rules::{ALL as RULES, INLINE_SECRET, find as find_rule};

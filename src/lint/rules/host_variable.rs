@@ -1,0 +1,82 @@
+use super::shared::error_if_documented;
+use crate::hosts::{Observation, Seen};
+use crate::lint::context::Context;
+use crate::lint::file::File;
+use crate::lint::rule::{Hook, Rule, example};
+use crate::model::{Conventions, Entry, Evidence};
+use crate::secrets::{mask_suspects, quote};
+use crate::text::{Reference, Style, references};
+
+pub static RULE: Rule = Rule {
+    id: "host-variable",
+    summary: "A reference is written in a way that this host leaves as it is, or names an input that is not declared.",
+    why: "The server would receive the reference's own text in place of the value. What a shell or `mcp-remote` \
+        expands by itself is not reported.",
+    example: example!("host-variable", ".mcp.json"),
+    hooks: &[Hook::HostEntry(check_references), Hook::File(check_inputs)],
+};
+
+fn check_references(entry: &Entry<'_>, host: &Conventions, context: &mut Context<'_>) {
+    let verb = match host.reference_evidence {
+        Evidence::Documented => "does not",
+        Evidence::Unconfirmed => "is not known to",
+    };
+    for value in entry.launch_values() {
+        let is_self_expanding = entry.launch.self_expanding.contains(&value.span);
+        let stays_as_text = |reference: &Reference<'_>| match reference.style {
+            style if host.references.contains(&style) || !reference.is_deliberate => false,
+            Style::Bare | Style::Braced => !is_self_expanding,
+            // On Windows, a launcher that is a batch file expands `%NAME%`.
+            Style::Percent => false,
+            // Where the prefix is needed, `copilot-secret-prefix` reports this style.
+            Style::Actions => !host.needs_copilot_prefix,
+            _ => true,
+        };
+        if let Some(reference) = references(value).find(stays_as_text) {
+            let message = format!(
+                "{} {verb} expand {}",
+                host.title,
+                quote(&value[reference.range.clone()])
+            );
+            context.report(
+                error_if_documented(host.reference_evidence),
+                value.span,
+                message,
+                advice(host, &reference),
+            );
+        }
+    }
+}
+
+fn check_inputs(file: &File<'_>, context: &mut Context<'_>) {
+    for Observation { span, server, seen } in file.observations() {
+        if let Seen::UndeclaredInput(name) = seen {
+            context.about_server(server.as_deref());
+            context.error(
+                *span,
+                format!("the input {} is not declared", quote(name)),
+                "add an item with that `id` to `inputs`",
+            );
+        }
+    }
+}
+
+fn advice(host: &Conventions, reference: &Reference<'_>) -> String {
+    let is_variable = !matches!(reference.style, Style::Input | Style::Editor | Style::File)
+        && reference.name != "env";
+    let name = if is_variable {
+        mask_suspects(reference.name)
+    } else {
+        "NAME".to_owned()
+    };
+    match host.references.first() {
+        _ if reference.style == Style::Editor => "write the path itself".to_owned(),
+        Some(Style::Env) => format!("write `${{env:{name}}}`"),
+        Some(Style::Curly) => format!("write `{{env:{name}}}`"),
+        Some(_) => format!("write `${{{name}}}`"),
+        None => {
+            "write the value itself, or pass a secret by its variable's name where the host can"
+                .to_owned()
+        }
+    }
+}

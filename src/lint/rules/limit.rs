@@ -1,0 +1,25 @@
+use crate::document::FaultKind;
+use crate::lint::context::Context;
+use crate::lint::file::File;
+use crate::lint::rule::{Hook, Rule, example};
+
+pub static RULE: Rule = Rule {
+    id: "limit",
+    summary: "The file is too large or too deeply nested to hold.",
+    why: "A file may have 16 MiB and 128 levels of nesting (80 in TOML), and YAML aliases may at most double it. \
+        The limits keep a hostile file from exhausting a CI job.",
+    example: example!("limit", "descriptor.json"),
+    hooks: &[Hook::File(check)],
+};
+
+fn check(file: &File<'_>, context: &mut Context<'_>) {
+    if let Some(fault) = &file.document.fault
+        && fault.kind == FaultKind::Limit
+    {
+        context.error(
+            fault.span,
+            &fault.message,
+            "make the file smaller or flatter",
+        );
+    }
+}

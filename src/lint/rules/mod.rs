@@ -1,0 +1,62 @@
+//! The rules, one to a file. Each file holds the rule's ID, its explanation, and all of its checks.
+//!
+//! To add one, copy a short file such as `insecure_url.rs`, name it in the list below, and put its example under
+//! `fixtures/rules/`.
+
+mod shared;
+
+use super::rule::Rule;
+
+/// Declares each rule's module, and lists its `RULE` in `ALL`.
+macro_rules! rules {
+    ($($rule:ident,)*) => {
+        $(mod $rule;)*
+
+        /// Every rule, in the order of the manual.
+        pub static ALL: &[&Rule] = &[$(&$rule::RULE),*];
+    };
+}
+
+rules! {
+    syntax,
+    unknown_format,
+    limit,
+    duplicate_key,
+    schema,
+    unsupported_version,
+    invalid_id,
+    duplicate_id,
+    reserved_id,
+    invalid_transport,
+    insecure_url,
+    missing_allowlist,
+    wildcard_tool,
+    invalid_tool,
+    tool_name_clash,
+    inline_secret,
+    secret_reference,
+    variable_reference,
+    unpinned_package,
+    unpinned_image,
+    opaque_launch,
+    hidden_text,
+    risky_launch,
+    host_format,
+    host_variable,
+    copilot_secret_prefix,
+    auto_approve,
+    github_toolset,
+    policy_denied,
+    policy_undetermined,
+    policy_evasion,
+    policy_format,
+    stale_waiver,
+}
+
+pub use inline_secret::RULE as INLINE_SECRET;
+
+pub fn find(id: &str) -> Option<&'static Rule> {
+    ALL.iter()
+        .copied()
+        .find(|rule| rule.id.eq_ignore_ascii_case(id))
+}

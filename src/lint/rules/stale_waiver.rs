@@ -1,0 +1,34 @@
+use crate::formats::Waiver;
+use crate::lint::context::Context;
+use crate::lint::file::{Contents, File};
+use crate::lint::rule::{Hook, Rule, example};
+
+pub static RULE: Rule = Rule {
+    id: "stale-waiver",
+    summary: "A waiver in `mcpermit.toml` has expired, or waives nothing.",
+    why: "A waiver that outlives its finding would hide the next one. It counts as unused only when the run covered \
+        its path, so checking a few changed files does not report the others. This is a warning.",
+    example: example!("stale-waiver", "mcpermit.toml"),
+    hooks: &[Hook::File(check_expiry), Hook::UnusedWaiver(report_unused)],
+};
+
+fn check_expiry(file: &File<'_>, context: &mut Context<'_>) {
+    let Contents::Config(config) = &file.contents else {
+        return;
+    };
+    for (span, last_day) in config.waivers.iter().filter_map(|waiver| waiver.expired) {
+        context.warning(
+            span,
+            format!("this waiver expired on {last_day}"),
+            "fix the finding, or renew the waiver",
+        );
+    }
+}
+
+fn report_unused(waiver: &Waiver, context: &mut Context<'_>) {
+    context.warning(
+        waiver.rule.span,
+        "this waiver waives nothing",
+        "remove it, or correct its path; an error in a profile cannot be waived",
+    );
+}

@@ -1,0 +1,42 @@
+//! Taking a client from nothing to a list of tools.
+
+use tokio::time::{Instant, timeout_at};
+
+use super::client::Client;
+use super::fault::{ServerFault, Stage};
+use super::list_tools::list_tools;
+use super::negotiation::{handshake, negotiate};
+use super::tools::{Listing, ToolScope};
+
+/// Connects and lists. The caller closes `client`, whatever the result.
+pub async fn open(
+    client: &mut Client<'_>,
+    scope: ToolScope,
+    deadline: Instant,
+) -> Result<Listing, ServerFault> {
+    let work = async {
+        connect(client).await?;
+        list_tools(client, scope).await
+    };
+    match timeout_at(deadline, work).await {
+        // `timeout_at` polls the work before the timer, so it can return a late result.
+        Ok(listed) if Instant::now() <= deadline => listed,
+        _ => Err(ServerFault::TimedOut),
+    }
+}
+
+async fn connect(client: &mut Client<'_>) -> Result<(), ServerFault> {
+    client.start()?;
+    let era = match negotiate(client).await {
+        // Some servers exit unless `initialize` comes first.
+        Err(ServerFault::Exited) => {
+            client.close().await;
+            client.start()?;
+            handshake(client).await?
+        }
+        negotiated => negotiated?,
+    };
+    client.era = Some(era);
+    client.stage = Stage::Discovery;
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! The Streamable HTTP transport: each message is posted by a task of its own.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::event::EventSender;
+use super::headers::Headers;
+use super::http_endpoint::HttpEndpoint;
+use super::http_exchange::HttpExchange;
+use crate::mcp::fault::ServerFault;
+use crate::mcp::message::{Message, RequestId};
+use crate::model::Endpoint;
+use crate::settings::Token;
+
+/// Responses to the server's own requests are dropped while this many posts that are not requests
+/// are in flight, so that a flood of pings cannot use up memory.
+const MAX_SIDE_POSTS: usize = 64;
+
+pub struct HttpLink {
+    endpoint: Arc<HttpEndpoint>,
+    events: EventSender,
+    tasks: JoinSet<()>,
+    /// Those of the tasks that wait for a response.
+    requests: HashMap<RequestId, AbortHandle>,
+}
+
+impl HttpLink {
+    pub fn new(
+        endpoint: &Endpoint,
+        token: Option<Token>,
+        events: EventSender,
+    ) -> Result<Self, ServerFault> {
+        Ok(Self {
+            endpoint: Arc::new(HttpEndpoint::new(endpoint, token)?),
+            events,
+            tasks: JoinSet::new(),
+            requests: HashMap::new(),
+        })
+    }
+
+    pub fn send(&mut self, message: Message, headers: Headers) {
+        self.forget_finished_tasks();
+        let endpoint = self.endpoint.clone();
+        match &message {
+            Message::Request { id, .. } => {
+                let id = id.clone();
+                let exchange = HttpExchange {
+                    endpoint,
+                    events: self.events.clone(),
+                    id: id.clone(),
+                    headers,
+                };
+                let task = self.tasks.spawn(exchange.run(message));
+                self.requests.insert(id, task);
+            }
+            Message::Response { .. }
+                if self.tasks.len() >= self.requests.len() + MAX_SIDE_POSTS => {}
+            Message::Response { .. } | Message::Notification { .. } => {
+                self.tasks.spawn(async move {
+                    let _ = endpoint.post(&message, &headers).await;
+                });
+            }
+        }
+    }
+
+    /// Posts a notification, and waits until the server has accepted it.
+    pub async fn deliver(&self, message: &Message, headers: &Headers) -> Result<(), ServerFault> {
+        let status = self.endpoint.post(message, headers).await?.status();
+        if status.is_success() {
+            Ok(())
+        } else {
+            Err(ServerFault::Status(status.as_u16()))
+        }
+    }
+
+    /// Closes the request's stream, which is how the 2026-07-28 protocol cancels.
+    pub fn abandon(&mut self, id: &RequestId) {
+        if let Some(task) = self.requests.remove(id) {
+            task.abort();
+        }
+    }
+
+    pub async fn close(&mut self, headers: &Headers) {
+        self.tasks.shutdown().await;
+        self.endpoint.end_session(headers).await;
+    }
+
+    fn forget_finished_tasks(&mut self) {
+        while self.tasks.try_join_next().is_some() {}
+        self.requests.retain(|_, task| !task.is_finished());
+    }
+}

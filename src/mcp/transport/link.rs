@@ -1,0 +1,93 @@
+//! A connection over either transport: messages go out, and events come back.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use tokio::sync::mpsc;
+
+use super::event::LinkEvent;
+use super::headers::Headers;
+use super::http_link::HttpLink;
+use super::stdio_link::StdioLink;
+use crate::emit::Server;
+use crate::mcp::fault::ServerFault;
+use crate::mcp::message::{Message, RequestId};
+use crate::mcp::process::Closing;
+use crate::model::Connection;
+
+const MAX_QUEUED_EVENTS: usize = 16;
+
+pub struct Link {
+    kind: LinkKind,
+    events: mpsc::Receiver<LinkEvent>,
+}
+
+enum LinkKind {
+    Stdio(Box<StdioLink>),
+    Http(HttpLink),
+}
+
+impl Link {
+    /// Only a stdio server writes to `log` and counts `stray_lines`.
+    pub fn start(
+        server: &Server,
+        log: Option<File>,
+        stray_lines: Arc<AtomicUsize>,
+    ) -> Result<Self, ServerFault> {
+        let (sender, events) = mpsc::channel(MAX_QUEUED_EVENTS);
+        let kind = match server.connection() {
+            Connection::Stdio(process) => {
+                let link = StdioLink::start(server, process, log, stray_lines, sender)?;
+                LinkKind::Stdio(Box::new(link))
+            }
+            Connection::Http(endpoint) => {
+                LinkKind::Http(HttpLink::new(endpoint, server.token.clone(), sender)?)
+            }
+        };
+        Ok(Self { kind, events })
+    }
+
+    /// Safe to interrupt.
+    pub async fn next_event(&mut self) -> Option<LinkEvent> {
+        self.events.recv().await
+    }
+
+    /// Queues a message. Only HTTP has a place for `headers`.
+    pub fn send(&mut self, message: Message, headers: Headers) -> Result<(), ServerFault> {
+        match &mut self.kind {
+            LinkKind::Stdio(link) => link.send(&message),
+            LinkKind::Http(link) => {
+                link.send(message, headers);
+                Ok(())
+            }
+        }
+    }
+
+    /// Sends a notification that later messages must not overtake.
+    pub async fn deliver(&mut self, message: Message, headers: Headers) -> Result<(), ServerFault> {
+        match &mut self.kind {
+            LinkKind::Stdio(link) => link.send(&message),
+            LinkKind::Http(link) => link.deliver(&message, &headers).await,
+        }
+    }
+
+    /// Stops reading the response to a request, where it has a stream of its own.
+    pub fn abandon(&mut self, id: &RequestId) {
+        if let LinkKind::Http(link) = &mut self.kind {
+            link.abandon(id);
+        }
+    }
+
+    pub async fn close(&mut self, headers: Headers) -> Closing {
+        // Otherwise a task could wait for ever to report an event that nobody reads.
+        self.events.close();
+        match &mut self.kind {
+            LinkKind::Stdio(link) => link.close().await,
+            LinkKind::Http(link) => {
+                link.close(&headers).await;
+                Closing::Confirmed
+            }
+        }
+    }
+}

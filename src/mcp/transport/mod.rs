@@ -1,0 +1,13 @@
+//! The two transports, stdio and Streamable HTTP, behind one [`Link`].
+
+mod event;
+mod headers;
+mod http_endpoint;
+mod http_exchange;
+mod http_link;
+mod link;
+mod stdio_link;
+
+pub use event::LinkEvent;
+pub use headers::Headers;
+pub use link::Link;

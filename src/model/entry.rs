@@ -1,0 +1,207 @@
+//! One server as the rules see it, whichever file it came from.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use crate::document::{Member, Node, Span, Text};
+use crate::launch::{CommandLine, Launch};
+use crate::plain_values::PlainValues;
+use crate::text::Style;
+
+/// How an entry says that its server is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    /// A local process.
+    Stdio,
+    /// Streamable HTTP.
+    Http,
+    /// The deprecated HTTP+SSE transport.
+    Sse,
+    /// A WebSocket.
+    Ws,
+    /// Launched by something other than this entry, such as an editor's extension.
+    External,
+    /// The entry does not say.
+    Unknown,
+}
+
+/// What the rules need to know about the host that reads an entry.
+pub struct Conventions {
+    pub title: &'static str,
+    /// The references that the host expands. The first is the one to suggest.
+    pub references: &'static [Style],
+    pub reference_evidence: Evidence,
+    /// The key of the list that hides a server's other tools.
+    pub allowlist_key: Option<&'static str>,
+    /// The keys that let tools run without asking.
+    pub approval_keys: &'static [&'static str],
+    /// Whether only `COPILOT_MCP_` secrets reach the server.
+    pub needs_copilot_prefix: bool,
+}
+
+/// How well a fact about a host is known. Only a documented fact can make a finding an error.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    Documented,
+    Unconfirmed,
+}
+
+/// Whose file an entry is in.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Profile,
+    Host(&'static Conventions),
+}
+
+/// What of a profile can collide with another.
+#[derive(Default)]
+pub struct Identity {
+    pub id: Text,
+    pub tools: Vec<Text>,
+}
+
+impl Identity {
+    /// Of a profile that is in no file, so that nothing can be reported at it.
+    pub fn new(id: &str, tools: &[String]) -> Self {
+        let unplaced = |value: &str| Text::new(value, Span::default());
+        Self {
+            id: unplaced(id),
+            tools: tools.iter().map(|tool| unplaced(tool)).collect(),
+        }
+    }
+}
+
+/// A variable or a header.
+pub struct Pair {
+    pub name: Text,
+    pub value: Text,
+}
+
+pub struct Entry<'a> {
+    pub origin: Origin,
+    /// The key in a host's file, or a profile's `Id`.
+    pub name: Text,
+    /// The whole entry, with the keys that no field below stands for.
+    pub node: Cow<'a, Node>,
+    pub transport: Transport,
+    pub command: Option<Text>,
+    pub args: Vec<Text>,
+    pub env: Vec<Pair>,
+    pub cwd: Option<Text>,
+    pub url: Option<Text>,
+    pub headers: Vec<Pair>,
+    /// The tools that the entry limits the server to, if it does.
+    pub allowlist: Option<Vec<Text>>,
+    pub plain: PlainValues,
+    /// Empty until [`Entry::read_launch`] is called.
+    pub launch: Launch,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(origin: Origin, name: Text, node: Cow<'a, Node>) -> Self {
+        Self {
+            origin,
+            name,
+            node,
+            transport: Transport::Unknown,
+            command: None,
+            args: Vec::new(),
+            env: Vec::new(),
+            cwd: None,
+            url: None,
+            headers: Vec::new(),
+            allowlist: None,
+            plain: PlainValues::default(),
+            launch: Launch::default(),
+        }
+    }
+
+    /// Works out what the entry would fetch. The command, its arguments and the variables must be set first.
+    pub fn read_launch(&mut self) {
+        if let Some(command) = &self.command {
+            let variables: Vec<_> = self
+                .env
+                .iter()
+                .map(|pair| (&pair.name, &pair.value))
+                .collect();
+            self.launch = CommandLine {
+                command,
+                args: &self.args,
+                variables: &variables,
+                plain: &self.plain,
+            }
+            .read();
+        }
+    }
+
+    pub fn is_profile(&self) -> bool {
+        matches!(self.origin, Origin::Profile)
+    }
+
+    pub fn host(&self) -> Option<&'static Conventions> {
+        match self.origin {
+            Origin::Profile => None,
+            Origin::Host(conventions) => Some(conventions),
+        }
+    }
+
+    /// Reads the allowlist at `key`. A single string counts as a list of one.
+    pub fn read_allowlist(&mut self, key: &str) {
+        self.allowlist = match self.node.get(key) {
+            Some(list) if list.is_null() => None,
+            Some(list) => Some(
+                list.text()
+                    .map_or_else(|| self.node.texts_at(key), |tool| vec![tool]),
+            ),
+            None => None,
+        };
+    }
+
+    pub fn allowed_tools(&self) -> &[Text] {
+        self.allowlist.as_deref().unwrap_or_default()
+    }
+
+    /// Every value that shapes the launch.
+    pub fn launch_values(&self) -> impl Iterator<Item = &Text> {
+        let pairs = self.env.iter().chain(&self.headers).map(|pair| &pair.value);
+        self.command
+            .iter()
+            .chain(&self.args)
+            .chain(&self.cwd)
+            .chain(&self.url)
+            .chain(pairs)
+    }
+
+    /// The variables that the entry sets, in its map and on its command line.
+    pub fn variables(&self) -> impl Iterator<Item = (&Text, &Text)> {
+        let assigned = self
+            .launch
+            .assignments
+            .iter()
+            .map(|(name, value)| (name, value));
+        self.env
+            .iter()
+            .map(|pair| (&pair.name, &pair.value))
+            .chain(assigned)
+    }
+
+    /// The entry's address, and those that a bridge connects to.
+    pub fn addresses(&self) -> impl Iterator<Item = &Text> {
+        self.url.iter().chain(&self.launch.remotes)
+    }
+}
+
+impl Pair {
+    /// The members of the object at `key` whose values are scalars.
+    pub fn all_at(node: &Node, key: &str) -> Vec<Self> {
+        let pair = |member: &Member| {
+            Some(Self {
+                name: member.key.clone(),
+                value: member.node.text()?,
+            })
+        };
+        node.members_at(key).iter().filter_map(pair).collect()
+    }
+}

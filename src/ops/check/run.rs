@@ -1,0 +1,226 @@
+//! Gathering the files of a check, and making its report.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::imported_together::{add_what_import_reads, compare_descriptors};
+use super::sift::{Sifted, is_candidate, sift};
+use super::walk::{Found, WORTH_THREADS, Walker};
+use crate::diagnostic::Diagnostic;
+use crate::document::{self, Document, Syntax};
+use crate::formats::CONFIG_FILE;
+use crate::hosts;
+use crate::lint::{
+    self, Config, Contents, File, FileKind, Finding, LintedFile, Linter, Report, diagnose,
+};
+use crate::policy::{Dialect, Policy, PolicyFile};
+use crate::secrets::mask_path;
+
+/// What to check, and how. The default checks the current folder.
+#[derive(Clone, Debug, Default)]
+pub struct Check {
+    /// Files, folders, or `-` for standard input.
+    pub paths: Vec<PathBuf>,
+    /// Reads each named file as this kind.
+    pub read_as: Option<FileKind>,
+    /// Passes over a named file that a walk would not pick, for a hook that is given every changed file.
+    pub skip_others: bool,
+    /// Adds the user's own host files.
+    pub user_files: bool,
+    /// Also enters what `.gitignore` names.
+    pub no_ignore: bool,
+    /// Where exclusions and waivers come from.
+    pub config: ConfigSource,
+    /// Policy files to judge each server by.
+    pub policies: Vec<PathBuf>,
+    /// Whose reading of policy files applies.
+    pub dialect: Dialect,
+}
+
+/// Where a check's configuration is.
+#[derive(Clone, Debug, Default)]
+pub enum ConfigSource {
+    /// `mcpermit.toml` in the current folder, or else in the one folder that is checked.
+    #[default]
+    Nearby,
+    /// This file.
+    File(PathBuf),
+    /// Nothing is excluded or waived.
+    None,
+}
+
+impl Check {
+    /// Runs the check. A file that cannot be read is a finding, and does not stop the others.
+    pub fn run(&self) -> Report {
+        let current_folder = [PathBuf::from(".")];
+        let paths = if self.paths.is_empty() {
+            &current_folder[..]
+        } else {
+            &self.paths
+        };
+        let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
+        let mut report = Report::default();
+        let linter = self.linter(&mut report.findings);
+
+        let mut files = self.lint_named_files(&named, &linter);
+        if self.user_files {
+            for (path, host) in hosts::user_files() {
+                files.push(linter.lint(
+                    &path,
+                    document::read_regular_file(&path),
+                    Some(FileKind::host(host)),
+                ));
+            }
+        }
+        let walker = Walker::new(&linter, !self.no_ignore);
+        for folder in &folders {
+            let mut found = walk_into(&mut report, &walker, folder);
+            let is_named = !self.paths.is_empty();
+            if is_named {
+                add_what_import_reads(&mut found, folder, &linter);
+            }
+            // Beside the user's own files, the current folder is only checked in passing.
+            if found.is_empty() && (is_named || files.is_empty()) {
+                let nothing = File {
+                    document: &Document::default(),
+                    contents: Contents::EmptyFolder,
+                };
+                report.findings.extend(diagnose(
+                    folder,
+                    nothing.document,
+                    lint::check_file(&nothing, None),
+                ));
+            }
+            files.extend(found);
+        }
+        finish(report, files, &folders, &linter)
+    }
+
+    /// Checks `text` as if it were saved at `path`, in the place of [`Check::paths`]. The file need not exist.
+    pub fn lint_text(&self, path: &Path, text: &str) -> Report {
+        let mut report = Report::default();
+        let linter = self.linter(&mut report.findings);
+        let file = linter.lint(path, Ok(text.as_bytes().to_vec()), self.read_as);
+        finish(report, vec![file], &[], &linter)
+    }
+
+    /// What is wrong with the configuration or the policy is added to `findings`.
+    fn linter(&self, findings: &mut Vec<Diagnostic>) -> Linter {
+        Linter::new(
+            self.read_config(findings),
+            self.read_policy(findings),
+            self.dialect,
+        )
+    }
+
+    fn read_config(&self, findings: &mut Vec<Diagnostic>) -> Config {
+        // Only a file that was named may be a pipe.
+        let (path, bytes) = match (&self.config, self.nearby_config()) {
+            (ConfigSource::File(path), _) => (path.clone(), document::read_file(path)),
+            (ConfigSource::Nearby, Some(path)) => {
+                (path.clone(), document::read_regular_file(&path))
+            }
+            _ => return Config::default(),
+        };
+        let (config, mistakes) = Config::read(&path, Document::from_read(bytes, Syntax::Toml));
+        findings.extend(mistakes);
+        config
+    }
+
+    fn nearby_config(&self) -> Option<PathBuf> {
+        let mut candidates = vec![PathBuf::from(CONFIG_FILE)];
+        if let [only] = self.paths.as_slice() {
+            candidates.push(only.join(CONFIG_FILE));
+        }
+        candidates.into_iter().find(|path| path.exists())
+    }
+
+    /// A policy's own errors are findings too, or a broken denylist would look like a clean verdict.
+    fn read_policy(&self, findings: &mut Vec<Diagnostic>) -> Option<Policy> {
+        if self.policies.is_empty() {
+            return None;
+        }
+        let mut policy_files = Vec::new();
+        for (path, document) in Policy::documents(self.dialect, &self.policies) {
+            let contents =
+                Contents::Policy(Box::new(PolicyFile::read(path, &document, self.dialect)));
+            let file = File {
+                document: &document,
+                contents,
+            };
+            let errors = lint::check_file(&file, None)
+                .into_iter()
+                .filter(Finding::is_error)
+                .collect();
+            findings.extend(diagnose(path, &document, errors));
+            if let Contents::Policy(policy_file) = file.contents {
+                policy_files.push(*policy_file);
+            }
+        }
+        Some(Policy::of(self.dialect, policy_files))
+    }
+
+    fn lint_named_files(&self, paths: &[&PathBuf], linter: &Linter) -> Vec<LintedFile> {
+        let lint = |path: &&PathBuf| {
+            if self.skip_others {
+                lint_if_relevant(path, linter)
+            } else {
+                Some(linter.lint(path, document::read_file_or_input(path), self.read_as))
+            }
+        };
+        if paths.len() < WORTH_THREADS {
+            paths.iter().filter_map(lint).collect()
+        } else {
+            paths.par_iter().filter_map(lint).collect()
+        }
+    }
+}
+
+/// Lints a named file only if a walk would pick it.
+fn lint_if_relevant(path: &Path, linter: &Linter) -> Option<LintedFile> {
+    let absolute = linter.absolute(path);
+    if !is_candidate(&absolute) {
+        return None;
+    }
+    match sift(&absolute, None) {
+        Sifted::Relevant(document, kind) => Some(linter.lint_parsed(path, *document, kind)),
+        Sifted::Unrelated => None,
+    }
+}
+
+/// The files of `folder`. What was skipped goes straight into `report`.
+fn walk_into(report: &mut Report, walker: &Walker<'_>, folder: &Path) -> Vec<LintedFile> {
+    let mut files = Vec::new();
+    for found in walker.walk(folder) {
+        match found {
+            Found::File(file) => files.push(*file),
+            Found::Ignored(path) => report.ignored.push(mask_path(&path)),
+            Found::Excluded(path) => report.excluded.push(mask_path(&path)),
+        }
+    }
+    files
+}
+
+/// Runs the rules that need every file, and puts all of it into `report`.
+fn finish(
+    mut report: Report,
+    mut files: Vec<LintedFile>,
+    walked_folders: &[&PathBuf],
+    linter: &Linter,
+) -> Report {
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(linter.absolute(&file.path)));
+    compare_descriptors(&mut files, walked_folders, linter);
+    for file in files {
+        report.files.push(file.summary);
+        report.findings.extend(file.diagnostics);
+        report.waived += file.waived;
+    }
+    report
+        .findings
+        .extend(linter.config.unused_waivers(walked_folders));
+    report.put_in_order();
+    report
+}

@@ -1,0 +1,112 @@
+//! A host's entry as a descriptor.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::address::address_without_credentials;
+use super::arguments::words_without_credentials;
+use super::notes::Notes;
+use super::paths::{is_relative_path, with_home};
+use crate::document::{Span, Text};
+use crate::launch::split_command_line;
+use crate::model::{Entry, Pair, Transport};
+use crate::secrets::{in_node, is_credential_name, mask_secrets, safe_name};
+use crate::text::has_reference;
+
+/// The keys of a descriptor that say how the entry's server is reached, in their usual order.
+pub fn launch_keys(entry: &Entry<'_>, notes: &mut Notes) -> Vec<(&'static str, Value)> {
+    let mut keys = match (&entry.command, &entry.url) {
+        (Some(command), _) => local_keys(entry, command, notes),
+        (None, Some(url)) => vec![
+            (
+                "Transport",
+                json!(if entry.transport == Transport::Sse {
+                    "sse"
+                } else {
+                    "http"
+                }),
+            ),
+            ("Url", json!(address_without_credentials(url, notes))),
+            (
+                "Headers",
+                json!(literal_pairs(entry, &entry.headers, "header", notes)),
+            ),
+        ],
+        (None, None) => Vec::new(),
+    };
+    keys.retain(|(_, value)| !value.is_null() && *value != json!([]) && *value != json!({}));
+    keys
+}
+
+fn local_keys(entry: &Entry<'_>, command: &Text, notes: &mut Notes) -> Vec<(&'static str, Value)> {
+    let mut words = split_command_line(command).unwrap_or_else(|| vec![command.value.clone()]);
+    words.extend(entry.args.iter().map(|word| word.value.clone()));
+    let words = words_without_credentials(&words, notes);
+    let args = words.get(1..).unwrap_or_default();
+    let environment = literal_pairs(entry, &entry.env, "variable", notes);
+    let folder = entry.cwd.as_deref().map(|folder| match folder {
+        "${workspaceFolder}" => ".".to_owned(),
+        _ => mask_secrets(&with_home(folder)),
+    });
+    if folder.is_none()
+        && let Some(relative) = args.iter().find(|word| is_relative_path(word))
+    {
+        notes.to_do.push(format!(
+            "`{}` is relative, and a profile starts in a private folder; make it absolute",
+            safe_name(relative)
+        ));
+    }
+    vec![
+        ("Transport", json!("stdio")),
+        ("Command", json!(words.first())),
+        ("Args", json!(args)),
+        ("Environment", json!(environment)),
+        ("WorkingDirectory", json!(folder)),
+    ]
+}
+
+/// The variables or headers that are neither a credential nor filled in by the host. `noun` says which they are.
+fn literal_pairs(
+    entry: &Entry<'_>,
+    pairs: &[Pair],
+    noun: &str,
+    notes: &mut Notes,
+) -> IndexMap<String, String> {
+    let secret_spans: HashSet<Span> = in_node(&entry.node)
+        .iter()
+        .map(|holder| holder.span)
+        .collect();
+    let holds_secret =
+        |text: &Text| secret_spans.contains(&text.span) || mask_secrets(text) != text.value;
+    let mut kept = IndexMap::new();
+    for Pair { name, value } in pairs {
+        let what = format!("the {noun} `{}`", safe_name(name));
+        let text = with_home(value);
+        if holds_secret(value)
+            || holds_secret(name)
+            || (is_credential_name(name) && has_reference(&text))
+        {
+            notes.dropped_credential(&what);
+        } else if has_reference(&text) {
+            notes.to_do.push(format!("{what} was dropped: its value comes from the host; write it out, unless it is a secret"));
+        } else {
+            kept.insert(name.value.clone(), text);
+        }
+    }
+    kept
+}
+
+/// The exact names that the entry already allows.
+pub fn allowed_tools(entry: &Entry<'_>) -> Vec<String> {
+    let hidden = ["excludeTools", "disabled_tools"]
+        .into_iter()
+        .flat_map(|key| entry.node.items_at(key));
+    let hidden: HashSet<&str> = hidden.filter_map(|tool| tool.as_str()).collect();
+    let allowed = entry
+        .allowed_tools()
+        .iter()
+        .filter(|tool| !tool.contains('*') && !hidden.contains(tool.value.as_str()));
+    allowed.map(|tool| mask_secrets(tool)).collect()
+}

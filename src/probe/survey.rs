@@ -1,0 +1,64 @@
+//! Probing one server.
+
+use tokio::time::Instant;
+
+use super::report::{ServerReport, ToolReport};
+use crate::emit::Server;
+use crate::mcp::client::Client;
+use crate::mcp::era::Era;
+use crate::mcp::fault::{ServerFault, Stage};
+use crate::mcp::tools::{Listing, ToolScope, ToolState};
+use crate::mcp::{self, Closing};
+
+/// Opens and closes `client`. The listing is empty unless the whole list was read.
+pub async fn survey_server(
+    mut client: Client<'_>,
+    scope: ToolScope,
+    deadline: Instant,
+    cancel: impl Future<Output = ()>,
+) -> (ServerReport, Listing) {
+    let server = client.server;
+    let started = Instant::now();
+    let listed = tokio::select! {
+        biased;
+        () = cancel => Err(ServerFault::Cancelled),
+        listed = mcp::open(&mut client, scope, deadline) => listed,
+    };
+    let closed = client.close().await == Closing::Confirmed;
+    let tools = match &listed {
+        Ok(listing) if scope == ToolScope::Allowlisted => allowlisted_tools(server, listing),
+        _ => Vec::new(),
+    };
+    let are_tools_ready = tools.iter().all(|tool| tool.state == ToolState::Ready);
+    let mut report = ServerReport {
+        id: server.id().clone(),
+        passed: true,
+        stage: None,
+        reason: None,
+        message: None,
+        protocol_version: client.era.map(Era::version),
+        closed,
+        tools,
+        stray_lines: client.stray_lines(),
+        milliseconds: started.elapsed().as_millis(),
+    };
+    if !closed {
+        report.fail(server, Stage::Shutdown, ServerFault::Unconfirmed);
+    } else if let Err(fault) = listed {
+        report.fail(server, client.stage, fault);
+    } else if !are_tools_ready {
+        report.fail(server, Stage::Discovery, ServerFault::ToolsNotReady);
+    }
+    (report, listed.unwrap_or_default())
+}
+
+fn allowlisted_tools(server: &Server, listing: &Listing) -> Vec<ToolReport> {
+    server
+        .tools()
+        .iter()
+        .map(|name| ToolReport {
+            name: name.clone(),
+            state: listing.state(name),
+        })
+        .collect()
+}

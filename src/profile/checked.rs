@@ -1,0 +1,180 @@
+//! A profile: a descriptor that has passed the rules.
+
+use std::fmt;
+
+use crate::document::Document;
+use crate::error::{Misfit, Refusal};
+use crate::formats::{Descriptor, ToolKeys, TransportName};
+use crate::lint::{self, File, Finding};
+use crate::model::{
+    Connection, Endpoint, Identity, Process, ProfileId, expand_home, is_host_token_variable,
+};
+use crate::text::{expands_in_copilot, printable_json};
+
+/// Who defined a profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// mcpermit's own catalogue.
+    BuiltIn,
+    /// A descriptor.
+    Custom,
+}
+
+/// A server's definition that passed every rule. It carries no switch and no secret.
+#[derive(Clone, PartialEq)]
+pub struct Profile {
+    id: ProfileId,
+    kind: Kind,
+    descriptor: Descriptor,
+}
+
+impl Profile {
+    /// The custom profile of a descriptor with these findings, unless one of them is an error.
+    pub(crate) fn if_sound(descriptor: Option<Descriptor>, findings: &[Finding]) -> Option<Self> {
+        if findings.iter().any(Finding::is_error) {
+            return None;
+        }
+        let descriptor = Descriptor {
+            schema: String::new(),
+            enabled: None,
+            is_built_in: false,
+            ..descriptor?
+        };
+        Some(Self {
+            id: ProfileId::new(&descriptor.id)?,
+            kind: Kind::Custom,
+            descriptor,
+        })
+    }
+
+    pub(super) fn built_in(descriptor: Descriptor) -> Self {
+        let id = ProfileId::new(&descriptor.id).expect("a built-in ID is well formed");
+        Self {
+            id,
+            kind: Kind::BuiltIn,
+            descriptor,
+        }
+    }
+
+    /// The profile's ID.
+    pub fn id(&self) -> &ProfileId {
+        &self.id
+    }
+
+    /// Who defined it.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The allowlist.
+    pub fn tools(&self) -> &[String] {
+        &self.descriptor.tools
+    }
+
+    pub(crate) fn descriptor(&self) -> &Descriptor {
+        &self.descriptor
+    }
+
+    /// The name of the secret that is bound to `Authorization`.
+    pub(crate) fn secret_name(&self) -> Option<&str> {
+        self.descriptor
+            .header_secret_refs
+            .values()
+            .next()
+            .map(String::as_str)
+    }
+
+    pub(crate) fn to_document(&self) -> Document {
+        Document::json(&printable_json(&self.descriptor))
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        Identity::new(self.id.as_str(), self.tools())
+    }
+
+    /// What the rules find in it now, as a custom profile.
+    pub(super) fn findings(&self) -> Vec<Finding> {
+        // Only a profile that is about to be asked for its tools has none.
+        let tool_keys = if self.tools().is_empty() {
+            ToolKeys::Neither
+        } else {
+            ToolKeys::Both
+        };
+        lint::check_file(&File::read_descriptor(&self.to_document(), tool_keys), None)
+    }
+
+    /// The launch as it is written, `{home}` included.
+    pub(crate) fn written_connection(&self) -> Connection {
+        let Descriptor {
+            command,
+            args,
+            environment,
+            working_directory,
+            url,
+            headers,
+            ..
+        } = self.descriptor.clone();
+        match self.descriptor.transport {
+            TransportName::Http => Connection::Http(Endpoint { url, headers }),
+            TransportName::Stdio => {
+                let env = environment
+                    .into_iter()
+                    .filter(|(name, _)| !is_host_token_variable(name))
+                    .collect();
+                let cwd = if matches!(working_directory.as_str(), "" | ".") {
+                    None
+                } else {
+                    Some(working_directory)
+                };
+                Connection::Stdio(Process {
+                    command,
+                    args,
+                    env,
+                    cwd,
+                })
+            }
+        }
+    }
+
+    /// The launch for this user.
+    pub(crate) fn connection(&self) -> Result<Connection, Refusal> {
+        let mut connection = self.written_connection();
+        if let Connection::Stdio(Process {
+            command,
+            args,
+            env,
+            cwd,
+        }) = &mut connection
+        {
+            for text in [command]
+                .into_iter()
+                .chain(args)
+                .chain(env.values_mut())
+                .chain(cwd)
+            {
+                match expand_home(text) {
+                    Some(expanded) if !expands_in_copilot(&expanded) => *text = expanded,
+                    _ => return Err(Refusal::Unfit(self.id.clone(), Misfit::UnusableHome)),
+                }
+            }
+        }
+        Ok(connection)
+    }
+
+    /// Whether it starts in mcpermit's own folder.
+    pub(crate) fn starts_privately(&self) -> bool {
+        self.descriptor.transport == TransportName::Stdio
+            && self.descriptor.working_directory.is_empty()
+    }
+}
+
+impl fmt::Debug for Profile {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Profile")
+            .field("id", &self.id)
+            .field("kind", &self.kind)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,167 @@
+//! What a person is told before they consent to a profile.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::checked::{Kind, Profile};
+use crate::formats::TransportName;
+use crate::model::{AZURE, Connection, GITHUB_REVIEW_CONTEXT, ProfileId};
+use crate::secrets::mask_prose;
+use crate::text::printable;
+
+/// What a person is told before they consent. `Display` gives it as lines that are safe to print.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Disclosure {
+    /// The author's name for it.
+    pub display_name: String,
+    /// The author's description.
+    pub description: String,
+    /// What the author says that it can do. Nothing enforces this.
+    pub declared_capabilities: Vec<String>,
+    /// Whether `destination` is started or called.
+    #[serde(skip)]
+    pub transport: TransportName,
+    /// The command line or the address.
+    pub destination: String,
+    /// Absent where it starts in mcpermit's private folder.
+    pub working_directory: Option<String>,
+    /// By name only.
+    pub variables: Vec<String>,
+    /// A custom profile's by name only.
+    pub headers: Vec<String>,
+    /// The names whose values the author declared to be neither a credential nor a launch.
+    pub plain_values: Vec<String>,
+    /// The allowlist.
+    #[serde(skip)]
+    pub tools: Vec<String>,
+    /// Whether the tools' definitions are pinned.
+    pub pinned: bool,
+    /// The sentences of [`Profile::disclosure`].
+    pub scope: Vec<&'static str>,
+}
+
+impl Profile {
+    /// Everything to show to the person who is asked for consent.
+    pub fn disclose(&self) -> Disclosure {
+        let written = self.descriptor();
+        let fixed_headers = written
+            .headers
+            .iter()
+            .map(|(name, value)| match self.kind() {
+                Kind::BuiltIn => format!("{name}: {value}"),
+                Kind::Custom => name.clone(),
+            });
+        let bound_headers = written
+            .header_secret_refs
+            .keys()
+            .map(|name| format!("{name} (from the keyring)"));
+        Disclosure {
+            display_name: written.display_name.clone(),
+            description: written.description.clone(),
+            declared_capabilities: written.declared_capabilities.clone(),
+            transport: written.transport,
+            destination: match self.written_connection() {
+                Connection::Stdio(process) => process
+                    .words()
+                    .iter()
+                    .map(|word| quoted_if_needed(word))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+                Connection::Http(endpoint) => endpoint.url,
+            },
+            working_directory: Some(written.working_directory.clone())
+                .filter(|folder| !folder.is_empty()),
+            variables: written.environment.keys().cloned().collect(),
+            headers: fixed_headers.chain(bound_headers).collect(),
+            plain_values: written.plain_values.clone(),
+            tools: written.tools.clone(),
+            pinned: !written.pinned_tools.is_empty(),
+            scope: self.disclosure(),
+        }
+    }
+
+    /// What a person agrees to by enabling it, in a few sentences.
+    pub fn disclosure(&self) -> Vec<&'static str> {
+        let mut sentences = match self.kind() {
+            Kind::BuiltIn => built_in_scope(self.id()).to_vec(),
+            Kind::Custom => vec![
+                "mcpermit does not certify a custom profile as read-only: its tools may change things.",
+            ],
+        };
+        if self.descriptor().transport == TransportName::Stdio {
+            sentences.push("A local server runs with all of your rights.");
+        }
+        sentences.push("What its tools return reaches the model's provider, and even read-only data can be sensitive.");
+        sentences
+    }
+}
+
+/// The quotes only show where the word ends. No shell ever reads the line.
+fn quoted_if_needed(word: &str) -> String {
+    if word.is_empty() || word.contains([' ', '"', '\'']) {
+        serde_json::json!(word).to_string()
+    } else {
+        word.to_owned()
+    }
+}
+
+fn built_in_scope(id: &ProfileId) -> &'static [&'static str] {
+    match id.as_str() {
+        AZURE => &[
+            "It needs Node.js and an Azure sign-in, and npx may download its package.",
+            "Requests go to Azure as you; the names and IDs of your subscriptions and resource groups come back.",
+        ],
+        GITHUB_REVIEW_CONTEXT => &[
+            "Your token and the model's requests go to GitHub; files, issues and pull requests come back, private ones too.",
+            "Limit the token to chosen repositories, and to reading Contents, Issues, Pull requests and Metadata.",
+        ],
+        _ => &[
+            "The model's queries, which may quote your work, go to Microsoft; public documentation comes back.",
+        ],
+    }
+}
+
+impl fmt::Display for Disclosure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.transport {
+            TransportName::Stdio => "Runs:",
+            TransportName::Http => "Calls:",
+        };
+        let mut unchecked = self.plain_values.join(", ");
+        if !unchecked.is_empty() {
+            unchecked += " (`PlainValues`: declared to be neither a credential nor a launch)";
+        }
+        let rows = [
+            ("Name:", self.display_name.clone()),
+            (
+                "About:",
+                self.description
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
+            ("Declares:", self.declared_capabilities.join(", ")),
+            (verb, self.destination.clone()),
+            (
+                "Starts in:",
+                self.working_directory.clone().unwrap_or_default(),
+            ),
+            ("Variables:", self.variables.join(", ")),
+            ("Headers:", self.headers.join("; ")),
+            ("Unchecked:", unchecked),
+            (
+                "Tools:",
+                self.tools.join(", ") + if self.pinned { " (pinned)" } else { "" },
+            ),
+        ];
+        for (heading, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
+            writeln!(formatter, "{heading:11}{}", printable(&mask_prose(value)))?;
+        }
+        self.scope
+            .iter()
+            .try_for_each(|sentence| writeln!(formatter, "{sentence}"))
+    }
+}

@@ -1,0 +1,65 @@
+//! The one HTTP client, for servers and for registries.
+
+use reqwest::redirect::Policy;
+use url::Url;
+
+use crate::document::MAX_BYTES;
+use crate::model::is_loopback;
+
+const MAX_REDIRECTS: usize = 5;
+
+/// Which redirects a client follows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Redirects {
+    /// None, so that a credential reaches only the address that it is meant for.
+    Never,
+    /// 307 and 308 within the origin.
+    SameOrigin,
+}
+
+/// A client for requests to the origin of `url`.
+pub fn client(url: &Url, redirects: Redirects) -> reqwest::Result<reqwest::Client> {
+    let origin = url.origin();
+    let policy = Policy::custom(move |attempt| {
+        let is_safe =
+            matches!(attempt.status().as_u16(), 307 | 308) && attempt.url().origin() == origin;
+        if redirects == Redirects::SameOrigin
+            && is_safe
+            && attempt.previous().len() <= MAX_REDIRECTS
+        {
+            attempt.follow()
+        } else {
+            attempt.stop()
+        }
+    });
+    let mut builder = reqwest::Client::builder()
+        .redirect(policy)
+        .referer(false)
+        .user_agent(concat!("mcpermit/", env!("CARGO_PKG_VERSION")));
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+    }
+    if url.scheme() == "http" && is_loopback(url) {
+        // Loading the system's certificates takes longer than a whole local probe.
+        builder = builder.tls_certs_only([]);
+    }
+    builder.build()
+}
+
+/// Why a response has no usable body.
+pub enum BodyError {
+    TooLarge,
+    Broken,
+}
+
+/// The whole body, which may be no larger than a document.
+pub async fn read_body(mut response: reqwest::Response) -> Result<Vec<u8>, BodyError> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|_| BodyError::Broken)? {
+        if body.len() + chunk.len() > MAX_BYTES {
+            return Err(BodyError::TooLarge);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}

@@ -1,0 +1,5 @@
+//! The network: one HTTP client, and the registries that are read through it.
+
+pub mod http;
+#[cfg(feature = "cli")]
+pub mod registry;

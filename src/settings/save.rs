@@ -1,0 +1,157 @@
+//! Changing the settings file: under a lock, atomically, and with a backup where text would be lost.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::load::Outcome;
+use super::state::{Settings, Slot};
+use super::store::{Snapshot, Store};
+use crate::document::Document;
+use crate::error::{Error, Result};
+use crate::files::{self, Access, Effect, Lock, Replacement};
+
+/// The result of a change.
+#[derive(Debug)]
+pub struct Saved<T> {
+    /// What the change has to tell.
+    pub value: T,
+    /// Whether the settings changed, or in a dry run would.
+    pub changed: bool,
+    /// The old file, where the save dropped something that was not asked for.
+    pub backup: Option<Backup>,
+}
+
+/// An owner-only copy of a file as it was.
+#[derive(Debug, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Backup {
+    /// Where it is.
+    #[serde(serialize_with = "serialize_path")]
+    pub path: PathBuf,
+    /// Whether a credential is written in it.
+    pub holds_secret: bool,
+}
+
+fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+impl Snapshot {
+    /// Asks for a backup if two entries share an ID that is about to go, because the user may have meant only one.
+    pub fn back_up_if_id_is_shared(&mut self, is_going: impl Fn(&str) -> bool) {
+        let mut seen = HashSet::new();
+        let mut going = self
+            .loaded
+            .settings
+            .slots
+            .iter()
+            .map(Slot::id)
+            .filter(|id| is_going(id));
+        self.needs_rewrite |= going.any(|id| !seen.insert(id.to_ascii_lowercase()));
+    }
+
+    /// Whether a save would drop text that nobody asked to drop.
+    fn loses_text(&self) -> bool {
+        self.needs_rewrite
+            || self.loaded.is_schema_1
+            || self.document.extensions.comment.is_some()
+            || self
+                .loaded
+                .fates
+                .iter()
+                .any(|fate| fate.outcome == Outcome::Reset)
+    }
+}
+
+/// A change that has been made in memory.
+struct Pending<T> {
+    value: T,
+    snapshot: Snapshot,
+    /// `None` if the file need not change.
+    new_text: Option<String>,
+}
+
+impl Store {
+    pub(crate) fn update<T>(
+        &self,
+        effect: Effect,
+        change: impl Fn(&mut Settings) -> Result<T>,
+    ) -> Result<Saved<T>> {
+        self.rewrite(effect, |snapshot| change(&mut snapshot.loaded.settings))
+    }
+
+    /// Tries `change` first without the lock, so that a refused or empty change creates no file.
+    pub(crate) fn rewrite<T>(
+        &self,
+        effect: Effect,
+        change: impl Fn(&mut Snapshot) -> Result<T>,
+    ) -> Result<Saved<T>> {
+        let Pending {
+            value, new_text, ..
+        } = self.change_in_memory(&change)?;
+        if new_text.is_none() || effect == Effect::DryRun {
+            return Ok(Saved {
+                value,
+                changed: new_text.is_some(),
+                backup: None,
+            });
+        }
+        let _lock = Lock::beside(self.file())?;
+        let Pending {
+            value,
+            snapshot,
+            new_text,
+        } = self.change_in_memory(&change)?;
+        let Some(new_text) = new_text else {
+            return Ok(Saved {
+                value,
+                changed: false,
+                backup: None,
+            });
+        };
+        if self.is_in_root() {
+            files::prepare_start_folder(&self.start_folder())?;
+        }
+        let replacement = Replacement {
+            path: self.file(),
+            old: snapshot.bytes.as_deref(),
+            new: new_text.as_bytes(),
+            access: Access::OwnerOnly,
+            keeps_backup: snapshot.loses_text(),
+        };
+        let backup = replacement.apply()?.map(|path| Backup {
+            path,
+            holds_secret: snapshot.loaded.holds_secret,
+        });
+        Ok(Saved {
+            value,
+            changed: true,
+            backup,
+        })
+    }
+
+    fn change_in_memory<T>(
+        &self,
+        change: impl Fn(&mut Snapshot) -> Result<T>,
+    ) -> Result<Pending<T>> {
+        let mut snapshot = self.snapshot()?;
+        let before = snapshot.loaded.settings.to_json();
+        let value = change(&mut snapshot)?;
+        let after = snapshot.loaded.settings.to_json();
+        if after == before && !snapshot.needs_rewrite {
+            return Ok(Pending {
+                value,
+                snapshot,
+                new_text: None,
+            });
+        }
+        match Document::json(&after).fault {
+            Some(fault) => Err(Error::SettingsPastLimit(fault.message)),
+            None => Ok(Pending {
+                value,
+                snapshot,
+                new_text: Some(after),
+            }),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The settings in memory: the master switch, each entry with its own switch, and the notices.
+
+use std::fmt;
+
+use crate::document::{Node, Value};
+use crate::error::Refusal;
+use crate::formats::{Descriptor, Notice, SCHEMA_VERSION, SavedEntry, SettingsFile};
+use crate::profile::Profile;
+use crate::secrets::safe_name;
+use crate::text::printable_json;
+
+/// The master switch, or a profile's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// A person consented.
+    On,
+    /// Where everything starts.
+    Off,
+}
+
+impl Switch {
+    pub(super) fn on_if(enabled: bool) -> Self {
+        if enabled { Self::On } else { Self::Off }
+    }
+}
+
+/// One item of `Servers`.
+pub(crate) enum Slot {
+    Kept(Box<Profile>, Switch),
+    /// An entry that broke a rule. It stays in the file as it was written, and does nothing.
+    LeftOut {
+        id: String,
+        written: Node,
+    },
+}
+
+/// The settings as a load leaves them.
+pub struct Settings {
+    pub(crate) master: Switch,
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) notices: Vec<Notice>,
+    /// The file's own `$schema`, for editors.
+    pub(super) schema: String,
+}
+
+impl Slot {
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Kept(profile, _) => profile.id().as_str(),
+            Self::LeftOut { id, .. } => id,
+        }
+    }
+}
+
+impl Settings {
+    /// The master switch.
+    pub fn master(&self) -> Switch {
+        self.master
+    }
+
+    /// The profiles that passed the rules, built-ins included, each with its own switch.
+    pub fn profiles(&self) -> impl Iterator<Item = (&Profile, Switch)> {
+        self.slots.iter().filter_map(|slot| match slot {
+            Slot::Kept(profile, switch) => Some((&**profile, *switch)),
+            Slot::LeftOut { .. } => None,
+        })
+    }
+
+    /// What awaits a person's review.
+    pub fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+
+    /// The entries of that ID which broke a rule, as they are written.
+    pub(crate) fn left_out(&self, wanted: &str) -> Vec<&Node> {
+        let written = self.slots.iter().filter_map(|slot| match slot {
+            Slot::LeftOut { id, written } if id.eq_ignore_ascii_case(wanted) => Some(written),
+            _ => None,
+        });
+        written.collect()
+    }
+
+    pub(crate) fn notice(&self, id: &str) -> Option<&Notice> {
+        self.notices
+            .iter()
+            .find(|notice| notice.id.eq_ignore_ascii_case(id))
+    }
+
+    pub(crate) fn find(&self, id: &str) -> Result<(&Profile, Switch), Refusal> {
+        if let Some(found) = self.profiles().find(|(profile, _)| profile.id().is(id)) {
+            return Ok(found);
+        }
+        if let Some(notice) = self.notice(id) {
+            return Err(needs_review(notice));
+        }
+        match self
+            .profiles()
+            .find(|(profile, _)| profile.tools().iter().any(|tool| tool == id))
+        {
+            Some((owner, _)) => Err(Refusal::IsTool(safe_name(id), owner.id().clone())),
+            None => Err(Refusal::Unknown(safe_name(id))),
+        }
+    }
+
+    pub(crate) fn set_switch(&mut self, id: &str, to: Switch) {
+        for slot in self
+            .slots
+            .iter_mut()
+            .filter(|slot| slot.id().eq_ignore_ascii_case(id))
+        {
+            match slot {
+                Slot::Kept(_, switch) => *switch = to,
+                // Otherwise it would come back on when its typo is corrected.
+                Slot::LeftOut { written, .. } => set_written_switch(written, to),
+            }
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        let servers = self.slots.iter().map(|slot| match slot {
+            Slot::Kept(profile, switch) => SavedEntry::Profile(Box::new(Descriptor {
+                enabled: Some(*switch == Switch::On),
+                ..profile.descriptor().clone()
+            })),
+            Slot::LeftOut { written, .. } => SavedEntry::LeftOut(written),
+        });
+        printable_json(&SettingsFile {
+            schema: self.schema.clone(),
+            schema_version: SCHEMA_VERSION,
+            enabled: self.master == Switch::On,
+            servers: servers.collect(),
+            review_required: self.notices.clone(),
+        })
+    }
+
+    pub(crate) fn clear_notice(&mut self, id: &str) {
+        self.notices
+            .retain(|notice| !notice.id.eq_ignore_ascii_case(id));
+    }
+
+    /// Deletes every entry whose ID is chosen, and its notice.
+    pub(crate) fn delete(&mut self, is_chosen: impl Fn(&str) -> bool) {
+        self.slots.retain(|slot| !is_chosen(slot.id()));
+        self.notices.retain(|notice| !is_chosen(&notice.id));
+    }
+}
+
+fn set_written_switch(entry: &mut Node, to: Switch) {
+    let Value::Object(members) = &mut entry.value else {
+        return;
+    };
+    for member in members
+        .iter_mut()
+        .filter(|member| member.key.eq_ignore_ascii_case("Enabled"))
+    {
+        member.node.value = Value::Bool(to == Switch::On);
+    }
+}
+
+pub(super) fn needs_review(notice: &Notice) -> Refusal {
+    Refusal::NeedsReview(notice.id(), notice.reason())
+}
+
+/// Leaves out the entries that broke a rule, because they may hold a secret.
+impl fmt::Debug for Settings {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Settings")
+            .field("master", &self.master)
+            .field("profiles", &self.profiles().collect::<Vec<_>>())
+            .field("notices", &self.notices)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,22 @@
+//! What this crate's own tests need in order to stand a mock in for a built-in profile. A release has none of it.
+
+use std::process::ExitCode;
+
+use crate::profile::Catalogue;
+use crate::settings::Store;
+
+/// The standard catalogue, with the remote profile `id` pointed at a loopback `url`.
+pub fn catalogue_with_loopback(id: &str, url: &str) -> Catalogue {
+    Catalogue::standard().with_loopback(id, url)
+}
+
+/// `store`, with other built-in profiles.
+pub fn with_catalogue(mut store: Store, catalogue: Catalogue) -> Store {
+    store.catalogue = catalogue;
+    store
+}
+
+/// The command line, with other built-in profiles.
+pub fn run_command_line(catalogue: fn() -> Catalogue) -> ExitCode {
+    crate::cli::run_with_catalogue(catalogue)
+}
