@@ -6,10 +6,11 @@
 //! |---|---|---|
 //! | [`Descriptors::read`] | files | [`Profile`]s, which passed every rule |
 //! | [`Store::import`], [`Store::enable`], [`Store::turn_on`] | profiles and [`Consent`] | saved [`Settings`] |
-//! | [`Store::select_available`], [`Store::select`] | settings | a [`Selection`], which has consent and the policies' leave |
+//! | [`Store::select_available`], [`Store::select`] | settings | a [`Selection`], which has consent and which the policies admit |
 //! | [`ServerMap::new`] | a selection | the real launches, with the token bound in memory |
 //! | [`ServerMap::session_config`], [`Runtime::probe`] | a map | the Copilot SDK's configuration, or proof that it works |
 //!
+//! [`Profile::disclose`] gives what to show before asking for consent, and [`Store::status`] what is saved and ready.
 //! [`Check`] lints any host's files by the same rules.
 //!
 //! ```
@@ -62,6 +63,11 @@ mod settings;
 #[doc(hidden)]
 pub mod test_seams;
 mod text;
+
+/// Makes `cargo test` compile and run the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
 
 /// What the targets under `fuzz/` call.
 #[cfg(fuzzing)]

@@ -15,7 +15,8 @@ use crate::text::{printable, printable_json};
 
 static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
-/// How a command ended. The exit status is only ever 0 or 1, because to the hooks of several hosts a 2 has a meaning of its own.
+/// How a command ended. The exit status is only ever 0 or 1, which leaves 2 free for a program that
+/// offers these commands among its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     Success,

@@ -104,6 +104,10 @@ impl Document {
 
     /// The tree, if the whole file was understood.
     pub fn sound_root(&self) -> Option<&Node> {
-        self.root.as_ref().filter(|_| self.fault.is_none())
+        if self.fault.is_none() {
+            self.root.as_ref()
+        } else {
+            None
+        }
     }
 }

@@ -16,7 +16,7 @@ use crate::document::{self, Document, EditError, Syntax};
 use crate::error::Error;
 use crate::files::{self, Access, Effect, Lock, Replacement};
 use crate::hosts::{self, Host, Purpose};
-use crate::lint::{self, FileKind, Kind, Linter};
+use crate::lint::{self, FileKind, Linter, Reader};
 use crate::secrets::{Reveal, safe_path};
 use crate::settings::{Backup, Saved};
 
@@ -216,12 +216,12 @@ fn other_kind(host: &Host, document: &Document, path: &Path) -> Option<FileKind>
     }
     let by_path = FileKind::by_path(&std::path::absolute(path).ok()?)?;
     let fits = match by_path.0 {
-        Kind::Host(owner) => {
+        Reader::Host(owner) => {
             owner.purpose == Purpose::UnknownHost
                 || owner.map_path(document) == host.map_path(document)
         }
         // People give the name of the settings to a host's file too.
-        Kind::Settings => by_content.is_some(),
+        Reader::Settings => by_content.is_some(),
         _ => false,
     };
     if fits { None } else { Some(by_path) }

@@ -120,8 +120,11 @@ pub struct Writer {
     /// Adds the host's own keys to an entry.
     pub finish_entry: fn(&Outgoing<'_>, &mut Map<String, Value>),
     /// Makes a whole file, where the entries alone are not one.
-    pub whole_file: Option<fn(&IndexMap<String, Value>) -> String>,
+    pub whole_file: Option<fn(&Entries) -> String>,
 }
+
+/// Each server's entry in a host's own form, by its name.
+pub type Entries = IndexMap<String, Value>;
 
 /// Where a host runs.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -162,12 +162,12 @@ impl Family {
         if let Some((role, _)) = self.own.iter().find(|(_, names)| names.contains(&setting)) {
             return Some(*role);
         }
-        let flag = format!("--{}", setting.to_ascii_lowercase().replace('_', "-"));
         // Of a short flag such as `-c`, the variable's meaning is not known.
-        let (_, role) = self
-            .flags
-            .iter()
-            .find_map(|flags| flags.find(&flag).filter(|_| setting.len() > 1))?;
+        if setting.len() <= 1 {
+            return None;
+        }
+        let flag = format!("--{}", setting.to_ascii_lowercase().replace('_', "-"));
+        let (_, role) = self.flags.iter().find_map(|flags| flags.find(&flag))?;
         Some(role)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::kind::{FileKind, Kind};
+use super::kind::{FileKind, Reader};
 use crate::document::{Document, Syntax};
 use crate::formats::{
     ConfigReading, ProfileReading, SettingsReading, ToolKeys, built_in_descriptors,
@@ -48,14 +48,14 @@ impl<'a> File<'a> {
     ) -> Self {
         let read_policy = |dialect| Box::new(PolicyFile::read(path, document, dialect));
         let contents = match (kind.map(|kind| kind.0), &document.root) {
-            (Some(Kind::Policy), _) => Contents::Policy(read_policy(dialect)),
-            (Some(Kind::Config), _) => Contents::Config(
+            (Some(Reader::Policy), _) => Contents::Policy(read_policy(dialect)),
+            (Some(Reader::Config), _) => Contents::Config(
                 document
                     .sound_root()
                     .map(ConfigReading::of)
                     .unwrap_or_default(),
             ),
-            (Some(Kind::Host(host)), root) => {
+            (Some(Reader::Host(host)), root) => {
                 let has_lists = host.holds_policy && root.as_ref().is_some_and(policy::is_policy);
                 let policy = has_lists.then(|| read_policy(Dialect::ClaudeCode));
                 Contents::Host {
@@ -64,10 +64,10 @@ impl<'a> File<'a> {
                 }
             }
             (_, None) => Contents::Missing,
-            (Some(Kind::Descriptor), Some(root)) => {
+            (Some(Reader::Descriptor), Some(root)) => {
                 Contents::Descriptor(Box::new(ProfileReading::of(root, ToolKeys::Both)))
             }
-            (Some(Kind::Settings), Some(root)) => {
+            (Some(Reader::Settings), Some(root)) => {
                 Contents::Settings(SettingsReading::of(root, &built_in_descriptors()))
             }
             (None, Some(_)) => Contents::Unknown,
@@ -80,7 +80,7 @@ impl<'a> File<'a> {
         let contents = match &document.root {
             None => Contents::Missing,
             Some(root) => match FileKind::by_content(root, Syntax::Json) {
-                None | Some(FileKind(Kind::Descriptor)) => {
+                None | Some(FileKind(Reader::Descriptor)) => {
                     Contents::Descriptor(Box::new(ProfileReading::of(root, tool_keys)))
                 }
                 Some(other) => Contents::NotADescriptor(other),

@@ -12,10 +12,11 @@ use crate::policy;
 
 /// A kind of file that `check` reads. It parses from `descriptor`, `settings`, `policy` or a host's ID.
 #[derive(Clone, Copy)]
-pub struct FileKind(pub(crate) Kind);
+pub struct FileKind(pub(crate) Reader);
 
+/// Which reader a kind of file needs. It is wrapped in [`FileKind`] to keep `Host` out of the public names.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum Reader {
     Descriptor,
     Settings,
     Policy,
@@ -24,21 +25,21 @@ pub enum Kind {
 }
 
 impl FileKind {
-    pub(crate) const DESCRIPTOR: Self = Self(Kind::Descriptor);
+    pub(crate) const DESCRIPTOR: Self = Self(Reader::Descriptor);
     /// The kinds that can be asked for by name, besides the hosts.
     const OWN: [Self; 3] = [
-        Self(Kind::Descriptor),
-        Self(Kind::Settings),
-        Self(Kind::Policy),
+        Self(Reader::Descriptor),
+        Self(Reader::Settings),
+        Self(Reader::Policy),
     ];
 
     pub(crate) fn host(host: &'static Host) -> Self {
-        Self(Kind::Host(host))
+        Self(Reader::Host(host))
     }
 
     pub(crate) fn as_host(self) -> Option<&'static Host> {
         match self.0 {
-            Kind::Host(host) => Some(host),
+            Reader::Host(host) => Some(host),
             _ => None,
         }
     }
@@ -53,18 +54,18 @@ impl FileKind {
 
     pub(crate) fn name(self) -> &'static str {
         match self.0 {
-            Kind::Descriptor => "descriptor",
-            Kind::Settings => "settings",
-            Kind::Policy => "policy",
-            Kind::Config => "config",
-            Kind::Host(host) => host.id,
+            Reader::Descriptor => "descriptor",
+            Reader::Settings => "settings",
+            Reader::Policy => "policy",
+            Reader::Config => "config",
+            Reader::Host(host) => host.id,
         }
     }
 
     fn syntax(self) -> Syntax {
         match self.0 {
-            Kind::Host(host) => host.syntax,
-            Kind::Config => Syntax::Toml,
+            Reader::Host(host) => host.syntax,
+            Reader::Config => Syntax::Toml,
             _ => Syntax::Json,
         }
     }
@@ -72,8 +73,8 @@ impl FileKind {
     /// Whether people give this kind's usual file name to other things too.
     fn has_vague_name(self) -> bool {
         match self.0 {
-            Kind::Settings => true,
-            Kind::Host(host) => host.purpose == Purpose::UnknownHost,
+            Reader::Settings => true,
+            Reader::Host(host) => host.purpose == Purpose::UnknownHost,
             _ => false,
         }
     }
@@ -86,9 +87,9 @@ impl FileKind {
                 && !policy::is_ignored_fragment(path)
         };
         if name == SETTINGS_FILE {
-            Some(Self(Kind::Settings))
+            Some(Self(Reader::Settings))
         } else if name == policy::SETTINGS_FILE || is_fragment() {
-            Some(Self(Kind::Policy))
+            Some(Self(Reader::Policy))
         } else {
             hosts::by_path(path).map(Self::host)
         }
@@ -97,13 +98,13 @@ impl FileKind {
     pub(crate) fn by_content(root: &Node, syntax: Syntax) -> Option<Self> {
         let is_json = syntax == Syntax::Json;
         if is_json && formats::is_descriptor(root) {
-            Some(Self(Kind::Descriptor))
+            Some(Self(Reader::Descriptor))
         } else if is_json && formats::is_settings(root) {
-            Some(Self(Kind::Settings))
+            Some(Self(Reader::Settings))
         } else if let Some(host) = hosts::by_content(root, syntax) {
             Some(Self::host(host))
         } else if is_json && policy::is_policy(root) {
-            Some(Self(Kind::Policy))
+            Some(Self(Reader::Policy))
         } else {
             None
         }
@@ -117,7 +118,7 @@ pub fn recognise(
     read_as: Option<FileKind>,
 ) -> (Document, Option<FileKind>) {
     let by_path = if path.ends_with(CONFIG_FILE) {
-        Some(FileKind(Kind::Config))
+        Some(FileKind(Reader::Config))
     } else {
         FileKind::by_path(path)
     };
@@ -129,7 +130,7 @@ pub fn recognise(
     let by_content = || FileKind::by_content(document.root.as_ref()?, syntax);
     let kind = match (read_as, by_path) {
         // A host may have several kinds of file, and the path or the content tells which one this is.
-        (Some(FileKind(Kind::Host(asked))), _) => {
+        (Some(FileKind(Reader::Host(asked))), _) => {
             let is_of_that_host =
                 |kind: &FileKind| kind.as_host().is_some_and(|host| host.id == asked.id);
             [by_path, by_content()]

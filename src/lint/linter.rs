@@ -7,7 +7,7 @@ use super::config::Config;
 use super::diagnose::diagnose;
 use super::engine::{check_file, identity_of};
 use super::file::{Contents, File};
-use super::kind::{FileKind, Kind, recognise};
+use super::kind::{FileKind, Reader, recognise};
 use super::report::{CheckedFile, CheckedServer};
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
@@ -96,7 +96,7 @@ impl Linter {
 
         let mut diagnostics = diagnose(path, &document, findings);
         // A profile with an error would be refused whatever a waiver says.
-        let holds_profiles = matches!(kind, Some(FileKind(Kind::Descriptor | Kind::Settings)));
+        let holds_profiles = matches!(kind, Some(FileKind(Reader::Descriptor | Reader::Settings)));
         let waived = self
             .config
             .waive(&absolute, &mut diagnostics, |diagnostic| {

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::claude_pattern;
-use super::file::{Authority, Customisation, ExclusiveList, List, Matcher, PolicyFile};
+use super::exclusive::ExclusiveList;
+use super::file::{Authority, Customisation, PolicyFile};
+use super::list::{List, Matcher};
 use super::subject::{DENIED, NOT_ALLOWED, Provenance, Subject, Target, Verdict, expand, value_of};
 use crate::document::Location;
 use crate::launch::program_name;

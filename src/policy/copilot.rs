@@ -1,7 +1,8 @@
 //! Copilot's verdict on one server, by its documentation.
 
 use super::copilot_pattern;
-use super::file::{List, Matcher, PolicyFile};
+use super::file::PolicyFile;
+use super::list::{List, Matcher};
 use super::pattern::Match;
 use super::subject::{DENIED, Decision, NOT_ALLOWED, Provenance, Subject, Target, Verdict};
 use crate::document::Location;

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::dialect::Dialect;
-use super::file::{FRAGMENTS_FOLDER, SERVERS_FILE, SETTINGS_FILE};
+use super::paths::{FRAGMENTS_FOLDER, SERVERS_FILE, SETTINGS_FILE};
 use super::subject::{Decision, Provenance, Subject, Verdict};
 use super::verdict::Policy;
 use crate::error::Refusal;

@@ -6,8 +6,11 @@ mod copilot;
 mod copilot_pattern;
 mod dialect;
 mod enforcement;
+mod exclusive;
 mod file;
 mod flaw;
+mod list;
+mod paths;
 mod pattern;
 mod subject;
 #[cfg(test)]
@@ -16,11 +19,9 @@ mod verdict;
 
 pub use dialect::Dialect;
 pub use enforcement::{Enforcement, Policies};
-pub use file::{
-    PolicyFile, SETTINGS_FILE, is_claude_codes, is_fragment, is_ignored_fragment, is_policy,
-    lists_in,
-};
+pub use file::{PolicyFile, is_policy, lists_in};
 pub use flaw::{FlawKind, ListKind, Malformation, Mismatch};
+pub use paths::{SETTINGS_FILE, is_claude_codes, is_fragment, is_ignored_fragment};
 pub use subject::{Decision, Provenance, Subject, Verdict};
 pub use verdict::{Policy, Ruling};
 #[cfg(fuzzing)]

@@ -23,16 +23,17 @@ fn policy(dialect: Dialect, files: &[Value]) -> Policy {
 fn subject(server: &str) -> Subject {
     let (name, launch) = server.split_once("= ").unwrap_or(("server", server));
     let words: Vec<String> = launch.split(' ').map(str::to_owned).collect();
-    let connection = match launch.starts_with("http") {
-        true => Connection::Http(Endpoint {
+    let connection = if launch.starts_with("http") {
+        Connection::Http(Endpoint {
             url: launch.to_owned(),
             headers: Default::default(),
-        }),
-        false => Connection::Stdio(Process {
+        })
+    } else {
+        Connection::Stdio(Process {
             command: words[0].clone(),
             args: words[1..].to_vec(),
             ..Process::default()
-        }),
+        })
     };
     Subject::new(
         name,

@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::dialect::Dialect;
-use super::file::{Matcher, PolicyFile, is_ignored_fragment};
+use super::file::PolicyFile;
+use super::list::Matcher;
+use super::paths::is_ignored_fragment;
 use super::pattern::Match;
 use super::subject::{Decision, Subject, Target, Verdict, expand};
 use super::{claude_code, copilot};

@@ -110,7 +110,9 @@ fn find_encoded(text: &str, found: &mut Vec<Secret>) {
         let word = part.trim_end_matches(is_separator);
         let end = start + word.len();
         let decoded = percent_decode_str(word).decode_utf8_lossy();
-        if let Some(escape) = word.find('%').filter(|_| has_encoded_separator(word)) {
+        if let Some(escape) = word.find('%')
+            && has_encoded_separator(word)
+        {
             report(&decoded, start + escape..end);
         }
         // The Base64 of a JSON object starts with these letters.

@@ -64,7 +64,7 @@ impl Snapshot {
 }
 
 /// A change that has been made in memory.
-struct Pending<T> {
+struct Unsaved<T> {
     value: T,
     snapshot: Snapshot,
     /// `None` if the file need not change.
@@ -86,7 +86,7 @@ impl Store {
         effect: Effect,
         change: impl Fn(&mut Snapshot) -> Result<T>,
     ) -> Result<Saved<T>> {
-        let Pending {
+        let Unsaved {
             value, new_text, ..
         } = self.change_in_memory(&change)?;
         if new_text.is_none() || effect == Effect::DryRun {
@@ -97,7 +97,7 @@ impl Store {
             });
         }
         let _lock = Lock::beside(self.file())?;
-        let Pending {
+        let Unsaved {
             value,
             snapshot,
             new_text,
@@ -133,13 +133,13 @@ impl Store {
     fn change_in_memory<T>(
         &self,
         change: impl Fn(&mut Snapshot) -> Result<T>,
-    ) -> Result<Pending<T>> {
+    ) -> Result<Unsaved<T>> {
         let mut snapshot = self.snapshot()?;
         let before = snapshot.loaded.settings.to_json();
         let value = change(&mut snapshot)?;
         let after = snapshot.loaded.settings.to_json();
         if after == before && !snapshot.needs_rewrite {
-            return Ok(Pending {
+            return Ok(Unsaved {
                 value,
                 snapshot,
                 new_text: None,
@@ -147,7 +147,7 @@ impl Store {
         }
         match Document::json(&after).fault {
             Some(fault) => Err(Error::SettingsPastLimit(fault.message)),
-            None => Ok(Pending {
+            None => Ok(Unsaved {
                 value,
                 snapshot,
                 new_text: Some(after),

@@ -179,6 +179,6 @@ fn a_token_is_taken_only_from_a_prompt_or_a_named_variable_and_never_echoed() {
         sandbox.run(&format!("check {token}")),
     ];
     runs.into_iter()
-        .for_each(|run| drop(run.fails().never_says(&token_body())));
+        .for_each(|run| drop(run.fails().never_echoes(&token_body())));
     assert!(sandbox.root_files().is_empty());
 }

@@ -42,13 +42,64 @@ fn every_command_has_help_and_a_completion() {
         sandbox.ok("completions bash").stdout,
         read("docs/commands.md"),
     );
+    let mut pages = help.clone();
     for command in commands.into_iter().filter(|command| *command != "help") {
-        sandbox.ok(&format!("{command} --help")).says("Usage");
+        pages += &format!(
+            "\n---- {command}\n{}",
+            sandbox.ok(&format!("{command} --help")).stdout
+        );
         assert!(
             completions.contains(command) && manual.contains(&format!("`{command}")),
             "{command}"
         );
     }
+    insta::assert_snapshot!(pages);
+}
+
+#[test]
+fn every_link_of_the_manual_leads_somewhere() {
+    let pages = fs::read_dir(Path::new(PROJECT).join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    for page in pages.chain(["README.md", "CHANGELOG.md"].map(|name| Path::new(PROJECT).join(name)))
+    {
+        for link in read(&page)
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+        {
+            if link.starts_with("https://") {
+                continue;
+            }
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
+            assert!(target.exists(), "{}: {link}", page.display());
+            assert!(
+                section.is_empty() || sections(&read(target)).contains(section),
+                "{}: {link}",
+                page.display()
+            );
+        }
+    }
+}
+
+/// The anchors that GitHub gives to a page's headings.
+fn sections(page: &str) -> BTreeSet<String> {
+    let headings = page
+        .lines()
+        .filter(|line| line.starts_with('#'))
+        .map(|line| line.trim_start_matches(['#', ' ']));
+    let anchor = |heading: &str| {
+        heading
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
+    headings.map(anchor).collect()
 }
 
 /// The fenced blocks of one language.

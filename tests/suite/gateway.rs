@@ -188,7 +188,7 @@ fn relays(era: Era, behaviours: &str) {
                 .any(|entry| entry["message"]["params"]["requestId"] == *slow)
         }),
     }
-    host.leave().passes().never_says(SERVER_WORDS);
+    host.leave().passes().never_echoes(SERVER_WORDS);
     assert_eq!(server.survivors(), [0; 0]);
 }
 

@@ -324,7 +324,7 @@ fn each_host_is_held_to_its_own_conventions() {
             &["auto-approve?"],
         ),
     ];
-    let sandbox = Sandbox::new();
+    let (sandbox, mut transcript) = (Sandbox::new(), String::new());
     for (host, server, expected) in cases {
         let key = if *host == "vscode" {
             "servers"
@@ -332,11 +332,38 @@ fn each_host_is_held_to_its_own_conventions() {
             "mcpServers"
         };
         sandbox.write("file", format!(r#"{{"{key}": {{"s": {server}}}}}"#));
-        assert_eq!(
-            sandbox.findings(&format!("--as {host} file")),
-            *expected,
-            "{host}: {server}"
-        );
+        let report = sandbox
+            .run(&format!("check --format json --as {host} file"))
+            .json();
+        assert_eq!(rules_of(&report), *expected, "{host}: {server}");
+        transcript += &messages(&format!("{host}: {server}"), &report);
+    }
+    insta::assert_snapshot!(transcript);
+}
+
+/// What a person reads of a report, under the input that caused it.
+fn messages(input: &str, report: &Value) -> String {
+    let line = |finding: &Value| {
+        let [severity, message, help] =
+            ["severity", "message", "help"].map(|key| finding[key].as_str().unwrap());
+        format!(
+            "    {}:{} {severity}: {message}; {help}\n",
+            finding["line"], finding["column"]
+        )
+    };
+    let lines: String = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect();
+    if lines.is_empty() {
+        lines
+    } else {
+        format!(
+            "{}\n{lines}",
+            input.replace('\n', "⏎").replace('\u{feff}', "BOM")
+        )
     }
 }
 
@@ -425,9 +452,13 @@ fn whole_files_are_judged_as_their_host_reads_them() {
             &["unpinned-package"],
         ),
     ];
+    let mut transcript = String::new();
     for (path, text, expected) in cases {
         let sandbox = Sandbox::new();
         sandbox.write(path, text);
-        assert_eq!(sandbox.findings(""), *expected, "{path}: {text}");
+        let report = sandbox.run("check --format json").json();
+        assert_eq!(rules_of(&report), *expected, "{path}: {text}");
+        transcript += &messages(&format!("{path}: {text}"), &report);
     }
+    insta::assert_snapshot!(transcript);
 }

@@ -14,6 +14,7 @@ mod http;
 mod import;
 mod launches;
 mod layers;
+mod library;
 mod migrate;
 mod pin;
 mod policy;

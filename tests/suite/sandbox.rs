@@ -216,6 +216,21 @@ impl Run {
     #[track_caller]
     pub fn never_says(self, words: &str) -> Self {
         assert!(
+            !self.all().is_empty(),
+            "nothing was printed, so the absence proves nothing"
+        );
+        assert!(
+            !self.stderr.contains("try '--help'"),
+            "the command did not run:\n{}",
+            self.stderr
+        );
+        self.never_echoes(words)
+    }
+
+    /// [`Run::never_says`], for a run that is meant to be a usage error or silent.
+    #[track_caller]
+    pub fn never_echoes(self, words: &str) -> Self {
+        assert!(
             !self.all().contains(words),
             "{words:?} is in:\n{}",
             self.all()

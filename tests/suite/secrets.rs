@@ -130,7 +130,7 @@ proptest! {
         }
         let all = planted.join(" ");
         for format in ["text", "json", "sarif", "github"] {
-            sandbox.run(&format!("check --format {format} {all}")).fails().never_says(&word[..12]).never_says(&word[24..]);
+            sandbox.run(&format!("check --format {format} {all}")).fails().says("inline-secret").never_says(&word[..12]).never_says(&word[24..]);
         }
         let report = sandbox.run(&format!("check --format json {all}")).json();
         for path in planted.iter().filter(|path| path.contains("whole") || path.contains("comment")) {
@@ -151,7 +151,12 @@ fn a_word_that_only_looks_random_is_not_shown() {
     let body = crate::sandbox::token_body();
     let servers = json!({ "a": { "command": "npx", "args": ["p", "-k", body] }, "b": { "command": "docker", "args": ["run", "-e", "KEY", body, "i"] } });
     sandbox.write(".mcp.json", json!({ "mcpServers": servers }).to_string());
-    sandbox.run("check").fails().never_says(&body[..12]);
+    sandbox
+        .run("check")
+        .fails()
+        .says("unpinned-package")
+        .says("•••")
+        .never_says(&body[..12]);
 }
 
 #[test]

@@ -180,7 +180,7 @@ fn check_toolsets(list: &Text, deployment: Deployment, context: &mut Context<'_>
     for name in list
         .split(',')
         .map(str::trim)
-        .filter(|name| !name.is_empty() && !TOOLSETS.contains(&name))
+        .filter(|name| !name.is_empty() && !TOOLSETS.contains(name))
     {
         if !REMOTE_TOOLSETS.contains(&name) {
             let near = nearest(name, TOOLSETS.iter().copied());
