@@ -11,7 +11,7 @@ use crate::ops::draft::DraftError;
 use crate::ops::inspect::InspectError;
 use crate::ops::pin::PinError;
 use crate::probe::ServerReport;
-use crate::text::json_name;
+use crate::text::variant_name;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -150,7 +150,7 @@ impl From<InspectError> for Failure {
         let cause = format!(
             "`{}` failed at {}: {}",
             report.id,
-            json_name(report.stage),
+            variant_name(report.stage),
             report.message.as_deref().unwrap_or_default()
         );
         let mut lines = vec![join(&cause, flag_for(&report))];
@@ -159,7 +159,7 @@ impl From<InspectError> for Failure {
             .iter()
             .filter(|tool| tool.state != ToolState::Ready)
         {
-            lines.push(format!("{} is {}", tool.name, json_name(tool.state)));
+            lines.push(format!("{} is {}", tool.name, variant_name(tool.state)));
         }
         Self::new(lines.join("\n"))
     }

@@ -14,7 +14,7 @@ use crate::ops::migrate::MigrationOutcome;
 use crate::profile::Descriptors;
 use crate::secrets::safe_path;
 use crate::settings::{Outcome, Store};
-use crate::text::json_name;
+use crate::text::variant_name;
 
 #[derive(Args)]
 pub struct ImportArgs {
@@ -79,7 +79,7 @@ pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
         .filter(|(_, change)| matches!(change, Imported::Added | Imported::Replaced { .. }));
     let now_off: Vec<&str> = now_off.map(|(id, _)| id.as_str()).collect();
     match consent {
-        None if !is_dry_run => return Ok(output::needs_consent()),
+        None if !is_dry_run && saved.changed => return Ok(output::needs_consent()),
         Some(_) if !now_off.is_empty() => output::note(&format!(
             "Next: mcpermit enable {} --consent",
             now_off.join(" ")
@@ -133,7 +133,7 @@ pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
                 .map(|fate| {
                     [
                         fate.id.clone(),
-                        json_name(fate.outcome),
+                        variant_name(fate.outcome),
                         fate.reason.clone(),
                     ]
                 })

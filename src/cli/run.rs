@@ -19,7 +19,7 @@ use crate::ops::inspect::Inspection;
 use crate::probe::{ProbeOptions, ProbeReport, Runtime, ServerReport};
 use crate::profile::Descriptors;
 use crate::settings::Store;
-use crate::text::{counted, json_name, shortened};
+use crate::text::{counted, shortened, variant_name};
 
 const CLOSED_PROBE: &str = "This describes a probe that has been closed, not a live connection.";
 
@@ -137,15 +137,19 @@ fn print_server(server: &ServerReport) {
             output::line(&format!(
                 "FAIL  {}: {} at {}, {time}",
                 server.id,
-                json_name(server.reason),
-                json_name(server.stage)
+                variant_name(server.reason),
+                variant_name(server.stage)
             ));
             for tool in server
                 .tools
                 .iter()
                 .filter(|tool| tool.state != ToolState::Ready)
             {
-                output::line(&format!("      {}: {}", tool.name, json_name(tool.state)));
+                output::line(&format!(
+                    "      {}: {}",
+                    tool.name,
+                    variant_name(tool.state)
+                ));
             }
             output::line(&format!("      {message}"));
             if let Some(flag) = flag_for(server) {
@@ -197,14 +201,14 @@ pub fn inspect(args: &InspectArgs) -> Result<Exit> {
     let Some((_, listing)) = args.list(ToolScope::All)? else {
         return Ok(output::needs_consent());
     };
-    for (name, tool) in &listing.0 {
+    for (name, tool) in &listing.by_name {
         let definition: Value = serde_json::from_str(tool.definition.get()).unwrap_or_default();
         let remark = match tool.state {
             ToolState::Ready if definition["annotations"]["readOnlyHint"] == true => {
                 " (calls itself read-only)".to_owned()
             }
             ToolState::Ready => String::new(),
-            state => format!(" ({})", json_name(state)),
+            state => format!(" ({})", variant_name(state)),
         };
         output::line(&format!("{}{remark}", shortened(name, 200)));
         definition["description"]
@@ -215,7 +219,7 @@ pub fn inspect(args: &InspectArgs) -> Result<Exit> {
     }
     output::line(&format!(
         "{}. Names and descriptions are the server's own words.",
-        counted(listing.0.len(), "tool")
+        counted(listing.by_name.len(), "tool")
     ));
     Ok(Exit::Success)
 }

@@ -12,7 +12,7 @@ use crate::ops::status::{NoticeStatus, ProfileStatus, Readiness, Status};
 use crate::profile::Disclosure;
 use crate::secrets::MASK;
 use crate::settings::Store;
-use crate::text::json_name;
+use crate::text::variant_name;
 
 #[derive(Args)]
 pub struct StateArgs {
@@ -40,7 +40,7 @@ fn on_or_off(enabled: bool) -> &'static str {
 }
 
 fn readiness(profile: &ProfileStatus) -> String {
-    json_name(profile.readiness).replace('-', " ")
+    variant_name(profile.readiness).replace('-', " ")
 }
 
 pub fn list(store: &Store, format: Output) -> Result<Exit> {
@@ -49,8 +49,8 @@ pub fn list(store: &Store, format: Output) -> Result<Exit> {
             let switch = on_or_off(profile.enabled).to_owned();
             [
                 profile.id.to_string(),
-                json_name(profile.kind),
-                json_name(profile.transport),
+                variant_name(profile.kind),
+                variant_name(profile.transport),
                 profile.tools.len().to_string(),
                 switch,
                 readiness(profile),
@@ -173,7 +173,7 @@ pub fn show(store: &Store, args: &ShowArgs) -> Result<Exit> {
         output::line(&format!(
             "{}: {}, {}, {}",
             status.id,
-            json_name(status.kind),
+            variant_name(status.kind),
             on_or_off(status.enabled),
             readiness(&status)
         ));

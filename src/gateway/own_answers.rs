@@ -24,7 +24,11 @@ pub fn other_method(request: HostRequest, method: &str) -> Message {
 
 /// The answer to `tools/list`.
 pub fn tool_list(request: HostRequest, offered: &Listing) -> Message {
-    let tools: Vec<&RawJson> = offered.0.values().map(|tool| &tool.definition).collect();
+    let tools: Vec<&RawJson> = offered
+        .by_name
+        .values()
+        .map(|tool| &tool.definition)
+        .collect();
     let mut result = json!({ "tools": tools });
     match request.era {
         HostEra::Modern => mark_uncached(&mut result),

@@ -12,14 +12,15 @@ use crate::emit::Server;
 use crate::mcp::client::Incoming;
 use crate::mcp::fault::ServerFault;
 use crate::mcp::framing::TooLong;
+use crate::mcp::limits::MAX_PAGES;
 use crate::mcp::message::{INTERNAL_ERROR, INVALID_PARAMS, Message, RequestId};
 use crate::mcp::raw_json::{Fields, RawJson, field, fields};
 use crate::mcp::tools::{Listing, ToolState};
-use crate::text::json_name;
+use crate::text::variant_name;
 
 pub const MAX_IN_FLIGHT: usize = 1024;
 /// Above the client's own IDs, which count up from 1 and take one for each page of tools.
-const FIRST_CALL_ID: u64 = 10_001;
+const FIRST_CALL_ID: u64 = 10 * MAX_PAGES as u64 + 1;
 
 /// A request that needs the server's list of tools.
 struct ToolRequest {
@@ -35,7 +36,9 @@ enum ToolMethod {
 
 pub struct HostSession<'a, Gate, Notify> {
     server: &'a Server,
+    /// Asked before each call. Its error is the refusal that the host gets.
     gate: Gate,
+    /// Takes a line for the person who reads the log.
     notify: Notify,
     commands: UnboundedSender<UpstreamCommand>,
     output: Sender<Vec<u8>>,
@@ -160,7 +163,7 @@ where
             return None;
         };
         let name: String = field(&request.params, "name").unwrap_or_default();
-        let Some(tool) = offered.0.get(&name) else {
+        let Some(tool) = offered.by_name.get(&name) else {
             let why = "Unknown tool: the mcpermit gateway does not offer it.";
             return Some(request.refuse(INVALID_PARAMS, why));
         };
@@ -222,11 +225,13 @@ where
             if state != ToolState::Ready {
                 (self.notify)(&format!(
                     "withholding the tool {name}: {}",
-                    json_name(state)
+                    variant_name(state)
                 ));
             }
         }
-        listing.0.retain(|_, tool| tool.state == ToolState::Ready);
+        listing
+            .by_name
+            .retain(|_, tool| tool.state == ToolState::Ready);
         self.offered = Some(listing);
         self.resume_waiting()
     }

@@ -218,6 +218,7 @@ pub struct HostReading<'a> {
     pub host: &'static Host,
     /// Whether the tree is only what could be made of a broken file.
     pub is_guess: bool,
+    /// The servers of all of the file's maps. A file with several maps, such as one for each project, may repeat a name.
     pub entries: Vec<Entry<'a>>,
     pub observer: Observer,
     /// Parts of the file that are no server and still belong to the servers, such as VS Code's `inputs`.

@@ -100,7 +100,11 @@ fn run(reader: &mut Reader, subcommand: &Text, args: &[Text]) {
     }
     match parsed.values(&["--entrypoint"]).last() {
         Some(program) if !program.is_empty() => {
-            reader.run(&[std::slice::from_ref(program), command].concat())
+            // Podman also takes a JSON array of words.
+            let words: Vec<String> =
+                serde_json::from_str(program).unwrap_or_else(|_| vec![program.value.clone()]);
+            let words = words.into_iter().map(|word| program.with(word));
+            reader.run(&words.chain(command.iter().cloned()).collect::<Vec<_>>())
         }
         _ => reader.search(command),
     }

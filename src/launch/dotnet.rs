@@ -2,6 +2,7 @@
 
 use super::facts::{Cause, Pin, Source};
 use super::flags::{Flags, Role, Spelling, Unknown, is_flag};
+use super::program::Program;
 use super::reader::Reader;
 use crate::document::Text;
 
@@ -27,6 +28,14 @@ pub fn dotnet(reader: &mut Reader, args: &[Text]) {
         ["tool", "exec" | "execute"] => dnx(reader, &args[2..]),
         ["run" | "exec" | "watch", ..] | ["tool", "run"] => reader.search(args),
         [assembly, ..] if assembly.contains(['.', '/', '\\']) && !is_flag(assembly) => {
+            reader.search(args)
+        }
+        // The runtime's own flags may stand before the assembly.
+        [flag, ..]
+            if is_flag(flag)
+                && args.iter().any(|word| word.ends_with(".dll"))
+                && !args.iter().any(|word| Program::Dotnet.fetches_with(word)) =>
+        {
             reader.search(args)
         }
         _ => {

@@ -81,6 +81,8 @@ pub enum Cause {
     UnknownFlag,
     /// A known flag with a value that launchers read in different ways.
     UnclearValue,
+    /// A flag after which npx takes the server's flags for its own.
+    ReadsPastPackage,
     UnknownSubcommand,
     UnknownVariable,
     /// A flag or a variable that can put other code in the place of the pinned package.
@@ -89,6 +91,8 @@ pub enum Cause {
     FileOrPackage,
     /// A launcher whose command line mcpermit does not read.
     UnreadLauncher,
+    /// A launcher's name in the middle of what reads as a sentence or a list.
+    NameInProse,
     NoImage,
     TooManyWrappers,
 }

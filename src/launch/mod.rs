@@ -9,6 +9,7 @@ mod dotnet;
 mod facts;
 mod flags;
 mod go;
+mod launching;
 mod npm;
 mod npm_alternatives;
 mod npm_spec;

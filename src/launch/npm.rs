@@ -77,9 +77,19 @@ pub fn npx(reader: &mut Reader, args: &[Text]) {
         };
         let passes_next =
             npx_passes_next_word(&word) && rest.first().is_some_and(|next| !next.starts_with('-'));
-        words.push(word);
+        words.push(word.clone());
         if passes_next {
             words.extend(rest.split_off_first().cloned());
+            // The word was the package, and npx now takes a flag of the server's for its own.
+            let is_switch = matches!(FLAGS.find(&word), Some((_, Role::Switch)));
+            if is_switch
+                && rest
+                    .first()
+                    .is_some_and(|next| is_flag(next) && next.value != "--" && !FLAGS.knows(next))
+            {
+                reader.obstacle(Cause::ReadsPastPackage, &word);
+                break;
+            }
         }
     }
     words.push(Text {
@@ -129,10 +139,7 @@ pub fn npm(reader: &mut Reader, args: &[Text]) {
 
 /// Without a subcommand that fetches, an unknown flag has no fetch to hide.
 pub fn strict_where_it_fetches(flags: Flags, program: Program, args: &[Text]) -> Flags {
-    if args
-        .iter()
-        .any(|word| program.fetching_subcommands().contains(&&**word))
-    {
+    if args.iter().any(|word| program.fetches_with(word)) {
         flags
     } else {
         Flags {
@@ -143,7 +150,7 @@ pub fn strict_where_it_fetches(flags: Flags, program: Program, args: &[Text]) ->
 }
 
 pub fn unknown_subcommand(reader: &mut Reader, program: Program, subcommand: &Text) {
-    if program.fetching_subcommands().contains(&&**subcommand) {
+    if program.fetches_with(subcommand) {
         reader.obstacle(Cause::UnknownSubcommand, subcommand);
     } else {
         reader.doubt(Cause::UnknownSubcommand, subcommand);

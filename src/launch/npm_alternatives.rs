@@ -48,7 +48,7 @@ pub const BUN: Flags = Flags {
         ]),
         (Role::Package, &["-p", "--package"]),
         (Role::Registry, &["--registry"]),
-        (Role::ReplacesPin, &["--cwd", "--env-file"]),
+        (Role::ReplacesPin, &["--cwd", "--env-file", "--preload"]),
     ],
     spelling: Spelling::Posix,
     unknown: Unknown::HidesFetch,
@@ -127,10 +127,14 @@ fn find_subcommand(
             reader.search(&local.rest);
         }
         "start" | "test" | "node" => reader.search(rest),
+        // `yarn workspace NAME …` runs yarn again in that workspace.
+        "workspace" if program == Program::Yarn && rest.len() > 1 => {
+            reader.run(&[&[subcommand.with("yarn")], &rest[1..]].concat())
+        }
         _ if is_script_file => reader.search(rest),
         _ => {
             unknown_subcommand(reader, program, subcommand);
-            // `yarn workspace NAME dlx …` and `pnpm with VERSION dlx …` reach the fetching subcommand later.
+            // `pnpm with VERSION dlx …` reaches the fetching subcommand later.
             reader.search(rest);
         }
     }

@@ -25,6 +25,7 @@ pub enum Program {
     Ssh,
     McpRemote,
     Mise,
+    Corepack,
     /// A launcher whose command line is not read. It fetches with these subcommands, or always if there are none.
     Unread(&'static [&'static str]),
     /// A program such as `sudo`, whose whole job is to run the rest of its command line.
@@ -33,7 +34,7 @@ pub enum Program {
 
 impl Program {
     pub fn named(command: &str) -> Option<Self> {
-        Some(match program_name(command).as_str() {
+        Some(match without_version(&program_name(command)) {
             "npx" => Self::Npx,
             "npm" => Self::Npm,
             "pnpm" | "pn" => Self::Pnpm,
@@ -45,7 +46,8 @@ impl Program {
             "uv" | "uvw" => Self::Uv,
             "uvx" => Self::Uvx,
             "pipx" => Self::Pipx,
-            "docker" | "podman" | "podman-remote" | "nerdctl" | "finch" => Self::Docker,
+            "docker" | "docker.io" | "podman" | "podman-remote" | "nerdctl" | "nerdctl.lima"
+            | "finch" | "container" => Self::Docker,
             "dnx" => Self::Dnx,
             "dotnet" => Self::Dotnet,
             "go" => Self::Go,
@@ -59,6 +61,7 @@ impl Program {
             "ssh" => Self::Ssh,
             "mcp-remote" => Self::McpRemote,
             "mise" | "rtx" => Self::Mise,
+            "corepack" => Self::Corepack,
             "sudo" | "doas" | "timeout" | "nice" | "ionice" | "nohup" | "setsid" | "stdbuf"
             | "time" | "taskset" | "chrt" | "flock" | "runuser" | "firejail" | "bwrap"
             | "caffeinate" => Self::Prefix,
@@ -66,13 +69,38 @@ impl Program {
         })
     }
 
+    /// Whether the program downloads something when `word` is its subcommand.
+    pub fn fetches_with(self, word: &str) -> bool {
+        let name = word.split('=').next().unwrap_or(word);
+        // npm also takes any opening of a subcommand.
+        let is_meant = |known: &&str| {
+            *known == name || (self == Self::Npm && !name.is_empty() && known.starts_with(name))
+        };
+        self.fetching_subcommands().iter().any(is_meant)
+    }
+
     /// The subcommands with which the program downloads something. Empty for one that needs none.
     pub fn fetching_subcommands(self) -> &'static [&'static str] {
         match self {
-            // npm also takes any unambiguous opening of a subcommand, and some misspellings.
+            // The misspellings are npm's own aliases.
             Self::Npm => &[
-                "exec", "exe", "x", "create", "creat", "crea", "cre", "cr", "init", "ini", "innit",
-                "inn", "install", "i", "in", "ins", "inst", "add", "it", "update", "up", "explore",
+                "exec",
+                "x",
+                "create",
+                "init",
+                "innit",
+                "install",
+                "isntall",
+                "install-test",
+                "install-ci-test",
+                "it",
+                "add",
+                "link",
+                "ln",
+                "update",
+                "udpate",
+                "upgrade",
+                "explore",
             ],
             Self::Pnpm => &[
                 "dlx", "create", "add", "install", "i", "update", "up", "with",
@@ -104,9 +132,19 @@ fn unread_launcher(name: &str) -> Option<&'static [&'static str]> {
         "kubectl" | "thv" | "smithery" | "devbox" | "proto" | "jgo" => &["run"],
         "pixi" | "gem" | "cnpm" | "vlt" => &["exec", "x", "install"],
         "coursier" | "cs" => &["launch"],
-        "pip" | "pip3" | "cargo" => &["install"],
+        "pip" | "cargo" => &["install"],
+        // These flags are handed on to uv.
+        "fastmcp" => &["--with", "--with-requirements"],
         _ => return None,
     })
+}
+
+/// Distributions install several versions side by side, as `pip3.12` or `npx-20`.
+fn without_version(name: &str) -> &str {
+    match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-') {
+        stem @ ("pip" | "pipx" | "npm" | "npx" | "go") => stem,
+        _ => name,
+    }
 }
 
 /// The file name of `command`, in lower case and without the ending of an executable or of a Node script.

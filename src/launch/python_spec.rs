@@ -26,7 +26,14 @@ pub fn fetch_and_run(reader: &mut Reader, source: Option<&Text>, command_line: &
         .to_ascii_lowercase();
     if matches!(
         &*name,
-        "uv" | "pipx" | "pip" | "deno" | "jbang" | "jgo" | "docker-compose" | "podman-compose"
+        "uv" | "pipx"
+            | "pip"
+            | "deno"
+            | "fastmcp"
+            | "jbang"
+            | "jgo"
+            | "docker-compose"
+            | "podman-compose"
     ) {
         reader.run(&[&[command.with(name)], args].concat());
     } else {

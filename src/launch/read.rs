@@ -67,7 +67,7 @@ impl CommandLine<'_> {
         driver.reader.queue(Task::Command(words));
         driver.read_queue(0);
         for (name, value) in self.variables {
-            driver.search_variable(name, value);
+            driver.search_variable(name, &self.with_its_arguments(name, value));
         }
         // A variable's value may be a launch that sets further variables.
         let mut searched = 0;
@@ -83,6 +83,21 @@ impl CommandLine<'_> {
             variables::read(&mut reader, name, value);
         }
         reader.launch
+    }
+
+    /// A wrapper may take its command from `X_COMMAND`, and the arguments from `X_ARGS`.
+    fn with_its_arguments(&self, name: &str, value: &Text) -> Text {
+        let prefix = name.strip_suffix("COMMAND").or(name.strip_suffix("CMD"));
+        if prefix.is_some()
+            && Program::named(value).is_some()
+            && let Some((_, args)) = self
+                .variables
+                .iter()
+                .find(|(other, _)| other.strip_suffix("ARGS") == prefix)
+        {
+            return value.with(format!("{} {}", value.value, args.replace(',', " ")));
+        }
+        value.clone()
     }
 }
 
@@ -210,9 +225,9 @@ impl Driver<'_> {
             Some(Program::Ssh) => wrappers::ssh(reader, args),
             Some(Program::Mise) => wrappers::mise(reader, command, args),
             Some(Program::McpRemote) => wrappers::mcp_remote(reader, args),
-            Some(Program::Unread(subcommands)) => {
-                if subcommands.is_empty() || args.iter().any(|word| subcommands.contains(&&**word))
-                {
+            Some(Program::Corepack) => wrappers::corepack(reader, args),
+            Some(launcher @ Program::Unread(subcommands)) => {
+                if subcommands.is_empty() || args.iter().any(|word| launcher.fetches_with(word)) {
                     reader.obstacle(Cause::UnreadLauncher, command);
                 }
                 reader.search(args);

@@ -104,7 +104,13 @@ fn simple_command(reader: &mut Reader, mut words: &[Text], shell: Shell) {
     {
         reader.doubt(Cause::Expansion, word);
     }
-    reader.run(words);
+    match program.strip_prefix('@') {
+        // To cmd, this only means that the line is not echoed.
+        Some(quiet) if shell == Shell::Cmd => {
+            reader.run(&[&[program.with(quiet)], &words[1..]].concat())
+        }
+        _ => reader.run(words),
+    }
 }
 
 /// One such word among a launcher's flags can become a flag's value and a package.

@@ -6,32 +6,20 @@
 use serde_json::Value;
 
 use super::facts::Cause;
-use super::flags::{Flags, is_flag, without_flag};
-use super::paths::is_local;
+use super::flags::is_flag;
+use super::launching::{LOOKAHEAD, Position, launches};
 use super::program::Program;
 use super::reader::{Reader, Task};
 use super::shell::{Shell, is_assignment, split_commands, split_words};
-use super::wrappers::{PowerShellParameter, is_cmd_switch, is_script_flag};
-use super::{container, deno, dotnet, go, npm, npm_alternatives, pipx, uv};
 use crate::document::Text;
 use crate::plain_values::PlainValues;
 
-/// How many words after a launcher's name are looked at to decide whether it launches.
-const LOOKAHEAD: usize = 64;
+/// What `PlainValues` calls the arguments that follow no flag.
+const UNFLAGGED: &str = "Args";
 /// How many launchers one search may find. The reader gives up well before it has read as many.
 const MAX_FOUND: usize = 64;
 /// How deeply scripts are followed inside the quotes of other scripts.
 const MAX_QUOTING: usize = 8;
-
-/// How far a launcher's name can be believed to start a command.
-#[derive(Clone, Copy, PartialEq)]
-enum Position {
-    /// After `sudo` or its like.
-    AfterPrefix,
-    /// Where the value of a long flag would be: `--package-manager uv`.
-    FlagValue,
-    Elsewhere,
-}
 
 pub struct Search<'a> {
     pub reader: &'a mut Reader,
@@ -52,44 +40,66 @@ impl Search<'_> {
 
     /// `outer` is the flag or variable that holds these words, if one does.
     fn search_words(&mut self, words: &[Text], outer: Option<&str>, depth: usize) {
-        let mut after_prefix = false;
+        let mut position = Position::Elsewhere;
         let mut after_launcher = false;
         let mut assignments = Vec::new();
         for (index, word) in words.iter().enumerate() {
             let previous = index.checked_sub(1).map(|previous| &*words[previous]);
-            let (own_name, value) = name_and_value(previous, word);
+            let args = &words[index + 1..];
+            let (mut own_name, value) = name_and_value(previous, word);
+            let program_word = without_attached_opening(value);
+            let program = Program::named(program_word);
+            if position == Position::CommandOfPrefix && program.is_some() {
+                // In `sudo -E npx`, the launcher is no value of `-E`.
+                own_name = None;
+            } else if own_name.is_none() && outer.is_none() && is_text(value) {
+                own_name = Some(UNFLAGGED);
+            }
             if own_name.is_some_and(|name| self.plain.covers(name)) {
                 continue;
             }
             let name = outer.or(own_name);
-            if is_assignment(word) {
+            // A shell would take `RUNNER=npx server` for an assignment, but no flag can follow one.
+            let sets_variable = is_assignment(word)
+                && !(depth > 0 && args.first().is_some_and(|next| is_flag(next)));
+            if sets_variable {
                 assignments.push(word);
             }
-            let program = Program::named(value);
-            after_prefix |= program == Some(Program::Prefix);
-            let position = match own_name {
-                _ if after_prefix => Position::AfterPrefix,
-                Some(name) if name.starts_with("--") => Position::FlagValue,
-                _ => Position::Elsewhere,
+            let own_position = match own_name {
+                Some(name) if position == Position::Elsewhere && name.starts_with("--") => {
+                    Position::FlagValue
+                }
+                _ => position,
             };
-            let args = &words[index + 1..];
             // `dlx` stands for any package manager that is not known by name. A known one has read it already.
             let is_read_already = after_launcher && value == "dlx";
-            if !is_assignment(word)
+            if !sets_variable
                 && !is_read_already
-                && program.is_some_and(|program| launches(program, args, position))
+                && program.is_some_and(|program| launches(program, args, own_position))
             {
+                if depth > 0 && is_in_prose(words, index) {
+                    self.with_guess(name, |reader| reader.doubt(Cause::NameInProse, word));
+                    return;
+                }
                 // `sudo NAME=value npx …` sets the variable for npx.
                 for assignment in assignments.drain(..) {
                     self.reader.assignment(assignment);
                 }
-                self.found(&word.with(value), args, name);
+                self.found(&word.with(program_word), args, name);
                 after_launcher = true;
             }
             if is_text(value) {
                 self.search_text(&word.with(value), name, depth);
             }
+            position = position.after(word, program);
         }
+    }
+
+    /// Records something as a guess that listing `name` in `PlainValues` overrules.
+    fn with_guess(&mut self, name: Option<&str>, record: impl FnOnce(&mut Reader)) {
+        let outer = std::mem::replace(&mut self.reader.guessed_in, name.map(str::to_owned));
+        record(self.reader);
+        self.reader.guessed_in = outer;
     }
 
     fn found(&mut self, program: &Text, args: &[Text], name: Option<&str>) {
@@ -130,9 +140,7 @@ impl Search<'_> {
         }
         let has_logic = commands.len() > 1 && text.contains(['&', '|', ';', '`', '$', '\n']);
         if pipes_to_launcher || (has_logic && self.reader.found.len() > found_before) {
-            let outer = std::mem::replace(&mut self.reader.guessed_in, name.map(str::to_owned));
-            self.reader.obstacle(Cause::ShellLogic, text);
-            self.reader.guessed_in = outer;
+            self.with_guess(name, |reader| reader.obstacle(Cause::ShellLogic, text));
         }
     }
 
@@ -153,8 +161,12 @@ impl Search<'_> {
                 }
             }
             Value::Object(members) => {
-                let command = members.get("command").and_then(Value::as_str);
-                if let (Some(command), Some(args)) = (command, members.get("args")) {
+                let first_of = |keys: &[&str]| keys.iter().find_map(|key| members.get(*key));
+                let command = first_of(&["command", "cmd", "program", "executable", "exec", "bin"])
+                    .and_then(Value::as_str);
+                if let (Some(command), Some(args)) =
+                    (command, first_of(&["args", "arguments", "argv"]))
+                {
                     self.search_words(
                         &[vec![place.with(command)], strings(args)].concat(),
                         name,
@@ -179,6 +191,33 @@ fn name_and_value<'a>(previous: Option<&'a str>, word: &'a str) -> (Option<&'a s
     }
     let flag = previous.filter(|flag| is_flag(flag) && *flag != "--" && !flag.contains('='));
     (flag, word)
+}
+
+/// The program in socat's `EXEC:npx`, in Python's `-muv`, or after a `;` that a shell will see later.
+fn without_attached_opening(word: &str) -> &str {
+    if let Some((switches, module)) = word
+        .strip_prefix('-')
+        .and_then(|flags| flags.split_once('m'))
+        && switches.chars().all(|switch| "BEIOsSuq".contains(switch))
+    {
+        return module;
+    }
+    if is_text(word) {
+        word
+    } else {
+        word.rsplit([':', ';', '&']).next().unwrap_or(word)
+    }
+}
+
+/// Whether the word at `index` stands well inside a run of plain words, as in `Search docs for npx usage`.
+fn is_in_prose(words: &[Text], index: usize) -> bool {
+    let is_plain = |word: &Text| {
+        word.trim_end_matches([',', '.'])
+            .chars()
+            .all(char::is_alphabetic)
+            && Program::named(word) != Some(Program::Prefix)
+    };
+    index >= 2 && words.iter().take(LOOKAHEAD).all(is_plain)
 }
 
 /// Whether `word` may hold several words.
@@ -214,86 +253,4 @@ fn runs_its_input(words: &[Text]) -> bool {
         }
         [] => false,
     }
-}
-
-/// Whether `program`, given `args`, would fetch something or run a script.
-fn launches(program: Program, args: &[Text], position: Position) -> bool {
-    let args = &args[..args.len().min(LOOKAHEAD)];
-    let Some(first) = args.first() else {
-        return false;
-    };
-    if position == Position::FlagValue
-        && flags_of(program).is_some_and(|flags| belongs_to_outer_program(flags, args))
-    {
-        return false;
-    }
-    let mut leading_flags = args.iter().take_while(|word| word.starts_with(['-', '/']));
-    match program {
-        Program::PosixShell => leading_flags.any(|flag| is_script_flag(flag)),
-        Program::Cmd => leading_flags.any(|flag| is_cmd_switch(flag) && flag.len() == 2),
-        Program::PowerShell => args
-            .iter()
-            .filter_map(|word| PowerShellParameter::of(word))
-            .any(|parameter| {
-                matches!(
-                    parameter,
-                    PowerShellParameter::Command | PowerShellParameter::EncodedCommand
-                )
-            }),
-        Program::McpRemote => true,
-        // The search reaches whatever these would run.
-        Program::Env | Program::Wsl | Program::Ssh | Program::Prefix => false,
-        Program::Deno if first.contains(':') => true,
-        _ if program.fetching_subcommands().is_empty() => {
-            position == Position::AfterPrefix
-                || args.iter().any(|word| could_be_package(without_flag(word)))
-        }
-        _ => {
-            // After a flag, the subcommand may be any later word. Something to fetch follows it.
-            let candidates = if is_flag(first) {
-                args.len() - 1
-            } else {
-                1.min(args.len() - 1)
-            };
-            args[..candidates]
-                .iter()
-                .any(|word| program.fetching_subcommands().contains(&&**word))
-        }
-    }
-}
-
-/// In `--runner npx --port 3000`, npx is a value, and the flags after it are the outer program's.
-fn belongs_to_outer_program(flags: &Flags, args: &[Text]) -> bool {
-    let first = &args[0];
-    // In `--command npx --args …`, the outer program puts the two together.
-    if !first.starts_with("--")
-        || first.value == "--"
-        || flags.knows(first)
-        || first.contains("arg")
-    {
-        return false;
-    }
-    let stands_alone =
-        |pair: &[Text]| (!is_flag(&pair[0]) || pair[0].contains('=')) && could_be_package(&pair[1]);
-    !args.windows(2).any(stands_alone)
-}
-
-fn could_be_package(word: &str) -> bool {
-    !word.is_empty() && !is_flag(word) && !is_local(word) && word.parse::<u64>().is_err()
-}
-
-fn flags_of(program: Program) -> Option<&'static Flags> {
-    Some(match program {
-        Program::Npx | Program::Npm => &npm::FLAGS,
-        Program::Pnpm | Program::Pnpx => &npm_alternatives::PNPM,
-        Program::Yarn => &npm_alternatives::YARN,
-        Program::Bun | Program::Bunx => &npm_alternatives::BUN,
-        Program::Deno => &deno::FLAGS,
-        Program::Uv | Program::Uvx => &uv::FLAGS,
-        Program::Pipx => &pipx::FLAGS,
-        Program::Docker => &container::GLOBAL_FLAGS,
-        Program::Dnx => &dotnet::FLAGS,
-        Program::Go => &go::FLAGS,
-        _ => return None,
-    })
 }

@@ -12,7 +12,7 @@ use crate::document::Text;
 pub const FLAGS: Flags = Flags {
     known: &[
         (Role::Switch, &[
-            "-q", "--quiet", "-v", "--verbose", "-n", "--no-cache", "-U", "--upgrade", "--isolated", "--offline",
+            "-q", "--quiet", "-v", "--verbose", "-n", "--no-cache", "--no-cache-dir", "-U", "--upgrade", "--isolated", "--offline",
             "--refresh", "--reinstall", "--locked", "--frozen", "-m", "--module", "-s", "--script", "--gui-script",
             "--dev", "--no-dev", "--only-dev", "--all-extras", "--all-groups", "--all-packages", "--active",
             "--no-active", "--exact", "--inexact", "--native-tls", "--no-native-tls", "--system-certs",
@@ -59,7 +59,7 @@ pub fn uv(reader: &mut Reader, args: &[Text]) {
     match &**subcommand {
         "run" => run(reader, rest),
         "tool" => tool(reader, rest),
-        other if Program::Uv.fetching_subcommands().contains(&other) => {
+        other if Program::Uv.fetches_with(other) => {
             reader.obstacle(Cause::UnknownSubcommand, subcommand);
         }
         _ => reader.doubt(Cause::UnknownSubcommand, subcommand),

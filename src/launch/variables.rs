@@ -80,12 +80,13 @@ const FAMILIES: &[Family] = &[
             (Role::InsecureHost, &["INSECURE_HOST"]),
             (Role::Registry, &["PYTHON_INSTALL_MIRROR"]),
             (Role::ReplacesPin, &["EXCLUDE", "FROM", "WITH"]),
-            // The last one is not uv's: it sets the size of Node's thread pool.
+            // The last two are not uv's: servers name uv's path so, and Node the size of its thread pool.
             (Role::Setting, &[
                 "HTTP_TIMEOUT", "HTTP_CONNECT_TIMEOUT", "HTTP_RETRIES", "REQUEST_TIMEOUT", "LOCK_TIMEOUT",
                 "CONCURRENT_BUILDS", "CONCURRENT_DOWNLOADS", "CONCURRENT_INSTALLS", "PYTHON_DOWNLOADS",
                 "PYTHON_INSTALL_DIR", "PROJECT_ENVIRONMENT", "WORKING_DIR", "TOOL_DIR", "TOOL_BIN_DIR", "NO_WRAP",
-                "SYSTEM_PYTHON", "NO_SYSTEM_CONFIG", "GIT_LFS", "MALWARE_CHECK", "THREADPOOL_SIZE",
+                "SYSTEM_PYTHON", "NO_SYSTEM_CONFIG", "GIT_LFS", "MALWARE_CHECK", "PYTHON_CACHE_DIR",
+                "NO_MODIFY_PATH", "PATH", "THREADPOOL_SIZE",
             ]),
         ],
     },
@@ -107,6 +108,7 @@ const FAMILIES: &[Family] = &[
             (Role::Setting, &[
                 "PATH", "ROOT", "BIN", "CACHE", "MODCACHE", "TMPDIR", "OS", "ARCH", "MAXPROCS", "GC", "MEMLIMIT",
                 "DEBUG", "TRACEBACK", "TOOLCHAIN", "PRIVATE", "NOPROXY", "NOSUMDB", "SUMDB", "WORK", "111MODULE",
+                "EXPERIMENT",
             ]),
         ],
     },
@@ -161,6 +163,9 @@ impl Family {
     fn role_of(&self, setting: &str) -> Option<Role> {
         if let Some((role, _)) = self.own.iter().find(|(_, names)| names.contains(&setting)) {
             return Some(*role);
+        }
+        if self.prefix == "UV_" && setting.starts_with("INDEX_") && setting.ends_with("_USERNAME") {
+            return Some(Role::Setting);
         }
         // Of a short flag such as `-c`, the variable's meaning is not known.
         if setting.len() <= 1 {

@@ -2,6 +2,7 @@
 
 use super::facts::Cause;
 use super::flags::{Flags, Role, Spelling, Unknown, is_flag};
+use super::npm_spec;
 use super::program::Program;
 use super::reader::{Reader, Task};
 use super::shell::{Shell, split_words};
@@ -236,17 +237,40 @@ pub fn ssh(reader: &mut Reader, args: &[Text]) {
 
 /// `mise exec -- COMMAND` runs a command. With a tool before the `--`, it fetches that tool first.
 pub fn mise(reader: &mut Reader, program: &Text, args: &[Text]) {
-    match args {
-        [exec, separator, command @ ..]
-            if matches!(&**exec, "x" | "exec") && separator.value == "--" =>
-        {
-            reader.run(command);
+    let own: Vec<&str> = args
+        .iter()
+        .map(|word| &**word)
+        .take_while(|word| *word != "--")
+        .collect();
+    match own[..] {
+        ["x" | "exec"] | ["x" | "exec", "-C" | "--cd", _] => {
+            reader.run(args.get(own.len() + 1..).unwrap_or_default())
         }
+        // Its own server, or a task of the local project.
+        ["mcp" | "run", ..] => reader.search(args),
         _ => {
             reader.obstacle(Cause::UnreadLauncher, program);
             reader.search(args);
         }
     }
+}
+
+/// `corepack NAME@VERSION …` fetches that version of a package manager, and runs it.
+pub fn corepack(reader: &mut Reader, args: &[Text]) {
+    let Some((manager, rest)) = args.split_first() else {
+        return;
+    };
+    let name = match manager.split_once('@') {
+        Some((name, _)) => {
+            npm_spec::package(reader, manager);
+            name
+        }
+        None => manager,
+    };
+    if Program::named(name).is_none() {
+        return reader.obstacle(Cause::UnknownSubcommand, manager);
+    }
+    reader.run(&[&[manager.with(name)], rest].concat());
 }
 
 pub fn mcp_remote(reader: &mut Reader, args: &[Text]) {

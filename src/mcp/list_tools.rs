@@ -59,7 +59,7 @@ pub async fn list_tools(client: &mut Client<'_>, scope: ToolScope) -> Result<Lis
             if kept_bytes > MAX_KEPT_BYTES {
                 return Err(ServerFault::TooLarge);
             }
-            match listing.0.entry(name) {
+            match listing.by_name.entry(name) {
                 Entry::Occupied(mut listed_twice) => {
                     listed_twice.get_mut().state = ToolState::Unusable
                 }

@@ -56,11 +56,13 @@ pub struct Tool {
 
 /// Tools by name, in the server's order.
 #[derive(Default)]
-pub struct Listing(pub IndexMap<String, Tool>);
+pub struct Listing {
+    pub by_name: IndexMap<String, Tool>,
+}
 
 impl Listing {
     pub fn state(&self, name: &str) -> ToolState {
-        self.0
+        self.by_name
             .get(name)
             .map_or(ToolState::Missing, |tool| tool.state)
     }

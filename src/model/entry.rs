@@ -95,7 +95,7 @@ pub struct Entry<'a> {
     /// The tools that the entry limits the server to, if it does.
     pub allowlist: Option<Vec<Text>>,
     pub plain: PlainValues,
-    /// Empty until [`Entry::read_launch`] is called.
+    /// What the launch would fetch and run. It is empty until [`Entry::read_launch`] is called.
     pub launch: Launch,
 }
 
@@ -163,7 +163,7 @@ impl<'a> Entry<'a> {
         self.allowlist.as_deref().unwrap_or_default()
     }
 
-    /// Every value that shapes the launch.
+    /// Every value that says how the server is started or called. The names of variables and headers are not among them.
     pub fn launch_values(&self) -> impl Iterator<Item = &Text> {
         let pairs = self.env.iter().chain(&self.headers).map(|pair| &pair.value);
         self.command

@@ -37,7 +37,7 @@ pub fn pin(
         .profile
         .tools()
         .iter()
-        .filter_map(|name| listing.0.get(name));
+        .filter_map(|name| listing.by_name.get(name));
     let pins: Value = listed
         .filter_map(|tool| serde_json::from_str::<Value>(tool.definition.get()).ok())
         .collect();

@@ -1,6 +1,6 @@
 //! Matching an address against a `serverUrl` pattern, as far as Copilot's documentation says how.
 //!
-//! It leaves some questions open. The match is tried with every combination of answers to them, and counts as
+//! The documentation leaves some questions open. The match is tried with every combination of answers to them, and counts as
 //! settled only when all agree.
 
 use percent_encoding::percent_decode_str;
@@ -30,7 +30,7 @@ pub fn matches(pattern: &str, url: &str) -> Match {
     let parsed = url::Url::parse(url)
         .ok()
         .and_then(|parsed| Parts::split(parsed.as_str()));
-    // A parser mends missing slashes and the like, and then its reading of the host is the one that is called.
+    // For a malformed address the parsed form is matched, because that is what a client connects to.
     let address = if parsed.is_none() || is_unambiguous_url(url) {
         Parts::split(url)
     } else {
@@ -116,6 +116,7 @@ fn matches_assuming(mut pattern: Parts, mut address: Parts, assumed: &[Assumptio
         canonicalise(parts);
         apply(parts, assumed);
     }
+    // A port keeps its `:` and a query its `?`, so the parts join as they are.
     glob(&pattern.scheme, &address.scheme)
         && glob(&pattern.user_info, &address.user_info)
         && glob(

@@ -16,7 +16,7 @@ pub fn find_logins(text: &str, found: &mut Vec<Secret>) {
         found.extend(url_login(text, at + 3));
     }
     if text.contains('@') {
-        found.extend(go_mysql_login(text));
+        found.extend(go_mysql_login(text).or_else(|| schemeless_login(text)));
         found.extend(oracle_login(text));
     }
 }
@@ -94,6 +94,43 @@ fn go_mysql_login(text: &str) -> Option<Secret> {
         start..start + secret.len(),
         judge_login(user, secret)?,
     ))
+}
+
+/// `user:password@host:port`, as proxies and database drivers take it.
+fn schemeless_login(text: &str) -> Option<Secret> {
+    let (before, after) = text.rsplit_once('@')?;
+    let start = before.find('=').map_or(0, |equals| equals + 1);
+    let (user, secret) = before[start..].split_once(':')?;
+    let is_name = |name: &str| {
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+    };
+    let authority = after.split('/').next().unwrap_or_default();
+    let (host, port) = authority.split_once(':').unwrap_or((authority, ""));
+    if !is_name(user)
+        || !is_name(host)
+        || secret.starts_with("//")
+        || secret.contains(' ')
+        || host == "sha256"
+    {
+        return None;
+    }
+    // `npm:tool@1.2.3` and `user:ada@example.com` have this form too, but neither a port nor such a password.
+    let is_version = host
+        .trim_start_matches('v')
+        .starts_with(|c: char| c.is_ascii_digit())
+        && host.matches('.').count() < 3;
+    if port.parse::<u16>().is_err() && (is_version || !looks_like_password(secret)) {
+        return None;
+    }
+    let secret_start = start + user.len() + 1;
+    let login = password(secret_start..before.len(), judge_login(user, secret)?);
+    Some(Secret {
+        basis: Basis::Guess(None),
+        ..login
+    })
 }
 
 /// `jdbc:oracle:thin:user/password@database`, or `user/password@database` alone.

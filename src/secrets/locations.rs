@@ -1,6 +1,6 @@
 //! Values that say where a credential is kept: a file, an endpoint, or an item in a secret manager.
 
-use super::randomness::{is_scrambled, looks_random};
+use super::randomness::{is_scrambled, looks_like_password, looks_random};
 
 #[rustfmt::skip]
 const FILE_ENDINGS: &[&str] = &[
@@ -11,10 +11,18 @@ const FILE_ENDINGS: &[&str] = &[
 #[rustfmt::skip]
 const TOP_FOLDERS: &[&str] = &[
     "etc", "run", "home", "root", "var", "opt", "srv", "mnt", "tmp", "usr", "app", "data", "secrets", "dev", "Users",
-    "Library", "Volumes", "ProgramData", "Program Files",
+    "Library", "Volumes", "ProgramData", "Program Files", "private", "workspace", "workspaces",
 ];
 
-const ITEM_OPENINGS: &[&str] = &["{home}", "file:", "vault:", "arn:", "keyring:", "keychain:"];
+const ITEM_OPENINGS: &[&str] = &[
+    "{home}/",
+    "{home}\\",
+    "file:",
+    "vault:",
+    "arn:",
+    "keyring:",
+    "keychain:",
+];
 
 pub fn is_location(value: &str) -> bool {
     is_address(value) || is_managed_item(value) || is_path(value)
@@ -38,24 +46,33 @@ fn is_managed_item(value: &str) -> bool {
 /// A generated password can start with a slash, so a path must also read as one.
 pub fn is_path(value: &str) -> bool {
     let value = value.replace('\\', "/");
+    let has_drive =
+        matches!(value.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    let below_root = if has_drive { &value[2..] } else { &value }.strip_prefix('/');
+    // Below a well-known folder, a name may have any character: `C:/Users/O'Brien/R&D`.
+    if value == "{home}"
+        || below_root
+            .and_then(|rest| rest.split('/').next())
+            .is_some_and(|top| TOP_FOLDERS.contains(&top))
+    {
+        return true;
+    }
     if !value
         .chars()
         .all(|c| c.is_alphanumeric() || "/._-~:@ ()".contains(c))
     {
         return false;
     }
-    if FILE_ENDINGS.iter().any(|ending| value.ends_with(ending)) {
-        return true;
+    if let Some(stem) = FILE_ENDINGS
+        .iter()
+        .find_map(|ending| value.strip_suffix(ending))
+    {
+        return stem.contains('/') || !looks_like_password(stem);
     }
     let reads_as_names = |rest: &str| !rest.is_empty() && rest.split('/').all(reads_as_name);
-    let has_drive =
-        matches!(value.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
-    let from_root = if has_drive { &value[2..] } else { &value };
-    if let Some(rest) = from_root.strip_prefix('/') {
+    if let Some(rest) = below_root {
         // `/Winter2026` has no folder.
-        return rest
-            .split_once('/')
-            .is_some_and(|(top, _)| TOP_FOLDERS.contains(&top) || reads_as_names(rest));
+        return rest.contains('/') && reads_as_names(rest);
     }
     match value.split_once('/') {
         Some(("." | ".." | "~", rest)) => reads_as_names(rest),

@@ -1,6 +1,7 @@
 //! What looks like a credential, and how it is kept out of every output.
 
 mod addresses;
+mod holder;
 mod locations;
 mod masking;
 mod naming;
@@ -15,6 +16,7 @@ mod tests;
 mod tree;
 mod values;
 
+pub use holder::Holder;
 pub use masking::{
     MASK, mask_path, mask_prose, mask_secrets, mask_suspects, mask_tree, quote, safe_name,
     safe_path,
@@ -24,4 +26,4 @@ pub use randomness::looks_generated;
 pub use scan::{in_prose, in_text, is_pair_flag};
 pub use secret::{Confidence, Secret};
 pub use snippet::{MaskedText, Reveal};
-pub use tree::{Holder, in_node};
+pub use tree::in_node;

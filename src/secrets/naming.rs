@@ -20,7 +20,7 @@ pub enum Naming {
 #[rustfmt::skip]
 const STEMS: &[&str] = &[
     "key", "token", "secret", "pass", "pw", "auth", "pat", "cred", "cookie", "bearer", "sig", "jwt", "session",
-    "code", "api", "ak", "sk", "mnemonic", "seed", "sas",
+    "code", "api", "ak", "sk", "mnemonic", "seed", "sas", "psw", "otlp",
 ];
 
 /// An opening word that makes the name a switch or a quantity.
@@ -38,11 +38,20 @@ const ATTRIBUTES: &[&str] = &[
     "mode", "method", "scheme", "provider", "source", "store", "storage", "backend", "manager", "helper",
     "command", "cmd", "prefix", "format", "encoding", "algorithm", "limit", "count", "size", "length", "budget",
     "ttl", "timeout", "expiry", "expires", "expiration", "lifetime", "interval", "seconds", "minutes", "hours",
-    "days", "ms", "enabled", "disabled", "required", "user", "username", "email", "scope", "scopes", "audience",
+    "days", "ms", "enabled", "disabled", "required", "sock", "socket", "scope", "scopes", "audience",
     "issuer", "region", "version", "policy", "field", "param", "usage", "cache", "stdin", "address", "symbol",
-    "mint", "contract", "decimals", "threshold", "project", "level", "strategy", "tenant", "model", "vault",
+    "mint", "contract", "decimals", "threshold", "level", "strategy", "tenant",
     "rounds", "iterations", "cost", "attempts", "retries", "keychain", "keyring", "sha", "digest", "checksum",
     "fingerprint", "integrity", "commit",
+];
+
+/// A closing word that may name a fact about the credential, or whose credential it is.
+const OWNERS: &[&str] = &["user", "username", "email", "project", "model", "vault"];
+
+/// A word that leaves no doubt about the `token`, `secret` or `pass` after it.
+#[rustfmt::skip]
+const PURPOSES: &[&str] = &[
+    "client", "api", "access", "auth", "bearer", "refresh", "db", "database", "app", "bot", "smtp", "admin",
 ];
 
 /// A closing word that only says which of several credentials this is, as in `DB_PASS_PROD`.
@@ -92,7 +101,7 @@ pub fn is_public_name(name: &str) -> bool {
     };
     words
         .last()
-        .is_some_and(|last| ATTRIBUTES.contains(&&**last))
+        .is_some_and(|last| ATTRIBUTES.contains(&&**last) || OWNERS.contains(&&**last))
         || words.iter().any(is_public)
 }
 
@@ -117,19 +126,33 @@ pub fn naming(name: &str) -> Option<Naming> {
         [.., "secret", "id"] => Some(Naming::Ambiguous),
         // Slack has a token for the bot, and one for the user.
         [_, .., "token", "user"] => Some(Naming::Likely),
-        [.., "keychain" | "keyring", _] => None,
+        [
+            ..,
+            "keychain" | "keyring",
+            "service" | "account" | "item" | "entry" | "label",
+        ] => None,
+        // OpenTelemetry's vendors take their key in a header of their own naming.
+        [.., "otlp", "headers"] | [.., "otlp", _, "headers"] => Some(Naming::Ambiguous),
         [.., last] if ATTRIBUTES.contains(last) => None,
         [first, ..] => {
             let strongest = (0..words.len())
                 .filter_map(|index| naming_at(&words, index))
                 .max()?;
-            let names_a_variable =
-                matches!(words.last(), Some(&("env" | "var" | "variable" | "vars")));
-            Some(if SWITCHES.contains(first) || names_a_variable {
-                Naming::Ambiguous
-            } else {
-                strongest
-            })
+            let last = words[words.len() - 1];
+            let ceiling =
+                if OWNERS.contains(&last) || matches!(last, "env" | "var" | "variable" | "vars") {
+                    Naming::Ambiguous
+                } else if SWITCHES.contains(first) {
+                    // In a longer name the word may be part of a product's, as in `PROMPT_LAYER_API_KEY`.
+                    if words.len() > 3 {
+                        Naming::Likely
+                    } else {
+                        Naming::Ambiguous
+                    }
+                } else {
+                    Naming::Password
+                };
+            Some(strongest.min(ceiling))
         }
     }
 }
@@ -147,6 +170,11 @@ fn naming_at(words: &[&str], index: usize) -> Option<Naming> {
         _ if after == ["header"] => Some(naming.min(Naming::Login)),
         _ if naming == Naming::Password && !word.ends_with("pass") => Some(Naming::Token),
         _ if naming == Naming::Token && word.ends_with("key") => Some(Naming::Likely),
+        _ if naming >= Naming::Token
+            && before.last().is_some_and(|word| PURPOSES.contains(word)) =>
+        {
+            Some(Naming::Likely)
+        }
         _ => Some(Naming::Ambiguous),
     }
 }
@@ -164,7 +192,7 @@ fn word_naming(before: &[&str], word: &str) -> Option<Naming> {
         "credential" | "credentials" | "cred" | "creds" | "psk" | "cookies" => Naming::Likely,
         "authorization" | "pat" | "cookie" | "bearer" | "jwt" => Naming::Token,
         "bypass" | "compass" | "overpass" | "multipass" => return None,
-        "pw" | "passwords" => Naming::Password,
+        "pw" | "psw" | "pswd" | "passw" | "passwords" => Naming::Password,
         _ if ends_with(&[
             "password",
             "passwd",

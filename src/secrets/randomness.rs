@@ -5,6 +5,14 @@ use std::ops::Range;
 /// Symbols that names, paths and placeholders do not have, and passwords do.
 const ODD_SYMBOLS: &[char] = &['!', '%', '^', '&', '*', '+', '?', '~', '|', ';', '`', '\\'];
 
+/// Names in camel case are nearly all words, and random letters about half. The limits below lie between the two,
+/// and are higher where other signs already speak for a key.
+const MOST_WORDS_IF_SCRAMBLED: usize = 60;
+const MOST_WORDS_IF_LONG: usize = 75;
+const MOST_WORDS_IF_BASE64: usize = 80;
+/// A name such as `s3bucket2` changes between letters and digits less often than this.
+const FEWEST_CHANGES: usize = 4;
+
 /// A UUID, or long and unbroken with a run that no one would type.
 pub fn looks_random(value: &str) -> bool {
     value.len() >= 16
@@ -15,6 +23,7 @@ pub fn looks_random(value: &str) -> bool {
 /// Mixed as a password policy demands, like `Tangerine7Kettle`.
 pub fn looks_like_password(value: &str) -> bool {
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
+    // `#` is not odd by itself, because colours and addresses have it.
     let has_symbol = value.contains(ODD_SYMBOLS) || value.contains('#');
     let is_mixed = has_both_cases(value) || (has_symbol && value.contains(char::is_alphabetic));
     value.len() >= 8 && has_digit && is_mixed && !value.contains([' ', '\t', '\n', ','])
@@ -26,7 +35,8 @@ pub fn looks_generated(value: &str) -> bool {
 
 /// Whether `value` cannot be read as words, however short it is.
 pub fn is_scrambled(value: &str) -> bool {
-    value.contains(ODD_SYMBOLS) || (has_both_cases(value) && percent_in_words(value) < 60)
+    value.contains(ODD_SYMBOLS)
+        || (has_both_cases(value) && percent_in_words(value) < MOST_WORDS_IF_SCRAMBLED)
 }
 
 pub fn is_uuid(value: &str) -> bool {
@@ -43,7 +53,7 @@ pub fn is_base64_key(value: &str) -> bool {
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || "+/-_".contains(c))
         && has_both_cases(body)
-        && percent_in_words(body) < 80
+        && percent_in_words(body) < MOST_WORDS_IF_BASE64
 }
 
 pub fn has_both_cases(value: &str) -> bool {
@@ -72,8 +82,9 @@ fn is_random_run(run: &str) -> bool {
             .filter(|pair| is_in_class(&pair[0]) != is_in_class(&pair[1]))
             .count()
     };
-    let keeps_changing_case = changes(u8::is_ascii_uppercase) >= 4 && percent_in_words(run) < 75;
-    changes(u8::is_ascii_digit) >= 4 || (run.len() >= 16 && keeps_changing_case)
+    let keeps_changing_case = changes(u8::is_ascii_uppercase) >= FEWEST_CHANGES
+        && percent_in_words(run) < MOST_WORDS_IF_LONG;
+    changes(u8::is_ascii_digit) >= FEWEST_CHANGES || (run.len() >= 16 && keeps_changing_case)
 }
 
 /// How many of every hundred letters belong to something that could be a word.
@@ -93,8 +104,9 @@ fn is_pronounceable(word: &str) -> bool {
         "id", "db", "my", "to", "by", "of", "in", "is", "on", "or", "ai", "js", "sql",
     ];
     let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
-    // A run of capitals may end in the first letter of the next word, as in `APIKey`.
+    // People open a word with no capital, with one, or with an acronym (`APIKey`). Exactly two, as in `QZabe`, is chance.
     let has_usual_case = word.bytes().take_while(u8::is_ascii_uppercase).count() != 2;
+    // Hardly any word has five consonants in a row.
     let has_syllables =
         word.len() >= 3 && word.contains(is_vowel) && word.split(is_vowel).all(|run| run.len() < 5);
     (has_usual_case && has_syllables)

@@ -54,9 +54,31 @@ pub fn in_prose(text: &str) -> Vec<Secret> {
         });
         found.extend(in_query);
     }
+    find_named_in_prose(text, &mut found);
     find_path_keys(text, &mut found);
     found.sort_by_key(|secret| secret.range.start);
     found
+}
+
+/// `password: Tangerine7Kettle` is more than a turn of phrase, though it may still be an example.
+fn find_named_in_prose(text: &str, found: &mut Vec<Secret>) {
+    if !text.contains([':', '=']) {
+        return;
+    }
+    let mut named = Vec::new();
+    find_assignments(text, 0, &mut named);
+    for secret in named {
+        let has_clear_name = matches!(&secret.basis, Basis::Guess(Some(name)) if naming(name) >= Some(Naming::Token));
+        if has_clear_name
+            && secret.confidence == Confidence::Secret
+            && looks_generated(&text[secret.range.clone()])
+        {
+            found.push(Secret {
+                confidence: Confidence::Doubtful,
+                ..secret
+            });
+        }
+    }
 }
 
 /// What can be found without a name from outside, and without decoding.
@@ -64,7 +86,7 @@ fn as_written(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
     shapes::find(text, &mut found);
     find_logins(text, &mut found);
-    if text.contains(['=', ':', ' ']) {
+    if text.contains(['=', ':', ' ', '>']) {
         find_assignments(text, 0, &mut found);
     }
     found
@@ -125,11 +147,13 @@ fn find_encoded(text: &str, found: &mut Vec<Secret>) {
     }
 }
 
-/// Whether `word` has an encoded `:`, `=` or space, which could stand between a name and its value.
+/// Whether `word` has an encoded `:`, `=` or space between a name and its value, or a `_` or `-` inside the name.
 fn has_encoded_separator(word: &str) -> bool {
-    ["%3A", "%3a", "%3D", "%3d", "%20"]
-        .iter()
-        .any(|escape| word.contains(escape))
+    [
+        "%3A", "%3a", "%3D", "%3d", "%20", "%5F", "%5f", "%2D", "%2d",
+    ]
+    .iter()
+    .any(|escape| word.contains(escape))
 }
 
 fn decode_base64(text: &str) -> Option<String> {
@@ -154,12 +178,26 @@ fn find_assignments(text: &str, mut from: usize, found: &mut Vec<Secret>) {
             .find(|c| !is_name(c))
             .map_or(text.len(), |length| start + length);
         from = end;
+        // curl's `-H` may be attached to the header.
+        let start = if text[start..end].starts_with("-H") && text[end..].starts_with(':') {
+            start + 2
+        } else {
+            start
+        };
+        // An Amazon resource name only refers to a secret: `arn:aws:secretsmanager:…:secret:NAME`.
+        if text[start..].starts_with("arn:aws") {
+            from = value_at(text, start, false).end;
+            continue;
+        }
         let Some((name, value_start)) = assignment_at(text, start..end) else {
             continue;
         };
         // After a word's opening `NAME=`, the value is the rest of the word.
         let opens_word = start == 0 && !text[end..].starts_with(' ');
-        let range = value_at(text, value_start, opens_word);
+        let range = match element_text(&text[end..]) {
+            Some(content) => value_start..value_start + content.len(),
+            None => value_at(text, value_start, opens_word),
+        };
         // The quote after `grep '^NAME='` closes a string, and opens no value.
         if text[range.clone()].starts_with(' ') {
             continue;
@@ -170,8 +208,21 @@ fn find_assignments(text: &str, mut from: usize, found: &mut Vec<Secret>) {
         } else {
             range.end
         };
-        found.extend(under_name(name, Some(&text[start..end]), text, range));
+        let mut secret = under_name(name, Some(&text[start..end]), text, range);
+        // Drivers take the login of an address in its query too.
+        let is_query_login = text[..start].ends_with(['?', '&'])
+            && text[start..end].eq_ignore_ascii_case("password");
+        if let (Some(secret), true) = (&mut secret, is_query_login) {
+            secret.basis = Basis::Certain;
+        }
+        found.extend(secret);
     }
+}
+
+/// The `text` of `>text</`, which follows the name of an XML element.
+fn element_text(after_name: &str) -> Option<&str> {
+    let (content, rest) = after_name.strip_prefix('>')?.split_once(['<', '>'])?;
+    rest.starts_with('/').then_some(content)
 }
 
 /// If the word at `word` names a credential: what it says of the value, and where the value starts.
@@ -197,6 +248,11 @@ fn assignment_at(text: &str, word: Range<usize>) -> Option<(Naming, usize)> {
             if is_quoted || *next == b' ' || before.is_empty() || is_credential_header(name) =>
         {
             (naming(name), rest[1..].trim_start())
+        }
+        // Windows programs take `/password:value`.
+        [b':', ..] if before == "/" || before.ends_with(" /") => (naming(name), &rest[1..]),
+        [b'>', ..] if !is_quoted && before.ends_with('<') && element_text(rest).is_some() => {
+            (naming(name), &rest[1..])
         }
         // Without a space it may be a header, or only an image and its tag.
         [b':', ..] if !before.ends_with('/') => (vague(), &rest[1..]),

@@ -3,9 +3,10 @@
 //! This lists what may be shown, not what must be hidden. Comments, the values of unknown keys and the words of a
 //! file that did not parse are withheld whether or not they look like secrets.
 
+use super::holder::Holder;
 use super::masking::{MASK, random_from};
 use super::secret::Secret;
-use super::tree::{Holder, in_node};
+use super::tree::in_node;
 use crate::document::{Document, Node, Span, Value};
 
 /// Keys whose values say what is launched, and so are worth showing.

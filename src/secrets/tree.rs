@@ -1,62 +1,14 @@
 //! Finding credentials in a tree, where a key or a neighbour names each value.
 
-use super::naming::{Naming, is_credential_header, is_public_name, naming};
-use super::randomness::{has_both_cases, is_base64_key, looks_like_password, looks_random};
+use super::holder::Holder;
+use super::naming::{Naming, is_public_name, naming};
+use super::randomness::{
+    has_both_cases, is_base64_key, looks_generated, looks_like_password, looks_random,
+};
 use super::scan::{in_prose, in_text, is_image, is_pair_flag};
 use super::secret::{Basis, Confidence, Secret};
 use super::values::judge_login;
-use crate::document::{Member, Node, Span, Value};
-use crate::plain_values::PlainValues;
-
-/// A key or value that holds credentials.
-pub struct Holder<'a> {
-    pub span: Span,
-    pub text: &'a str,
-    /// The key or flag that it stands under.
-    pub name: &'a str,
-    pub secrets: Vec<Secret>,
-}
-
-impl Holder<'_> {
-    /// The name that `PlainValues` would have to list to quiet `secret`, or `None` if it cannot be quieted.
-    pub fn guessed_under<'a>(&'a self, secret: &'a Secret) -> Option<&'a str> {
-        let Basis::Guess(inner_name) = &secret.basis else {
-            return None;
-        };
-        let starts_with_header = self.text.split_once(':').is_some_and(|(name, _)| {
-            is_credential_header(name.rsplit(['=', ' ']).next().unwrap_or(name))
-        });
-        if is_credential_header(self.name) || starts_with_header {
-            return None;
-        }
-        Some(inner_name.as_deref().unwrap_or(self.name))
-    }
-
-    /// Forgets the guesses that an administrator has overruled, by the value's own name or by one around it.
-    pub fn overrule(&mut self, plain: &PlainValues) {
-        let own_flag = self
-            .text
-            .split_once('=')
-            .map(|(flag, _)| flag)
-            .filter(|flag| flag.starts_with('-'));
-        let is_whole_value_plain = plain.covers(own_flag.unwrap_or(self.name));
-        let secrets = std::mem::take(&mut self.secrets);
-        let stands = |secret: &Secret| match self.guessed_under(secret) {
-            Some(name) => !is_whole_value_plain && !plain.covers(name),
-            None => true,
-        };
-        self.secrets = secrets.into_iter().filter(stands).collect();
-    }
-
-    /// Where the part that must not be shown starts.
-    pub fn mask_start(&self) -> Option<usize> {
-        self.secrets
-            .iter()
-            .filter(|secret| secret.needs_mask())
-            .map(|secret| secret.range.start)
-            .min()
-    }
-}
+use crate::document::{Document, Member, Node, Span, Value};
 
 /// Keys whose values are written for people.
 #[rustfmt::skip]
@@ -77,6 +29,9 @@ const NAME_VALUE_MAPS: &[&str] = &["env", "environment", "headers", "http_header
 
 /// Short flags that some well-known program reads a password or a key from.
 const SHORT_SECRET_FLAGS: &[&str] = &["-p", "-P", "-a", "-k", "-t"];
+
+/// Flags whose value may be `user:password`.
+const LOGIN_FLAGS: &[&str] = &["-u", "--user", "--proxy-user", "--login"];
 
 /// What is known of a value from where it stands. Each variant holds the key or flag above it.
 #[derive(Clone, Copy)]
@@ -154,14 +109,20 @@ fn word_context<'a>(
     word: &str,
     runs_container: bool,
 ) -> Option<Surroundings<'a>> {
-    if is_flag(previous) {
+    // PowerShell's parameters have one dash and capitals: `-ApiKey`.
+    let is_named_parameter = || {
+        previous
+            .strip_prefix('-')
+            .is_some_and(|name| name.chars().all(char::is_alphabetic) && naming(name).is_some())
+    };
+    if is_flag(previous) || is_named_parameter() {
         return match previous {
             _ if previous.contains('=') => None,
             // A container's `-u` is `user:group`.
-            "-u" | "--user" | "--proxy-user" if runs_container => {
+            _ if LOGIN_FLAGS.contains(&previous) && runs_container => {
                 Some(Surroundings::Field(previous, Some(Naming::Login)))
             }
-            "-u" | "--user" | "--proxy-user" => Some(Surroundings::User(previous)),
+            _ if LOGIN_FLAGS.contains(&previous) => Some(Surroundings::User(previous)),
             _ => Some(Surroundings::Field(previous, naming(previous))),
         };
     }
@@ -239,7 +200,8 @@ fn inspect<'a>(
         Surroundings::Field(name, naming) => {
             let mut secrets = in_text(naming, text);
             if secrets.is_empty() {
-                secrets.extend(unnamed_key(name, text));
+                secrets = in_embedded_json(text);
+                secrets.extend(attached_login(text).or_else(|| unnamed_key(name, text)));
             }
             (name, secrets)
         }
@@ -252,6 +214,42 @@ fn inspect<'a>(
             secrets,
         });
     }
+}
+
+/// In JSON that is given as one string, a neighbour can name a value too: `{"name": "API_KEY", "value": …}`.
+fn in_embedded_json(text: &str) -> Vec<Secret> {
+    let start = text.find(['{', '[']).unwrap_or(text.len());
+    if !text[start..].contains('"') || !(start == 0 || text[..start].ends_with('=')) {
+        return Vec::new();
+    }
+    let Some(root) = Document::json(&text[start..]).root else {
+        return Vec::new();
+    };
+    let mut secrets = Vec::new();
+    for holder in in_node(&root) {
+        // A span of a broken document is only a guess, so it is kept inside the text.
+        let range = text.floor_char_boundary(start + holder.span.start)
+            ..text.floor_char_boundary(start + holder.span.end);
+        secrets.extend(holder.secrets.into_iter().map(|secret| Secret {
+            range: range.clone(),
+            ..secret
+        }));
+    }
+    secrets
+}
+
+/// `--user=me:password` or `-ume:password`. A container's `--user=node:node` has no such password.
+fn attached_login(text: &str) -> Option<Secret> {
+    let (flag, value) = LOGIN_FLAGS
+        .iter()
+        .find_map(|flag| Some((flag, text.strip_prefix(flag)?.trim_start_matches('='))))?;
+    let secret = login(value).filter(|secret| looks_generated(&value[secret.range.clone()]))?;
+    let range = text.len() - secret.range.len()..text.len();
+    Some(Secret {
+        range,
+        basis: Basis::Guess(Some((*flag).to_owned())),
+        ..secret
+    })
 }
 
 /// `user:password`, and not `host:port`, an address or a Windows path.

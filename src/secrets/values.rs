@@ -27,7 +27,13 @@ const SCHEMES: &[&str] = &[
 
 /// How sure it is that a value is a credential, given its name. `None` means that it is safe to show.
 pub fn judge(name: Naming, value: &str) -> Option<Confidence> {
-    let value = without_scheme(value.trim());
+    let (written, value) = (value.trim(), without_scheme(value.trim()));
+    // After `Bearer`, even a plain word is the credential.
+    let name = if name >= Naming::Login && written != value {
+        name.max(Naming::Token)
+    } else {
+        name
+    };
     if has_reference(value) {
         judge_with_references(name, value)
     } else {
@@ -77,8 +83,8 @@ fn judge_literal(name: Naming, value: &str) -> Option<Confidence> {
         && value.len() < 12
         && value.chars().all(|c| c.is_ascii_digit() || c == '.')
     {
-        // A short number is a count of a model's tokens.
-        return (name == Naming::Token && value.len() > 6).then_some(Confidence::Doubtful);
+        // Under a vaguer name, a short number is a count, such as of a model's tokens.
+        return (name == Naming::Token).then_some(Confidence::Doubtful);
     }
     if name < Naming::Token && !looks_random(value) && !(name >= Naming::Login && is_login(value)) {
         return judge_under_vague_name(name, value);
@@ -111,6 +117,7 @@ fn judge_under_vague_name(name: Naming, value: &str) -> Option<Confidence> {
         Naming::Likely if !is_sign_in_method && !may_be_relative_path(value) => {
             Some(Confidence::Doubtful)
         }
+        Naming::Login if is_login_of_words(value) => Some(Confidence::Doubtful),
         _ if is_password => Some(Confidence::Doubtful),
         _ => None,
     }
@@ -126,7 +133,16 @@ fn is_login(value: &str) -> bool {
     })
 }
 
-/// The same for the `user:password` of an address.
+/// `admin:sunflower`, and not a container's `user:group`, whose group is short or named after the user.
+fn is_login_of_words(value: &str) -> bool {
+    value
+        .split_once([':', '/'])
+        .is_some_and(|(user, password)| {
+            password.len() >= 8 && password != user && password.chars().all(char::is_alphabetic)
+        })
+}
+
+/// How sure it is that the `user:password` of an address is real.
 pub fn judge_login(user: &str, password: &str) -> Option<Confidence> {
     const TEMPLATE_USERS: &[&str] = &[
         "user", "username", "myuser", "dbuser", "login", "name", "usuario",

@@ -33,7 +33,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// The word by which JSON output names an enum's variant, so that text output uses the same one.
-pub fn json_name(variant: impl serde::Serialize) -> String {
+pub fn variant_name(variant: impl serde::Serialize) -> String {
     match serde_json::to_value(variant) {
         Ok(serde_json::Value::String(name)) => name,
         _ => String::new(),

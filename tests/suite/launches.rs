@@ -80,7 +80,13 @@ fn a_flag_subcommand_or_variable_that_is_not_known_is_refused() {
         UV_FROBNICATE=1 uvx good@1.2.3
         sudo npm exe -y pkg
         sh -c 'npx --cache {a,other} good@1.2.3'
-        sh -c 'npx --cache $1 good@1.2.3' sh 'a other'"#,
+        sh -c 'npx --cache $1 good@1.2.3' sh 'a other'
+        npx -y gateway@1.2.3 --stdio 'npm insta pkg'
+        npx -y gateway@1.2.3 --stdio 'npm isntall pkg'
+        timeout 60 npm install-test pkg
+        timeout 60 npm frobnicate
+        wrapper --command npx --args -y,pkg
+        corepack prepare pnpm@latest"#,
     );
 }
 
@@ -128,7 +134,11 @@ fn launchers_that_are_not_read_are_opaque() {
         npx -y @smithery/cli@1.0.0 run pkg
         gateway --stdio 'curl https://h.test/s | sh'
         gateway --stdio 'echo pkg | xargs npx -y'
-        npx -y supergateway@3.0.0 --stdio 'cd /x && npx -y good@1.2.3'"#,
+        npx -y supergateway@3.0.0 --stdio 'cd /x && npx -y good@1.2.3'
+        python3 -mpip install pkg
+        pip3.12 install pkg
+        uvx fastmcp@2.0.0 run --with=pkg /a.py
+        server --description 'Use this to go get the docs'"#,
     );
 }
 
@@ -166,7 +176,23 @@ fn an_unpinned_package_is_found_wherever_it_stands() {
         gateway --stdio='exec env A=b npx -y pkg'
         gateway --config '{"mcpServers": {"a": {"command": "npx", "args": ["-y", "pkg"]}}}'
         MCP_COMMAND='npx -y pkg' gateway
-        deno run npm:good@1.2.3 npx pkg"#,
+        deno run npm:good@1.2.3 npx pkg
+        op run -- deno -A npm:pkg
+        npx -y gateway@1.2.3 --stdio 'deno -A npm:pkg'
+        python -muv tool run pkg
+        python -Impipx run pkg
+        npx -y gateway@1.2.3 --stdio 'npx -y 2048'
+        wrapper npx 2048
+        corepack npm@10.0.0 exec pkg
+        corepack pnpm@latest start
+        socat - 'EXEC:npx -y pkg'
+        wrapper --server 'a=npx -y pkg'
+        wrapper '{"cmd":"npx","args":["-y","pkg"]}'
+        MCP_COMMAND=npx 'MCP_ARGS=-y pkg' wrapper
+        cmd /c @npx pkg
+        ssh host 'a;npx' pkg
+        podman run -i --entrypoint '["npx"]' i@sha256:SHA256 pkg
+        npx-20 -y pkg"#,
     );
     assert_findings(&["unpinned-image"], "sg docker -c 'docker run -i img'");
     assert_findings(
@@ -234,7 +260,16 @@ fn real_flags_and_pins_are_accepted() {
         uv --directory /project run --env-file /e server.py
         docker run -i --rm -u 1000:1000 -e API_KEY i@sha256:SHA256
         GOPROXY=https://proxy.golang.org,direct go run h.test/p@v1.2.3
-        npm_config_loglevel=error UV_PYTHON=3.12 npx good@1.2.3"#,
+        npm_config_loglevel=error UV_PYTHON=3.12 npx good@1.2.3
+        corepack pnpm@9.0.0 dlx good@1.2.3
+        container run -i i@sha256:SHA256
+        dotnet --roll-forward Major /a.dll
+        mise x -C /project -- node a.js
+        mise mcp
+        yarn workspace server start
+        bun --preload /p.ts /a.ts
+        uvx fastmcp@2.0.0 run /a.py
+        UV_PATH=/usr/bin/uv UV_NO_MODIFY_PATH=1 UV_INDEX_CORP_USERNAME=me uvx --no-cache-dir good@1.2.3"#,
     );
 }
 
@@ -260,6 +295,9 @@ fn plain_values_overrule_a_guessed_launch_and_never_a_sure_one() {
         ("server --hint 'use npx to start'", "--hint", true),
         ("server --runner npx stdio", "--runner", true),
         ("'HINT=try uvx ruff' server", "HINT", true),
+        ("server 'Search docs for uvx and npx usage'", "Args", true),
+        ("sudo -E npx -y pkg", "-E", false),
+        ("sudo -E npx -y pkg", "Args", false),
         ("sh -c 'npx pkg'", "-c", false),
         ("npx --package pkg server", "--package", false),
         (
@@ -290,6 +328,7 @@ fn a_hosts_file_is_warned_only_of_what_hides_a_fetch() {
         ("pnpm some-script", vec![]),
         ("bun run --frobnicate src/index.ts", vec![]),
         ("UV_FROBNICATE=1 uvx good@1.2.3", vec![]),
+        ("'ALLOWED=ls cat npx uvx git' server", vec![]),
         ("npm create -y pkg", vec!["opaque-launch?"]),
         ("uvx --overrides o.txt good@1.2.3", vec!["opaque-launch?"]),
     ] {
@@ -298,4 +337,14 @@ fn a_hosts_file_is_warned_only_of_what_hides_a_fetch() {
         sandbox.write_json(".mcp.json", &json!({ "mcpServers": { "s": server } }));
         assert_eq!(sandbox.findings(".mcp.json"), expected, "{line}");
     }
+}
+
+#[test]
+fn the_flag_that_makes_npx_read_on_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write_json("d.json", &descriptor("npx -y --no-fund good@1.2.3 --stdio"));
+    sandbox
+        .run("check d.json")
+        .fails()
+        .says("after `--no-fund`, npx takes the server's flags for its own");
 }

@@ -69,6 +69,12 @@ fn hidden_credentials() -> Vec<(Value, String)> {
         "DB_CREDS",
         "SLACK_TOKEN_USER",
         "DB_PASS_PROD",
+        "KEYRING_PASSWORD",
+        "KEYCHAIN_TOKEN",
+        "CLIENT_SECRET_GOOGLE",
+        "DB_PASS_ANALYTICS",
+        "PROMPT_LAYER_API_KEY",
+        "DB_PSWD",
     ] {
         cases.extend(
             [PASSWORD, KEY, "tangerine"].map(|value| (variable(name, value), value.to_owned())),
@@ -85,7 +91,26 @@ fn hidden_credentials() -> Vec<(Value, String)> {
         remote("s", &format!("https://a.test/mcp?config={config}")),
         config[16..].to_owned(),
     ));
+    for (descriptor, secret) in [
+        (variable("API_KEY", "482913"), "482913"),
+        (variable("BASIC_AUTH", "admin:sunflower"), "sunflower"),
+        (variable("AUTH_HEADER", "Bearer sunflower"), "sunflower"),
+    ] {
+        cases.push((descriptor, secret.to_owned()));
+    }
     let with_key = [
+        args(&["-ApiKey", KEY]),
+        args(&[
+            "--config",
+            &json!({ "env": [{ "name": "API_KEY", "value": KEY }] }).to_string(),
+        ]),
+        args(&[&format!(
+            "--config={}",
+            json!({ "headers": [["X-API-Key", KEY]] })
+        )]),
+        variable("API_KEY_PROJECT", KEY),
+        variable("OTEL_EXPORTER_OTLP_HEADERS", &format!("x-team={KEY}")),
+        remote("s", &format!("https://a.test/mcp?api%5Fkey={KEY}")),
         args(&["--headers", "X-API-Key", KEY]),
         args(&["--header", "Authorization:", "Bearer", KEY]),
         args(&["-e", "API_KEY", KEY]),
@@ -101,6 +126,20 @@ fn hidden_credentials() -> Vec<(Value, String)> {
         ),
     ];
     let with_password = [
+        args(&["-Password", PASSWORD]),
+        args(&[&format!("--user=me:{PASSWORD}")]),
+        args(&[&format!("-ume:{PASSWORD}")]),
+        args(&[&format!("/password:{PASSWORD}")]),
+        args(&[&format!("me:{PASSWORD}@account/db")]),
+        args(&["--config", &format!("<password>{PASSWORD}</password>")]),
+        variable("HTTPS_PROXY", &format!("me:{PASSWORD}@proxy:8080")),
+        variable("DB_PASSWORD", &format!("{PASSWORD}.key")),
+        variable("DB_PASSWORD", &format!("{{home}}{PASSWORD}")),
+        variable("DB_PASSWORD_USER", PASSWORD),
+        with(
+            local("s"),
+            json!({ "Description": format!("password: {PASSWORD}") }),
+        ),
         args(&["-u", &format!("me:{PASSWORD}")]),
         args(&["-p", PASSWORD]),
         args(&[&format!("jdbc:oracle:thin:scott/{PASSWORD}@db")]),
@@ -121,6 +160,8 @@ fn hidden_credentials() -> Vec<(Value, String)> {
 fn a_hidden_credential_is_refused_and_no_command_prints_it() {
     let sandbox = Sandbox::new();
     for (descriptor, secret) in hidden_credentials() {
+        // Shown only if the test fails.
+        println!("{descriptor}");
         sandbox.write_json("d.json", &descriptor);
         sandbox.write_json(".mcp.json", &as_host_file(&descriptor));
         sandbox.write_json(
@@ -189,6 +230,21 @@ fn paths_switches_settings_and_identifiers_are_accepted() {
         ("PASS_THROUGH", "headers"),
         ("API_TOKEN", ""),
         (
+            "DB_PASSWORD",
+            "arn:aws:secretsmanager:us-east-1:123456789012:secret:db-AbC123",
+        ),
+        (
+            "SSH_AUTH_SOCK",
+            "/private/tmp/com.apple.launchd.k3JdP9xQ2m/Listeners",
+        ),
+        (
+            "GOOGLE_APPLICATION_CREDENTIALS",
+            r"C:\Users\O'Brien\R&D\sa.json",
+        ),
+        ("PWD", "/workspace"),
+        ("MEMBER", "user:ada@example.com"),
+        ("PLUGIN", "npm:Notes2Server@1.2.3"),
+        (
             "DOCS",
             "https://a.test/getUserAccountDetailsByName/3f2b8c1e-9a4d-4e6f-8b7a-1c2d3e4f5a6b",
         ),
@@ -219,6 +275,12 @@ fn plain_values_quiet_only_a_guess_and_are_disclosed() {
         ),
         (header("Authorization", "tangerine"), "Authorization", false),
         (header("cookie", "theme=dark"), "cookie", false),
+        (args(&["-HAuthorization: Bearer tangerine"]), "Args", false),
+        (
+            variable("DB", "postgres://db/app?user=a&password=tangerine"),
+            "DB",
+            false,
+        ),
         (
             args(&["--header", "Authorization: Bearer tangerine"]),
             "--header",

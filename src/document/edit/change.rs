@@ -33,6 +33,8 @@ impl Edit {
 /// Why a file cannot take a change.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EditError {
+    #[error("an array has no such item")]
+    NoSuchItem,
     #[error("it does not parse")]
     NotUnderstood,
     #[error("it has another kind of value where an object is needed")]

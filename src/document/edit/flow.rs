@@ -33,7 +33,7 @@ pub fn item<'a>(array: &'a Node, index: &str) -> Result<&'a Node, EditError> {
         .parse()
         .ok()
         .and_then(|index: usize| array.items().get(index))
-        .ok_or(EditError::NotAnObject)
+        .ok_or(EditError::NoSuchItem)
 }
 
 fn replace(splices: &mut Splices<'_>, node: &Node, value: &Value) {
@@ -67,16 +67,17 @@ pub fn replace_part_of_string(
     );
     // The word around the difference is what can be found again in the file.
     let start = old[..shared_start].trim_end_matches(is_simple).len();
-    let kept_end = old[old.len() - shared_end..]
+    let kept_tail_length = old[old.len() - shared_end..]
         .trim_start_matches(is_simple)
         .len();
     let (old_word, new_word) = (
-        &old[start..old.len() - kept_end],
-        &new[start..new.len() - kept_end],
+        &old[start..old.len() - kept_tail_length],
+        &new[start..new.len() - kept_tail_length],
     );
     let written = &splices.text[node.span.range()];
     let is_unquoted = !written.starts_with(['"', '\'', '|', '>']);
-    // Without quotes, YAML could take the new text for a number, a key or an alias.
+    // Without quotes, YAML could take the new text for something else. A letter first rules out a number and an alias,
+    // and one of these characters rules out words such as `true` and `null`.
     let stays_text = !is_unquoted
         || (new.starts_with(|c: char| c.is_ascii_alphabetic())
             && new.contains(['@', '/', '=', ' ']));
@@ -167,8 +168,8 @@ fn remove(splices: &mut Splices<'_>, member: &Member) {
     }
     let after = splices.text[end..].trim_start_matches([' ', '\t']);
     if !splices.starts_line(start) {
-        let space_before = splices.text[..start].trim_end_matches(' ').len();
-        splices.replace(space_before..end, "");
+        let start_with_spaces = splices.text[..start].trim_end_matches(' ').len();
+        splices.replace(start_with_spaces..end, "");
     } else if after.starts_with(['\r', '\n']) {
         splices.remove_lines(start..end);
     } else {

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::document::Location;
-use crate::text::{json_name, printable};
+use crate::text::{printable, variant_name};
 
 pub fn annotation(diagnostic: &Diagnostic) -> String {
     let Location {
@@ -22,7 +22,7 @@ pub fn annotation(diagnostic: &Diagnostic) -> String {
         String::new()
     };
     let (level, rule, text) = (
-        json_name(diagnostic.severity),
+        variant_name(diagnostic.severity),
         diagnostic.rule,
         escape(&diagnostic.sentence()),
     );

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::outcome::Report;
 use crate::diagnostic::Diagnostic;
-use crate::text::{counted, json_name, printable};
+use crate::text::{counted, printable, variant_name};
 
 /// Fewer diagnostics than this are drawn before a thread would have started.
 const WORTH_THREADS: usize = 200;
@@ -110,7 +110,7 @@ impl fmt::Display for Shown<'_> {
             location,
             ..
         } = self.diagnostic;
-        write!(formatter, "{}[{rule}]: ", json_name(severity))?;
+        write!(formatter, "{}[{rule}]: ", variant_name(severity))?;
         if self.line.is_none() {
             write!(formatter, "{}: ", printable(&location.path))?;
         }

@@ -54,6 +54,14 @@ fn describe(cause: Cause, word: &str) -> (String, &'static str) {
             format!("it is not clear which word {word} takes as its value"),
             "write a switch alone, and any other flag as `--name=value`",
         ),
+        Cause::ReadsPastPackage => (
+            format!("after {word}, npx takes the server's flags for its own"),
+            "put `-y` or `--` directly before the package",
+        ),
+        Cause::NameInProse => (
+            format!("this text names the launcher {word}, and may be a command"),
+            START_DIRECTLY,
+        ),
         Cause::UnknownSubcommand => (
             format!("mcpermit does not know what the subcommand {word} fetches"),
             "use the launcher's own way to run one package, or `run` for a local script",
@@ -63,7 +71,7 @@ fn describe(cause: Cause, word: &str) -> (String, &'static str) {
             "remove it, or set it in the launcher's own settings",
         ),
         Cause::ReplacesPin => (
-            format!("{word} can put other code in the place of the pinned package"),
+            format!("{word} can make the launcher run other code than the launch names"),
             "remove it, and name each package with its version in the arguments",
         ),
         Cause::FileOrPackage => (

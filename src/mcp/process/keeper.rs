@@ -17,7 +17,7 @@ use tokio::process::Command;
 
 /// Makes `command` start under a keeper, which closes `exit_notice` when the server itself exits.
 pub fn interpose(command: &mut Command, exit_notice: RawFd) {
-    let owner = std::process::id().cast_signed();
+    let mcpermit_pid = std::process::id().cast_signed();
     // SAFETY: the closure makes only async-signal-safe calls, on values of its own stack.
     unsafe {
         command.pre_exec(move || {
@@ -39,7 +39,7 @@ pub fn interpose(command: &mut Command, exit_notice: RawFd) {
                     libc::sigprocmask(libc::SIG_SETMASK, &raw const previous_mask, null_mut());
                     Ok(())
                 }
-                server => keep(server, owner, exit_notice),
+                server => keep(server, mcpermit_pid, exit_notice),
             }
         });
     }
@@ -52,7 +52,7 @@ pub fn send_signal(process: pid_t, signal: c_int) {
 }
 
 /// The keeper's whole life: it reaps children until none is left.
-fn keep(server: pid_t, owner: pid_t, exit_notice: RawFd) -> ! {
+fn keep(server: pid_t, mcpermit_pid: pid_t, exit_notice: RawFd) -> ! {
     // SAFETY: every pointer is to a live local or a literal, and this process uses no other
     // descriptor again.
     unsafe {
@@ -79,7 +79,8 @@ fn keep(server: pid_t, owner: pid_t, exit_notice: RawFd) -> ! {
             match libc::waitpid(-1, null_mut(), libc::WNOHANG | libc::__WALL) {
                 // No child is left.
                 -1 => libc::_exit(0),
-                0 if libc::getppid() == owner => {
+                // Nothing has exited, and mcpermit is alive.
+                0 if libc::getppid() == mcpermit_pid => {
                     _ = libc::sigtimedwait(&raw const wake_signals, null_mut(), null())
                 }
                 // mcpermit was killed, and nobody else will close this server.
@@ -109,7 +110,7 @@ fn kill_children() {
         libc::close(file);
         length
     };
-    // A kernel without that list leaves only the process group, which ends the keeper too.
+    // A kernel without that list leaves only our own process group, the target 0, which ends the keeper too.
     let Ok(length) = usize::try_from(length) else {
         return send_signal(0, libc::SIGKILL);
     };
