@@ -3,7 +3,7 @@
   description: Checks the changed descriptors, settings, policies and host files.
   entry: mcpermit check --skip-others
   language: rust
-  files: (?i)\.(jsonc?|toml|md|code-workspace)$
+  files: (?i)\.(jsonc?|toml|ya?ml|md|code-workspace)$
   require_serial: true
 
 - id: mcpermit-descriptors

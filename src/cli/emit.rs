@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::failure::{Failure, Result, describe_refusal};
+use super::failure::{Failure, Result, describe_refusal, refuse_folder};
 use super::options::{DryRunFlag, PolicyArgs, writable_host};
 use super::output::{self, Exit};
 use crate::document;
@@ -114,6 +114,14 @@ fn emit_for_host(
         output::print(&host.file(&entries));
         return Ok(());
     };
+    let usual_file = host
+        .files
+        .first()
+        .map_or(String::new(), |file| format!(", such as {file}"));
+    refuse_folder(
+        path,
+        &format!("give --write the host's own file{usual_file}"),
+    )?;
     let merge = Merge {
         host,
         entries: &entries,

@@ -2,6 +2,8 @@
 //!
 //! The layers below name only the cause, because other programs use them too.
 
+use std::path::Path;
+
 use crate::diagnostic::Diagnostic;
 use crate::emit::{Conflict, LeftAlone, MergeError};
 use crate::error::{Error, Misfit, Refusal};
@@ -11,6 +13,7 @@ use crate::ops::draft::DraftError;
 use crate::ops::inspect::InspectError;
 use crate::ops::pin::PinError;
 use crate::probe::ServerReport;
+use crate::secrets::safe_path;
 use crate::text::variant_name;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
@@ -32,6 +35,17 @@ impl Failure {
     fn with_advice(cause: &impl ToString, advice: Option<&str>) -> Self {
         Self::new(join(cause, advice))
     }
+}
+
+/// Refuses a folder where a command needs a file. `instead` says what to do with a folder.
+pub fn refuse_folder(path: &Path, instead: &str) -> Result<()> {
+    if path.is_dir() {
+        return Err(Failure::new(format!(
+            "{} is a folder, and this needs a file; {instead}",
+            safe_path(path)
+        )));
+    }
+    Ok(())
 }
 
 fn join(cause: &impl ToString, advice: Option<&str>) -> String {
@@ -135,6 +149,7 @@ impl From<DraftError> for Failure {
                 return Self::new(format!("choose one with --server: {}", names.join(", ")));
             }
             DraftError::NotAHostFile(_) => Some("try --as HOST"),
+            DraftError::Script(_) => Some("move the script to a file, and make that the command"),
             DraftError::NoServer(_) | DraftError::NoLaunch(_) => None,
         };
         Self::with_advice(&error, advice)

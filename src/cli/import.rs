@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::failure::Result;
+use super::failure::{Result, refuse_folder};
 use super::options::{ConsentFlag, DryRunFlag, Output};
 use super::output::{self, Exit, disclose};
 use crate::files::Effect;
@@ -105,7 +105,13 @@ pub struct MigrateArgs {
 
 pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
     let store = match &args.file {
-        Some(file) => store.with_file(file),
+        Some(file) => {
+            refuse_folder(
+                file,
+                "for the settings in a folder, use `mcpermit migrate --root DIR`",
+            )?;
+            store.with_file(file)
+        }
         None => store,
     };
     let effect = args.dry_run.effect();

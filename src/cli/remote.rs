@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::failure::{Failure, Result};
+use super::failure::{Failure, Result, refuse_folder};
 use super::options::{file_kind, seconds};
 use super::output::{self, Exit};
 use crate::diagnostic::Diagnostic;
@@ -63,7 +63,13 @@ pub fn draft(args: &DraftArgs) -> Result<Exit> {
             Ok(fetch_record(base, &args.source, args.retry.policy())?),
             "registry".parse().ok(),
         ),
-        None => (document::read_file_or_input(path), args.read_as),
+        None => {
+            refuse_folder(
+                path,
+                "`mcpermit check DIR --format json` lists the files and servers in it",
+            )?;
+            (document::read_file_or_input(path), args.read_as)
+        }
     };
     let draft = DraftRequest {
         path,

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::emit::print_change;
-use super::failure::{Failure, Result, describe_error, flag_for};
+use super::failure::{Failure, Result, describe_error, flag_for, refuse_folder};
 use super::options::{ConsentFlag, DryRunFlag, Output, PolicyArgs, seconds};
 use super::output::{self, Exit, disclose};
 use crate::emit::ServerMap;
@@ -176,6 +176,10 @@ pub struct InspectArgs {
 impl InspectArgs {
     /// `None` without consent.
     fn list(&self, scope: ToolScope) -> Result<Option<(Inspection, Listing)>> {
+        refuse_folder(
+            &self.file,
+            "name one descriptor, or try them all with `mcpermit test --from DIR`",
+        )?;
         let inspection = Inspection::read(&self.file, scope)?;
         output::diagnostics(inspection.descriptors.warnings());
         let Some(consent) = self.start.consent.given() else {

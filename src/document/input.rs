@@ -7,15 +7,25 @@ use std::path::Path;
 pub const MAX_BYTES: usize = 16 << 20;
 
 pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    read_bounded(File::open(path)?)
+    File::open(path)
+        .and_then(read_bounded)
+        .map_err(|error| if path.is_dir() { is_folder() } else { error })
+}
+
+fn is_folder() -> io::Error {
+    io::Error::new(
+        io::ErrorKind::IsADirectory,
+        "it is a folder, and a file is needed",
+    )
 }
 
 /// For a file that was found and not named. Opening a pipe or a device could wait for ever.
 pub fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+    match path.metadata()? {
+        kind if kind.is_file() => read_file(path),
+        kind if kind.is_dir() => Err(is_folder()),
+        _ => Err(io::Error::other("it is not a regular file")),
     }
-    read_file(path)
 }
 
 /// `-` is standard input.

@@ -25,6 +25,8 @@ const JSONC: ParseOptions = ParseOptions {
 pub struct Extensions {
     pub comment: Option<Span>,
     pub trailing_comma: Option<Span>,
+    /// Half of a UTF-16 pair, such as `\ud83d`. JavaScript reads it, and the tree has U+FFFD in its place.
+    pub lone_surrogate: Option<Span>,
 }
 
 impl Extensions {
@@ -58,9 +60,45 @@ pub fn parse(text: &str, used: &mut Extensions) -> Result<Option<Node>, Fault> {
             ParseErrorKind::TrailingCommasNotAllowed if !options.allow_trailing_commas => {
                 (options.allow_trailing_commas, used.trailing_comma) = (true, span);
             }
-            _ => return Err(fault(&error, text)),
+            _ => {
+                return match without_lone_surrogates(text) {
+                    Some((mended, first)) => {
+                        used.lone_surrogate = Some(first);
+                        parse(&mended, used)
+                    }
+                    None => Err(fault(&error, text)),
+                };
+            }
         }
     }
+}
+
+/// `text` with `\ufffd` for each such escape, and the place of the first. `None` if there is none.
+fn without_lone_surrogates(text: &str) -> Option<(String, Span)> {
+    const LENGTH: usize = r"\ud83d".len();
+    let unit_at =
+        |at: usize| u16::from_str_radix(text.get(at..at + LENGTH)?.strip_prefix(r"\u")?, 16).ok();
+    let mut mended: Option<(String, Span)> = None;
+    let mut at = 0;
+    while let Some(gap) = text
+        .as_bytes()
+        .get(at..)
+        .and_then(|rest| rest.iter().position(|byte| *byte == b'\\'))
+    {
+        at += gap;
+        at += match (unit_at(at), unit_at(at + LENGTH)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 2 * LENGTH,
+            (Some(0xd800..=0xdfff), _) => {
+                let (copy, _) =
+                    mended.get_or_insert_with(|| (text.to_owned(), (at..at + LENGTH).into()));
+                copy.replace_range(at..at + LENGTH, r"\ufffd");
+                LENGTH
+            }
+            // Any other escape. Its second character may be a backslash too.
+            _ => 2,
+        };
+    }
+    mended
 }
 
 /// Reads a broken file as its author meant it, so that one run can report its other problems.
@@ -81,7 +119,7 @@ pub fn guess(text: &str) -> Option<Node> {
         .or_else(with_one_brace_less)
 }
 
-fn parse_leniently(text: &str) -> Option<Node> {
+pub fn parse_leniently(text: &str) -> Option<Node> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()).ok()?;
     convert(parsed.value?, text, 0).ok()
 }

@@ -1,8 +1,10 @@
 //! JSONC, TOML and YAML as one tree with spans, and the one way to edit them.
 
 mod edit;
+mod embedded;
 mod encoding;
 mod fault;
+mod front_matter;
 mod input;
 mod json;
 mod location;
@@ -12,6 +14,7 @@ mod toml;
 mod yaml;
 
 pub use edit::{Edit, EditError};
+pub use embedded::holds_server_map;
 pub use encoding::Encoding;
 pub use fault::FaultKind;
 pub use input::{MAX_BYTES, read_file, read_file_or_input, read_regular_file};

@@ -8,14 +8,19 @@ use super::fault::{Fault, FaultKind};
 use super::input::{MAX_BYTES, read_file};
 use super::json::Extensions;
 use super::node::Node;
-use super::{json, toml, yaml};
+use super::{embedded, front_matter, json, toml, yaml};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Syntax {
     #[default]
     Json,
     Toml,
+    /// With the maps of servers that its strings hold as JSON.
+    Yaml,
+    /// The YAML at the top of a Markdown file.
     FrontMatter,
+    /// The same, where only the block of servers has to be valid.
+    LooseFrontMatter,
 }
 
 /// A file's text and tree. It has no `Debug`, because either may hold a secret.
@@ -77,14 +82,19 @@ impl Document {
         let parsed = match syntax {
             Syntax::Json => json::parse(&document.text, &mut document.extensions),
             Syntax::Toml => toml::parse(&document.text).map(Some),
-            Syntax::FrontMatter => yaml::parse_front_matter(&document.text),
+            Syntax::Yaml => parse_yaml(&document.text),
+            Syntax::FrontMatter => front_matter::parse(&document.text),
+            Syntax::LooseFrontMatter => front_matter::parse_loosely(&document.text),
         };
         match parsed {
             Ok(root) => document.root = root,
             Err(fault) => {
                 document.root = match (syntax, fault.kind) {
                     (Syntax::Json, FaultKind::Syntax) => json::guess(&document.text),
-                    (Syntax::FrontMatter, FaultKind::Syntax) => yaml::guess(&document.text),
+                    (
+                        Syntax::Yaml | Syntax::FrontMatter | Syntax::LooseFrontMatter,
+                        FaultKind::Syntax,
+                    ) => front_matter::guess(&document.text),
                     _ => None,
                 };
                 document.fault = Some(fault);
@@ -110,4 +120,12 @@ impl Document {
             None
         }
     }
+}
+
+fn parse_yaml(text: &str) -> Result<Option<Node>, Fault> {
+    let mut root = yaml::parse(text, 0..text.len())?;
+    if let Some(root) = &mut root {
+        embedded::expand(root, text);
+    }
+    Ok(root)
 }

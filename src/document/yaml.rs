@@ -1,73 +1,33 @@
-//! The YAML front matter of a Markdown file.
+//! YAML.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::fault::{Fault, FaultKind, MAX_DEPTH};
 use super::node::{Member, Node, Span, Text, Value};
 
-/// What aliases may copy in any file, on top of the size of the front matter itself.
+/// What aliases may copy in any file, on top of the size of the YAML itself.
 const ALIAS_ALLOWANCE: usize = 64 << 10;
 
 /// Indenting again can multiply a text's size, so it is tried only on a small one.
 const MAX_REINDENTED: usize = 1 << 20;
 
-pub fn parse_front_matter(text: &str) -> Result<Option<Node>, Fault> {
-    let is_fence = |line: &str| line.trim_end() == "---";
-    let body = text.trim_start();
-    let mut lines = body.split_inclusive('\n');
-    let Some(opening) = lines.next().filter(|line| is_fence(line)) else {
-        let is_late = body.lines().take(6).any(is_fence) && body.contains("\nmcp-servers:");
-        return if is_late {
-            Err(Fault::new(
-                FaultKind::Syntax,
-                0,
-                "the front matter does not start on the first line, so it is not read",
-            ))
-        } else {
-            Ok(None)
-        };
-    };
-    let start = text.len() - body.len() + opening.len();
-    let end = start
-        + lines
-            .take_while(|line| !is_fence(line))
-            .map(str::len)
-            .sum::<usize>();
-    if end == text.len() {
-        return Err(Fault::new(
-            FaultKind::Syntax,
-            0,
-            "the front matter has no closing `---` line",
-        ));
-    }
-    let yaml = &text[start..end];
-    let as_written = ParserInput::as_written(yaml, start).read(text);
+/// The YAML at `range` of `file`. Several documents become the items of one array.
+pub fn parse(file: &str, range: Range<usize>) -> Result<Option<Node>, Fault> {
+    let yaml = &file[range.clone()];
+    let as_written = ParserInput::as_written(yaml, range.start).read(file);
     let is_misindented = as_written
         .as_ref()
         .is_err_and(|fault| fault.message.ends_with("indentation"));
     if is_misindented
         && yaml.len() < MAX_REINDENTED
-        && let Ok(root) = ParserInput::with_brackets_indented(yaml, start).read(text)
+        && let Ok(root) = ParserInput::with_brackets_indented(yaml, range.start).read(file)
     {
         return Ok(root);
     }
     as_written
-}
-
-/// The `mcp-servers` block alone, where the front matter around it is broken.
-pub fn guess(text: &str) -> Option<Node> {
-    let start = text.find("\nmcp-servers:")? + 1;
-    let mut lines = text[start..].split_inclusive('\n');
-    let length = lines.next()?.len()
-        + lines
-            .take_while(|line| line.starts_with([' ', '#', '\r', '\n']))
-            .map(str::len)
-            .sum::<usize>();
-    ParserInput::as_written(&text[start..start + length], start)
-        .read(text)
-        .ok()?
 }
 
 /// Text for the parser, and the offset in the file of each of its characters.
@@ -132,7 +92,7 @@ impl ParserInput {
             anchors: HashMap::new(),
             copy_budget,
         }
-        .document()
+        .documents()
     }
 }
 
@@ -171,16 +131,24 @@ impl<'a> TreeBuilder<'a> {
         }
     }
 
-    fn document(mut self) -> Result<Option<Node>, Fault> {
-        let mut root = None;
+    fn documents(mut self) -> Result<Option<Node>, Fault> {
+        let mut documents = Vec::new();
         loop {
             match self.next()? {
-                (Event::StreamEnd, _) => return Ok(root.filter(|root: &Node| !root.is_null())),
+                (Event::StreamEnd, _) => break,
                 (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
-                (event, span) if root.is_none() => root = Some(self.node(event, span, 0)?),
-                (_, span) => return Err(invalid(span, "the front matter holds a second document")),
+                (event, span) => documents.push(self.node(event, span, 0)?),
             }
         }
+        documents.retain(|document| !document.is_null());
+        let [first, .., last] = &documents[..] else {
+            return Ok(documents.pop());
+        };
+        let span = (first.span.start..last.span.end).into();
+        Ok(Some(Node {
+            value: Value::Array(documents),
+            span,
+        }))
     }
 
     fn node(&mut self, event: Event<'a>, mut span: Span, depth: usize) -> Result<Node, Fault> {

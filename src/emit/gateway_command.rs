@@ -81,12 +81,15 @@ impl GatewayCommand {
     }
 
     /// Whether a host's entry of that name starts a gateway on this root, even one that has since moved.
-    pub(crate) fn owns(&self, name: &str, command: &str, args: &[&str]) -> bool {
+    pub(crate) fn owns(&self, name: &str, command_line: &[&str]) -> bool {
+        let [command, args @ ..] = command_line else {
+            return false;
+        };
         let root = args
             .windows(2)
             .find(|pair| pair[0] == "--root")
             .map(|pair| pair[1]);
-        (command == self.command || program_name(command).starts_with("mcpermit"))
+        (*command == self.command || program_name(command).starts_with("mcpermit"))
             && matches!(args, ["serve", id, ..] if id.eq_ignore_ascii_case(name))
             && root == self.root.as_deref()
     }

@@ -100,7 +100,7 @@ impl Merge<'_> {
             path: path.to_owned(),
             cause,
         };
-        if host.syntax == Syntax::FrontMatter {
+        if !matches!(host.syntax, Syntax::Json | Syntax::Toml) {
             return Err(left_alone(LeftAlone::FrontMatter));
         }
         let bytes = match document::read_regular_file(path) {

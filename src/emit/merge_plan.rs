@@ -13,6 +13,8 @@ const LAUNCH_KEYS: &[&str] = &[
     "command",
     "args",
     "env",
+    "environment",
+    "transport",
     "envFile",
     "cwd",
     "url",
@@ -109,23 +111,24 @@ impl<'a> Plan<'a> {
     }
 
     fn merge_entry(&mut self, name: &str, existing: &Node, wanted: &Value) -> Result<(), Conflict> {
-        let wanted_args = strings(&wanted["args"]);
-        let wants_gateway = self.gateway.owns(
-            name,
-            wanted["command"].as_str().unwrap_or_default(),
-            &wanted_args,
-        );
+        let wanted_words = command_line(wanted);
+        let wants_gateway = self.gateway.owns(name, &wanted_words);
+        let existing_json = existing.to_json();
+        let existing_arguments = command_line(&existing_json)
+            .into_iter()
+            .skip(1)
+            .collect::<Vec<_>>();
         if wants_gateway && self.is_own_gateway(name, existing) {
-            let keeps_arguments = arguments(existing)
+            let keeps_arguments = existing_arguments
                 .iter()
-                .all(|word| wanted_args.contains(word));
+                .all(|word| wanted_words.contains(word));
             if !keeps_arguments && self.conflicts == Conflicts::Refuse {
                 return Err(Conflict::AddedArguments(name.to_owned()));
             }
             self.update(name, existing, wanted);
         } else if !is_same_launch(existing, wanted) {
             let is_plain_gateway = self.is_own_gateway(name, existing)
-                && arguments(existing) == self.gateway.process(name).args;
+                && existing_arguments == self.gateway.process(name).args;
             if !is_plain_gateway && self.conflicts == Conflicts::Refuse {
                 return Err(Conflict::OtherEntry(name.to_owned()));
             }
@@ -152,7 +155,9 @@ impl<'a> Plan<'a> {
                 continue;
             }
             let old_items = strings(&old);
-            if key != "args" && strings(&value).iter().any(|item| !old_items.contains(item)) {
+            if !matches!(key.as_str(), "command" | "args")
+                && strings(&value).iter().any(|item| !old_items.contains(item))
+            {
                 self.widened.push(format!("`{key}` of `{name}`"));
             }
             self.set(&[name, key], value);
@@ -166,11 +171,7 @@ impl<'a> Plan<'a> {
     }
 
     fn is_own_gateway(&self, name: &str, entry: &Node) -> bool {
-        self.gateway.owns(
-            name,
-            entry.str_at("command").unwrap_or_default(),
-            &arguments(entry),
-        )
+        self.gateway.owns(name, &command_line(&entry.to_json()))
     }
 }
 
@@ -186,11 +187,13 @@ fn is_same_launch(existing: &Node, wanted: &Value) -> bool {
         && !existing.members().iter().any(changes_launch)
 }
 
-fn arguments(entry: &Node) -> Vec<&str> {
-    entry
-        .items_at("args")
-        .iter()
-        .filter_map(Node::as_str)
+/// The program and its arguments. OpenCode has all of them in `command`.
+fn command_line(entry: &Value) -> Vec<&str> {
+    let program = entry["command"].as_str();
+    program
+        .into_iter()
+        .chain(strings(&entry["command"]))
+        .chain(strings(&entry["args"]))
         .collect()
 }
 

@@ -1,12 +1,19 @@
 //! Comparing a server's fields with the keys, types and units that its host takes.
 
-use super::host::{Host, Observer, Shape};
-use super::observation::{Expected, Seen};
+use super::host::{Host, Shape};
+use super::observation::{Expected, Observer, Seen};
 use crate::document::{Member, Node, Value};
 use crate::text::nearest;
 
 pub const URL_KEYS: &[&str] = &["url", "serverUrl", "httpUrl"];
 const ALLOWLIST_KEYS: &[&str] = &["tools", "includeTools", "enabled_tools"];
+
+const DENYLIST_KEYS: &[&str] = &[
+    "excludeTools",
+    "disabledTools",
+    "disabled_tools",
+    "disabled",
+];
 
 pub fn observe(host: &Host, server: &Node, observer: &mut Observer) {
     for Member { key, node } in server.members() {
@@ -22,7 +29,7 @@ pub fn observe(host: &Host, server: &Node, observer: &mut Observer) {
 fn known_fields(host: &Host) -> impl Iterator<Item = (&'static str, Shape)> {
     let usual = [
         ("type", Shape::Text),
-        ("command", Shape::Text),
+        (host.command_key, Shape::Text),
         ("args", Shape::TextList),
         ("cwd", Shape::Text),
         (host.env_key, Shape::TextMap),
@@ -65,6 +72,10 @@ fn unknown_key(host: &Host, key: &str, value: &Node) -> Option<Seen> {
             key: key.to_owned(),
         });
     }
+    // A list of what is hidden is spelt almost like a list of what is allowed, and means the opposite.
+    if DENYLIST_KEYS.contains(&key) {
+        return None;
+    }
     let nearest = nearest(key, known_fields(host).map(|(name, _)| name))?;
     Some(Seen::MisspeltKey {
         key: key.to_owned(),
@@ -95,7 +106,7 @@ fn observe_shape(key: &str, node: &Node, shape: Shape, observer: &mut Observer) 
             }
         }
         (Shape::TextMap | Shape::LooseMap, _) => wrong_type(key, node, Expected::TextMap, observer),
-        (Shape::Milliseconds | Shape::Seconds { .. }, _) => {
+        (Shape::Milliseconds | Shape::Seconds | Shape::SecondsUpTo(_), _) => {
             observe_time(key, node, shape, observer)
         }
     }
@@ -107,7 +118,8 @@ fn observe_time(key: &str, node: &Node, shape: Shape, observer: &mut Observer) {
     };
     let (unit, meant) = match shape {
         Shape::Milliseconds if amount > 0.0 && amount < 1000.0 => ("milliseconds", amount * 1000.0),
-        Shape::Seconds { most } if amount > most => ("seconds", amount / 1000.0),
+        Shape::Seconds if amount >= 10_000.0 => ("seconds", amount / 1000.0),
+        Shape::SecondsUpTo(most) if amount > most => ("seconds", amount / 1000.0),
         _ => return,
     };
     observer.saw(
@@ -116,6 +128,7 @@ fn observe_time(key: &str, node: &Node, shape: Shape, observer: &mut Observer) {
             key: key.to_owned(),
             unit,
             meant,
+            is_refused: matches!(shape, Shape::SecondsUpTo(_)),
         },
     );
 }

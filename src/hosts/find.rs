@@ -1,21 +1,27 @@
-//! Which host a file belongs to, and where the user's own files are.
+//! Which host a file belongs to.
 
-use std::path::{Path, PathBuf};
-
-use etcetera::BaseStrategy;
+use std::path::Path;
 
 use super::host::{ByContent, Host};
 use super::known;
 use super::locate::at_paths;
 use crate::document::{Node, Syntax};
 
-fn all() -> impl Iterator<Item = &'static Host> {
+pub(super) fn all() -> impl Iterator<Item = &'static Host> {
     known::ALL.iter().copied().flatten().copied()
 }
 
 /// The host's first kind of file.
 pub fn by_id(id: &str) -> Option<&'static Host> {
     all().find(|host| host.id == id)
+}
+
+pub fn by_id_and_syntax(id: &str, syntax: Syntax) -> Option<&'static Host> {
+    let fits = |host: &Host| {
+        host.syntax == syntax
+            || (host.syntax, syntax) == (Syntax::LooseFrontMatter, Syntax::FrontMatter)
+    };
+    all().find(|host| host.id == id && fits(host))
 }
 
 /// Each host's ID once.
@@ -41,9 +47,30 @@ pub fn by_path(path: &Path) -> Option<&'static Host> {
             Some(ending) => name.ends_with(ending),
             None => name == file,
         };
-        has_name && folder.ends_with(folders)
+        has_name
+            && match folders.strip_suffix("/**") {
+                Some(top) => folder.ancestors().any(|ancestor| ancestor.ends_with(top)),
+                None => folder.ends_with(folders),
+            }
     };
-    all().find(|host| host.files.iter().any(fits))
+    let claimants: Vec<_> = all().filter(|host| host.files.iter().any(fits)).collect();
+    let with_neighbour = claimants
+        .iter()
+        .find(|host| host.beside.is_some_and(|name| folder.join(name).exists()));
+    with_neighbour
+        .or(claimants.iter().find(|host| host.beside.is_none()))
+        .copied()
+}
+
+impl Host {
+    /// Whether a file of this kind with this content is worth parsing.
+    pub fn shows_a_sign(&self, bytes: &[u8]) -> bool {
+        if self.signs.is_empty() {
+            return true;
+        }
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        self.signs.iter().any(|sign| text.contains(sign))
+    }
 }
 
 /// Whether a folder of this name is on the way to some host's file.
@@ -66,36 +93,4 @@ pub fn by_content(root: &Node, syntax: Syntax) -> Option<&'static Host> {
                 .find(|host| matches!(host.by_content, ByContent::Resemblance(test) if test(root)))
         })?;
     Some((host.variant)(root).unwrap_or(host))
-}
-
-/// The user's own host files that exist.
-pub fn user_files() -> Vec<(PathBuf, &'static Host)> {
-    let Ok(folders) = etcetera::base_strategy::choose_native_strategy() else {
-        return Vec::new();
-    };
-    // On macOS the "configuration" folder is Library/Preferences, which no host uses.
-    let applications = if cfg!(target_os = "macos") {
-        folders.data_dir()
-    } else {
-        folders.config_dir()
-    };
-    let mut found = Vec::new();
-    for host in all() {
-        for file in host.user_files {
-            let path =
-                moved_by_variable(host, file).unwrap_or_else(|| match file.strip_prefix("~/") {
-                    Some(in_home) => folders.home_dir().join(in_home),
-                    None => applications.join(file),
-                });
-            if path.exists() {
-                found.push((path, host));
-            }
-        }
-    }
-    found
-}
-
-fn moved_by_variable(host: &Host, file: &str) -> Option<PathBuf> {
-    let (variable, folder) = host.home_variable?;
-    Some(Path::new(&std::env::var_os(variable)?).join(file.strip_prefix(folder)?))
 }

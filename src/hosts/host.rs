@@ -1,11 +1,9 @@
 //! What is known of one kind of file that a host reads, and what reading such a file gives.
 
-use indexmap::IndexMap;
-use serde_json::{Map, Value};
-
-use super::observation::{Observation, Seen};
-use crate::document::{Node, Span, Syntax};
-use crate::model::{Connection, Conventions, Entry, Evidence, Transport};
+use super::observation::Observer;
+use super::writer::Writer;
+use crate::document::{Node, Syntax};
+use crate::model::{Conventions, Entry, Evidence, Tilde, Transport};
 
 /// One kind of file that a host reads. Start from [`Host::USUAL`], and set what differs.
 pub struct Host {
@@ -13,12 +11,17 @@ pub struct Host {
     pub id: &'static str,
     pub conventions: Conventions,
 
-    /// How the file's path ends. The last part may start with `*`.
+    /// How the file's path ends. The last part may start with `*`, and `**` before it stands for any folders.
     pub files: &'static [&'static str],
+    /// A file or folder that must stand beside the file. With it, this kind wins over others of the same path.
+    pub beside: Option<&'static str>,
+    /// Where most files of that path have no servers: words of which a file that has some holds at least one.
+    pub signs: &'static [&'static str],
     /// The user's own files: below `~/`, or else below the platform's folder for application settings.
+    /// They may have wildcards.
     pub user_files: &'static [&'static str],
-    /// A variable that moves a folder of `user_files`, and that folder.
-    pub home_variable: Option<(&'static str, &'static str)>,
+    /// The variables that move a folder of `user_files`, each with that folder. The first that fits applies.
+    pub home_variables: &'static [(&'static str, &'static str)],
     pub by_content: ByContent,
     /// Another kind to read the file as, where its content calls for one.
     pub variant: fn(&Node) -> Option<&'static Host>,
@@ -30,8 +33,10 @@ pub struct Host {
     pub purpose: Purpose,
     /// Whether the file may also hold Claude Code's `allowedMcpServers` and `deniedMcpServers`.
     pub holds_policy: bool,
-    /// The keys that lead to a server map, where `*` is any key. An empty path is a bare map. The first is written to.
+    /// The keys that lead to a server map, where `*` is any key or item. An empty path is a bare map. The first is written to.
     pub maps: &'static [&'static [&'static str]],
+
+    pub layout: Layout,
 
     /// How well the fields and their types are known.
     pub format_evidence: Evidence,
@@ -40,6 +45,9 @@ pub struct Host {
     pub needs_type: NeedsType,
     /// The keys that hold an address. Where several are set, the first wins. The last is the one to suggest.
     pub url_keys: &'static [&'static str],
+    pub command_key: &'static str,
+    /// A key under which an entry may nest its whole launch.
+    pub nests_in: Option<&'static str>,
     pub env_key: &'static str,
     pub headers_key: &'static str,
     /// The host's own fields, and those that it types differently from other hosts.
@@ -65,6 +73,17 @@ pub enum ByContent {
     Never,
 }
 
+/// How the servers stand in a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// Each under its name.
+    Map,
+    /// The same, or in an array: each with a `name`, or alone in a map of its own. A bare name refers to another file's.
+    MapOrList,
+    /// In either form, at any depth, under any key that says MCP.
+    Anywhere,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     /// Anything in the file that looks like a server is meant as one.
@@ -74,7 +93,7 @@ pub enum Purpose {
     GeneralSettings,
     /// A plugin's manifest, which may give paths in the place of a server map.
     Manifest,
-    /// What the host keeps for itself, its own sign-in included.
+    /// Only its servers concern mcpermit. The rest is the host's own state with its sign-in, or another program's.
     OwnState,
 }
 
@@ -102,55 +121,9 @@ pub enum Shape {
     /// A map of strings, numbers or null.
     LooseMap,
     Milliseconds,
-    /// More seconds than `most` were almost surely meant as milliseconds.
-    Seconds {
-        most: f64,
-    },
-}
-
-impl Shape {
-    pub const SECONDS: Self = Self::Seconds { most: 9_999.0 };
-}
-
-/// How entries are written for a host. The fields of [`Host`] give the usual keys.
-pub struct Writer {
-    pub machine: Machine,
-    /// Whether a server that the host starts itself would inherit the host's own tokens.
-    pub shares_tokens: bool,
-    /// Adds the host's own keys to an entry.
-    pub finish_entry: fn(&Outgoing<'_>, &mut Map<String, Value>),
-    /// Makes a whole file, where the entries alone are not one.
-    pub whole_file: Option<fn(&Entries) -> String>,
-}
-
-/// Each server's entry in a host's own form, by its name.
-pub type Entries = IndexMap<String, Value>;
-
-/// Where a host runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Machine {
-    Local,
-    /// There it has neither the gateway, nor the user's folders or keyring.
-    Cloud,
-}
-
-impl Writer {
-    pub const USUAL: Self = Self {
-        machine: Machine::Local,
-        shares_tokens: false,
-        finish_entry: |_, _| {},
-        whole_file: None,
-    };
-    /// A host's deadline for a start. It is longer than the gateway's, so that the gateway explains a slow start.
-    pub const START_SECONDS: u32 = 120;
-}
-
-/// One entry to write.
-pub struct Outgoing<'a> {
-    pub connection: Connection,
-    pub tools: &'a [String],
-    /// The variables to ask for, from a host that passes on only a few.
-    pub pass_on: Vec<String>,
+    Seconds,
+    /// Seconds, where the host refuses more than this.
+    SecondsUpTo(f64),
 }
 
 impl Host {
@@ -159,8 +132,10 @@ impl Host {
         id: "",
         conventions: Self::USUAL_CONVENTIONS,
         files: &[],
+        beside: None,
+        signs: &[],
         user_files: &[],
-        home_variable: None,
+        home_variables: &[],
         by_content: ByContent::Never,
         variant: |_| None,
         syntax: Syntax::Json,
@@ -170,10 +145,13 @@ impl Host {
         purpose: Purpose::Servers,
         holds_policy: false,
         maps: &[&["mcpServers"]],
+        layout: Layout::Map,
         format_evidence: Evidence::Documented,
         types: &[],
         needs_type: NeedsType::Never,
         url_keys: &["url"],
+        command_key: "command",
+        nests_in: None,
         env_key: "env",
         headers_key: "headers",
         fields: &[],
@@ -193,6 +171,9 @@ impl Host {
         references: &[],
         reference_evidence: Evidence::Documented,
         allowlist_key: None,
+        requires_allowlist: false,
+        tilde: Tilde::Unknown,
+        is_known: true,
         approval_keys: &[],
         needs_copilot_prefix: false,
     };
@@ -223,22 +204,4 @@ pub struct HostReading<'a> {
     pub observer: Observer,
     /// Parts of the file that are no server and still belong to the servers, such as VS Code's `inputs`.
     pub other_parts: Vec<&'a Node>,
-}
-
-/// Collects observations.
-#[derive(Default)]
-pub struct Observer {
-    pub observations: Vec<Observation>,
-    /// The server that is being read.
-    pub server: Option<String>,
-}
-
-impl Observer {
-    pub fn saw(&mut self, span: Span, seen: Seen) {
-        self.observations.push(Observation {
-            span,
-            server: self.server.clone(),
-            seen,
-        });
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::host::{HostReading, Purpose};
+use super::host::{HostReading, Layout, Purpose};
 use super::observation::Seen;
 use crate::document::{Member, Node, Span, Text};
 use crate::text::nearest;
@@ -13,8 +13,8 @@ const LAUNCH_KEYS: &[&str] = &["command", "url", "serverUrl", "httpUrl", "Comman
 pub struct FoundServer<'a> {
     pub name: Text,
     pub node: &'a Node,
-    /// An item of an array is in the wrong form already, so its fields are not compared with the host's.
-    pub is_item: bool,
+    /// An item of an array where the host needs a map. It is in the wrong form already, so its fields are not compared with the host's.
+    pub is_misplaced_item: bool,
 }
 
 /// Whether `node` has a command or an address. A server that is itself called `command` does not make its map one.
@@ -45,15 +45,25 @@ pub fn at_paths<'a>(root: &'a Node, paths: &[&[&str]]) -> Vec<&'a Node> {
     for path in paths {
         let mut nodes = vec![root];
         for step in *path {
-            let members = nodes.into_iter().flat_map(Node::members);
-            nodes = members
-                .filter(|member| *step == "*" || member.key.value == *step)
-                .map(|member| &member.node)
+            nodes = nodes
+                .into_iter()
+                .flat_map(|node| below(node, step))
                 .collect();
         }
         found.extend(nodes);
     }
     found
+}
+
+fn below<'a>(node: &'a Node, step: &str) -> Vec<&'a Node> {
+    if step == "*" {
+        return node.children().collect();
+    }
+    node.members()
+        .iter()
+        .filter(|member| member.key.value == step)
+        .map(|member| &member.node)
+        .collect()
 }
 
 pub fn servers<'a>(root: &'a Node, reading: &mut HostReading<'a>) -> Vec<FoundServer<'a>> {
@@ -92,6 +102,9 @@ enum Depth {
 
 impl<'a> ServerFinder<'a, '_> {
     fn read_map(&mut self, map: &'a Node) {
+        if map.is_array() && self.reading.host.layout == Layout::MapOrList {
+            return self.read_list(map);
+        }
         let is_list_of_paths = self.reading.host.purpose == Purpose::Manifest
             && map.children().all(|item| item.as_str().is_some());
         if !map.is_object() && !map.is_null() && !is_list_of_paths {
@@ -114,12 +127,34 @@ impl<'a> ServerFinder<'a, '_> {
         }
     }
 
+    fn read_list(&mut self, list: &'a Node) {
+        for node in list.items() {
+            match node.text_at("name") {
+                Some(name) => self.servers.push(FoundServer {
+                    name,
+                    node,
+                    is_misplaced_item: false,
+                }),
+                None if looks_like_server(node) => self.servers.push(FoundServer {
+                    name: Text::new("", node.opening()),
+                    node,
+                    is_misplaced_item: false,
+                }),
+                None if looks_like_map(node) => self.add_members(node),
+                None => self.reading.other_parts.push(node),
+            }
+        }
+    }
+
     /// Looks for servers outside the host's own maps.
     fn search(&mut self, member: &'a Member, depth: Depth) {
         let Member { key, node } = member;
         // Deep among other settings, `servers` can be any kind of server.
         let has_map_key = is_map_key(key) && (depth != Depth::Elsewhere || key.value != "servers");
         let is_own_map = self.own_maps.contains(&node.span);
+        if is_own_map && self.reading.host.layout == Layout::MapOrList {
+            return;
+        }
         if has_map_key && node.items().iter().any(Node::is_object) {
             if !is_own_map {
                 self.misplaced(member);
@@ -157,7 +192,7 @@ impl<'a> ServerFinder<'a, '_> {
         self.servers.push(FoundServer {
             name: member.key.clone(),
             node: &member.node,
-            is_item: false,
+            is_misplaced_item: false,
         });
     }
 
@@ -175,7 +210,7 @@ impl<'a> ServerFinder<'a, '_> {
                 self.servers.push(FoundServer {
                     name,
                     node,
-                    is_item: true,
+                    is_misplaced_item: true,
                 });
             } else if looks_like_map(node) {
                 self.add_members(node);

@@ -3,6 +3,8 @@
 //! `host` defines what is known of one kind of file, and `known/` holds one host a file. `read` turns any of them
 //! into entries and observations, and `write` goes the other way.
 
+mod anywhere;
+mod entry;
 mod fields;
 mod find;
 mod host;
@@ -10,10 +12,16 @@ mod known;
 mod locate;
 mod observation;
 mod read;
+mod user_files;
 mod write;
+mod writer;
 
-pub use find::{by_content, by_id, by_path, ids, is_host_folder, user_files, writable};
-pub use host::{Host, HostReading, Machine, Outgoing, Purpose};
+pub use anywhere::has_servers;
+pub use find::{by_content, by_id, by_id_and_syntax, by_path, ids, is_host_folder, writable};
+pub use host::{Host, HostReading, Purpose};
 pub use known::server_json::{is_record as is_registry_record, secret_inputs};
+pub use known::unknown::for_syntax as unknown_host;
 pub use observation::{Expected, Observation, Seen};
 pub use read::read;
+pub use user_files::user_files;
+pub use writer::{Machine, Outgoing};

@@ -32,6 +32,12 @@ pub enum Seen {
     Misplaced {
         key: String,
     },
+    /// The host does not load this file by itself.
+    UnreadFile,
+    /// Servers at the top level of a file that another host reads too, and refuses in this form.
+    BareMap {
+        refused_by: &'static str,
+    },
     /// The file as a whole lacks a key. `holder` is what a message calls the file.
     FileLacks {
         key: &'static str,
@@ -72,6 +78,7 @@ pub enum Seen {
         key: String,
         unit: &'static str,
         meant: f64,
+        is_refused: bool,
     },
     /// A key that makes the host refuse the server.
     RefusedKey {
@@ -95,9 +102,13 @@ pub enum Seen {
     // What other rules than `host-format` judge.
     /// A setting that starts every server of a project without asking.
     ApprovesEveryServer,
+    /// A setting that lets every tool of every server run without asking.
+    ApprovesEverything,
     /// A permission for all tools of one server.
     ApprovesEveryTool,
     UndeclaredInput(String),
+    /// A string with a map of servers that does not parse.
+    UnreadEmbeddedJson,
     /// A download without a digest.
     UnpinnedBundle,
 }
@@ -111,4 +122,22 @@ pub enum Expected {
     TextList,
     TextMap,
     Table,
+}
+
+/// Collects observations.
+#[derive(Default)]
+pub struct Observer {
+    pub observations: Vec<Observation>,
+    /// The server that is being read.
+    pub server: Option<String>,
+}
+
+impl Observer {
+    pub fn saw(&mut self, span: Span, seen: Seen) {
+        self.observations.push(Observation {
+            span,
+            server: self.server.clone(),
+            seen,
+        });
+    }
 }

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use super::host::{Host, Machine, Outgoing};
+use super::host::Host;
+use super::writer::{Machine, Outgoing};
 use crate::document::{Document, Edit, Member, Node, Syntax};
 use crate::model::{Connection, Transport};
 use crate::text::printable_json;

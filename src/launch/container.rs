@@ -1,10 +1,10 @@
 //! `docker run`, and the engines that share its command line.
 
-use super::facts::{Cause, Pin, Risk, Source};
-use super::flags::{Flag, Flags, Role, Spelling, Unknown};
+use super::facts::{Cause, Pin, PipeFault, Risk, Source};
+use super::flags::{Flag, Flags, Parsed, Role, Spelling, Unknown};
 use super::paths::is_absolute;
 use super::reader::{Reader, ends_in_latest, is_hex};
-use crate::document::Text;
+use crate::document::{Span, Text};
 use crate::text::has_reference;
 
 #[rustfmt::skip]
@@ -75,9 +75,9 @@ pub fn engine(reader: &mut Reader, args: &[Text]) {
     };
     match &**subcommand {
         "run" => return run(reader, subcommand, rest),
-        "exec" | "compose" | "mcp" | "start" | "attach" => {
-            reader.obstacle(Cause::NoImage, subcommand)
-        }
+        // It runs a program in a container that exists, and fetches nothing.
+        "exec" => reader.doubt(Cause::NoImage, subcommand),
+        "compose" | "mcp" | "start" | "attach" => reader.obstacle(Cause::NoImage, subcommand),
         line if line.contains(' ') => reader.obstacle(Cause::NoImage, subcommand),
         _ => reader.doubt(Cause::UnknownSubcommand, subcommand),
     }
@@ -94,6 +94,13 @@ fn run(reader: &mut Reader, subcommand: &Text, args: &[Text]) {
     let Some((name, command)) = parsed.rest.split_first() else {
         return reader.obstacle(Cause::NoImage, subcommand);
     };
+    // A command that was only guessed inside another program's words need not be the server.
+    if reader.guessed_in.is_none() {
+        reader
+            .launch
+            .pipe_faults
+            .extend(pipe_fault(&parsed, subcommand));
+    }
     // With `--rootfs`, the name is a local folder.
     if !parsed.has(&["--rootfs"]) {
         image(reader, name);
@@ -107,6 +114,25 @@ fn run(reader: &mut Reader, subcommand: &Text, args: &[Text]) {
             reader.run(&words.chain(command.iter().cloned()).collect::<Vec<_>>())
         }
         _ => reader.search(command),
+    }
+}
+
+fn pipe_fault(parsed: &Parsed, subcommand: &Text) -> Option<(PipeFault, Span)> {
+    let span_of = |names: &[&str]| {
+        parsed
+            .has(names)
+            .then(|| parsed.named(names).last())
+            .flatten()
+            .map(|flag| flag.name.span)
+    };
+    if let Some(span) = span_of(&["-d", "--detach"]) {
+        Some((PipeFault::Detached, span))
+    } else if let Some(span) = span_of(&["-t", "--tty"]) {
+        Some((PipeFault::Terminal, span))
+    } else if !parsed.has(&["-i", "--interactive"]) {
+        Some((PipeFault::NoInput, subcommand.span))
+    } else {
+        None
     }
 }
 

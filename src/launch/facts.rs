@@ -12,6 +12,7 @@ pub struct Launch {
     /// Words that are not understood, although they do not seem to hide a fetch. Only a profile is held to these.
     pub doubts: Vec<Obstacle>,
     pub risks: Vec<(Risk, Span)>,
+    pub pipe_faults: Vec<(PipeFault, Span)>,
     /// Variables that the command line sets, as name and value.
     pub assignments: Vec<(Text, Text)>,
     /// The addresses that a bridge such as `mcp-remote` connects to.
@@ -108,6 +109,14 @@ pub enum Risk {
     DigestNotChecked,
     /// The launcher looks for its own settings in a folder that the entry chose.
     OtherSettingsFolder,
+}
+
+/// Why a container is not connected to the pipes of its `run` command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PipeFault {
+    NoInput,
+    Terminal,
+    Detached,
 }
 
 /// Whether `addresses`, one or a list, names only the public registries.

@@ -28,9 +28,9 @@ mod uv;
 mod variables;
 mod wrappers;
 
-pub use facts::{Cause, Launch, Pin, Risk, Source, is_public_registry};
+pub use facts::{Cause, Launch, Pin, PipeFault, Risk, Source, is_public_registry};
 pub use flags::without_flag;
 pub use paths::is_absolute;
 pub use program::program_name;
 pub use read::CommandLine;
-pub use shell::split_command_line;
+pub use shell::{is_script, split_command_line};

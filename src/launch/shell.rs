@@ -33,6 +33,17 @@ pub fn split_command_line(command: &str) -> Option<Vec<String>> {
     is_line.then_some(words)
 }
 
+/// Whether a `command` field holds a line that only a shell could run: several commands, or an assignment first.
+pub fn is_script(command: &str) -> bool {
+    let is_operator = |word: &String| {
+        matches!(word.as_str(), "&&" | "||" | "|" | ">" | ">>" | "<")
+            || word.ends_with(';')
+            || word.starts_with("2>")
+    };
+    split_command_line(command)
+        .is_some_and(|words| is_assignment(&words[0]) || words.iter().any(is_operator))
+}
+
 /// `None` when a quote is left open. On Windows a backslash is part of a path, not an escape.
 pub fn split_words(command: &str, shell: Shell) -> Option<Vec<String>> {
     let with_windows_paths = || command.replace('\\', r"\\").replace('#', r"\#");

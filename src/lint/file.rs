@@ -28,6 +28,8 @@ pub enum Contents<'a> {
     Config(ConfigReading),
     /// It was given as a descriptor, and is this other kind of file.
     NotADescriptor(FileKind),
+    /// The same for the settings.
+    NotSettings(FileKind),
     /// No reader knows it.
     Unknown,
     /// It is of a kind that needs content, and it is empty or did not parse.

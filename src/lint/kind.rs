@@ -70,6 +70,21 @@ impl FileKind {
         }
     }
 
+    /// A host's kinds of file may differ in syntax. The path tells which one is meant, or else the syntax itself.
+    fn for_file(self, by_path: Option<Self>, guess_syntax: impl Fn() -> Syntax) -> Self {
+        let Some(asked) = self.as_host() else {
+            return self;
+        };
+        let by_path = by_path
+            .and_then(Self::as_host)
+            .filter(|host| host.id == asked.id);
+        Self::host(
+            by_path
+                .or_else(|| hosts::by_id_and_syntax(asked.id, guess_syntax()))
+                .unwrap_or(asked),
+        )
+    }
+
     /// Whether people give this kind's usual file name to other things too.
     fn has_vague_name(self) -> bool {
         match self.0 {
@@ -122,10 +137,9 @@ pub fn recognise(
     } else {
         FileKind::by_path(path)
     };
-    let syntax = match read_as.or(by_path) {
-        Some(kind) => kind.syntax(),
-        None => guess_syntax(path, bytes.as_deref().unwrap_or_default()),
-    };
+    let guessed = || guess_syntax(path, bytes.as_deref().unwrap_or_default());
+    let read_as = read_as.map(|asked| asked.for_file(by_path, guessed));
+    let syntax = read_as.or(by_path).map_or_else(guessed, FileKind::syntax);
     let document = Document::from_read(bytes, syntax);
     let by_content = || FileKind::by_content(document.root.as_ref()?, syntax);
     let kind = match (read_as, by_path) {
@@ -147,10 +161,11 @@ pub fn recognise(
     (document, kind)
 }
 
-fn guess_syntax(path: &Path, bytes: &[u8]) -> Syntax {
+pub fn guess_syntax(path: &Path, bytes: &[u8]) -> Syntax {
     match path.extension().and_then(|ending| ending.to_str()) {
         Some("toml") => Syntax::Toml,
         Some("md") => Syntax::FrontMatter,
+        Some("yaml" | "yml") => Syntax::Yaml,
         Some("json" | "jsonc") => Syntax::Json,
         _ => match encoding_rs::UTF_8.decode(bytes).0.trim_start() {
             text if text.starts_with("---") => Syntax::FrontMatter,

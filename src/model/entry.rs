@@ -35,10 +35,23 @@ pub struct Conventions {
     pub reference_evidence: Evidence,
     /// The key of the list that hides a server's other tools.
     pub allowlist_key: Option<&'static str>,
+    /// Whether the host skips a server that lacks that list.
+    pub requires_allowlist: bool,
+    /// What becomes of a leading `~/` in a command or an argument.
+    pub tilde: Tilde,
+    /// Whether the host is known well enough to say what it refuses. If not, only the host-neutral rules apply.
+    pub is_known: bool,
     /// The keys that let tools run without asking.
     pub approval_keys: &'static [&'static str],
     /// Whether only `COPILOT_MCP_` secrets reach the server.
     pub needs_copilot_prefix: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tilde {
+    Expanded,
+    Literal,
+    Unknown,
 }
 
 /// How well a fact about a host is known. Only a documented fact can make a finding an error.

@@ -7,7 +7,7 @@ mod id;
 
 pub use address::{is_header_name, is_loopback, is_unambiguous_url};
 pub use connection::{Connection, Endpoint, Process, expand_home, is_host_token_variable};
-pub use entry::{Conventions, Entry, Evidence, Identity, Origin, Pair, Transport};
+pub use entry::{Conventions, Entry, Evidence, Identity, Origin, Pair, Tilde, Transport};
 pub use id::{
     AMBIENT_GITHUB_SERVER, AZURE, GITHUB_REVIEW_CONTEXT, MAX_ID_LENGTH, MAX_SDK_TOOL_NAME,
     MICROSOFT_LEARN, ProfileId, is_id_character, is_reserved, is_tool_name, sdk_tool_name,

@@ -5,7 +5,7 @@
 
 use super::holder::Holder;
 use super::masking::{MASK, random_from};
-use super::secret::Secret;
+use super::secret::{Confidence, Secret};
 use super::tree::in_node;
 use crate::document::{Document, Node, Span, Value};
 
@@ -142,8 +142,18 @@ impl<'a> MaskedText<'a> {
             safe_end,
             is_public: false,
         });
+        // Where a real credential ends is a guess, so all the rest counts. A placeholder or a `$(…)` ends where it seems to.
+        let is_real = holder
+            .secrets
+            .iter()
+            .any(|secret| secret.confidence >= Confidence::Stock);
+        let seeming_end = holder.secrets.iter().map(|secret| secret.range.end).max();
+        let end = match seeming_end {
+            Some(end) if !is_real => end,
+            _ => holder.text.len(),
+        };
         self.secrets
-            .push((holder.span, &holder.text[secret_start..]));
+            .push((holder.span, &holder.text[secret_start..end]));
     }
 
     /// A value with a credential has two pieces. The one that shows less stays, and is public if the other was.

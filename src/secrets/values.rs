@@ -11,7 +11,8 @@ use crate::text::{Reference, Style, has_reference, references, substitute};
 #[rustfmt::skip]
 const SWITCHES: &[&str] = &[
     "true", "false", "yes", "no", "on", "off", "0", "1", "none", "null", "auto", "required", "env", "oauth",
-    "stdin", "prompt", "include", "omit", "same-origin", "enabled", "disabled", "keychain", "keyring",
+    "stdin", "prompt", "include", "omit", "same-origin", "enabled", "disabled", "keychain", "keyring", "read",
+    "write",
 ];
 
 #[rustfmt::skip]

@@ -6,9 +6,9 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::state::{Settings, Slot, Switch};
-use crate::document::{Document, Node};
+use crate::document::{Document, Node, Syntax};
 use crate::formats::{Notice, ProfileReading, SavedBuiltIn, SettingsReading};
-use crate::lint::{self, Contents, File, Finding};
+use crate::lint::{self, Contents, File, FileKind, Finding, Reader};
 use crate::profile::{Catalogue, Profile};
 use crate::secrets::safe_name;
 use crate::text::hex;
@@ -48,13 +48,24 @@ pub struct Loaded {
 /// The error holds the findings of a file that is refused as a whole.
 pub fn load(document: &Document, catalogue: &Catalogue) -> Result<Loaded, Vec<Finding>> {
     let contents = match &document.root {
-        Some(root) => Contents::Settings(SettingsReading::of(root, &catalogue.descriptors())),
+        Some(root) => match FileKind::by_content(root, Syntax::Json) {
+            None | Some(FileKind(Reader::Settings)) => {
+                Contents::Settings(SettingsReading::of(root, &catalogue.descriptors()))
+            }
+            Some(other) => Contents::NotSettings(other),
+        },
         None => Contents::Missing,
     };
     let file = File { document, contents };
     let findings = lint::check_file(&file, None);
     let reading = match file.contents {
-        Contents::Settings(reading) if document.fault.is_none() && reading.is_usable() => reading,
+        Contents::Settings(reading)
+            if document.fault.is_none()
+                && document.extensions.lone_surrogate.is_none()
+                && reading.is_usable() =>
+        {
+            reading
+        }
         _ => return Err(findings),
     };
     let holds_secret = findings

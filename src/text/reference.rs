@@ -12,6 +12,8 @@ pub enum Style {
     Env,
     /// `${input:id}`
     Input,
+    /// `$input:id`, a slip that no host expands
+    InputWithoutBraces,
     /// `${workspaceFolder}`, `${command:id}` and the editor's other variables
     Editor,
     /// `${file:path}`
@@ -102,6 +104,19 @@ fn leading_name(text: &str) -> Option<&str> {
 
 fn bare(text: &str, at: usize) -> Option<Reference<'_>> {
     let name = leading_name(&text[at + 1..])?;
+    if let Some(id) = text[at..].strip_prefix("$input:") {
+        let name = id
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c))
+            .next()?;
+        let range = at..text.len() - id.len() + name.len();
+        return Some(Reference {
+            style: Style::InputWithoutBraces,
+            name,
+            default: None,
+            range,
+            is_deliberate: true,
+        });
+    }
     let stands_apart = !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '$');
     let reads_as_name =
         !name.contains(|c: char| c.is_ascii_lowercase()) || name.contains('_') || name == "env";

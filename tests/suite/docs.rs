@@ -137,7 +137,7 @@ fn the_manuals_examples_work() {
     sandbox.write("mcpermit.toml", &blocks("docs/check.md", "toml")[0]);
     sandbox.write(
         ".vscode/mcp.json",
-        r#"{"servers": {"notes": {"command": "docker", "args": ["run", "notes"]}}}"#,
+        r#"{"servers": {"notes": {"command": "docker", "args": ["run", "-i", "notes"]}}}"#,
     );
     sandbox
         .ok("check --strict")

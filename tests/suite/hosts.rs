@@ -46,7 +46,7 @@ pub fn files() -> Vec<(&'static str, &'static str, String)> {
             ".copilot/mcp-config.json",
             json!({ "mcpServers": typed }),
         ),
-        ("copilot-cli", "plugin/.mcp.json", map.clone()),
+        ("copilot-cli", ".github/mcp.json", map.clone()),
         (
             "gemini",
             ".gemini/settings.json",
@@ -174,7 +174,7 @@ fn ordinary_ways_of_saving_give_the_same_findings() {
 fn each_host_is_held_to_its_own_conventions() {
     let digest = format!("sha256:{}", "ab".repeat(32));
     let github = format!(
-        r#"{{"command": "docker", "args": ["run", "-e", "GITHUB_TOOLSETS=repos,copilot_spaces", "ghcr.io/github/github-mcp-server@{digest}"]}}"#
+        r#"{{"command": "docker", "args": ["run", "-i", "-e", "GITHUB_TOOLSETS=repos,copilot_spaces", "ghcr.io/github/github-mcp-server@{digest}"]}}"#
     );
     let cases: &[(&str, &str, &[&str])] = &[
         (
@@ -227,7 +227,7 @@ fn each_host_is_held_to_its_own_conventions() {
         (
             "claude-code",
             r#"{"command": "n", "timeout": 30}"#,
-            &["host-format"],
+            &["host-format?"],
         ),
         (
             "roo",
@@ -283,7 +283,7 @@ fn each_host_is_held_to_its_own_conventions() {
         ),
         (
             "claude-code",
-            r#"{"command": "docker", "args": ["run", "i:1.2.3"]}"#,
+            r#"{"command": "docker", "args": ["run", "-i", "i:1.2.3"]}"#,
             &["unpinned-image?"],
         ),
         ("claude-code", &github, &["github-toolset"]),
@@ -342,7 +342,7 @@ fn each_host_is_held_to_its_own_conventions() {
 }
 
 /// What a person reads of a report, under the input that caused it.
-fn messages(input: &str, report: &Value) -> String {
+pub fn messages(input: &str, report: &Value) -> String {
     let line = |finding: &Value| {
         let [severity, message, help] =
             ["severity", "message", "help"].map(|key| finding[key].as_str().unwrap());

@@ -74,7 +74,7 @@ fn a_flag_subcommand_or_variable_that_is_not_known_is_refused() {
         deno install npm:pkg
         go install h.test/p@v1.2.3
         dotnet tool install P
-        docker run --frobnicate=1 i@sha256:SHA256
+        docker run -i --frobnicate=1 i@sha256:SHA256
         docker pull i
         npm_config_frobnicate=1 npx good@1.2.3
         UV_FROBNICATE=1 uvx good@1.2.3
@@ -110,7 +110,7 @@ fn what_can_replace_the_pin_is_refused() {
         npx --prefix /project good@1.2.3
         env UV_OVERRIDE=/o.txt uvx good@1.2.3
         sudo npm_config_package=other npx good@1.2.3
-        docker run -e UV_OVERRIDE=/o.txt i@sha256:SHA256 uvx good@1.2.3
+        docker run -i -e UV_OVERRIDE=/o.txt i@sha256:SHA256 uvx good@1.2.3
         GOFLAGS=-overlay=/o go run h.test/p@v1.2.3
         deno run --import-map /m.json npm:good@1.2.3
         dnx P@1.2.3 @/more.rsp"#,

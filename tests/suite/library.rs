@@ -68,7 +68,7 @@ fn text_is_linted_as_the_saved_file_would_be_waivers_included() {
         "mcpermit.toml",
         "[[waive]]\nrule = \"unpinned-image\"\npath = \".mcp.json\"\nreason = \"ours\"\n",
     );
-    let servers = json!({ "a": { "command": "docker", "args": ["run", "i"] }, "b": { "command": "n", "env": { "PAT": classic_token() } } });
+    let servers = json!({ "a": { "command": "docker", "args": ["run", "-i", "i"] }, "b": { "command": "n", "env": { "PAT": classic_token() } } });
     let (path, text) = (
         sandbox.path(".mcp.json"),
         json!({ "mcpServers": servers }).to_string(),

@@ -25,7 +25,7 @@ pub struct Run {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = tempfile::TempDir::with_prefix("mcpermit-").unwrap();
         Self {
             path: folder.path().canonicalize().unwrap(),
             _folder: folder,

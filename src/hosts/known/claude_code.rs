@@ -1,19 +1,30 @@
 //! Claude Code: project, user and plugin files, and the settings that approve them.
 
 use super::copilot;
-use crate::document::Node;
-use crate::hosts::host::{Host, HostReading, NeedsType, Observer, Purpose, Shape, Writer};
-use crate::hosts::observation::Seen;
-use crate::model::{Conventions, Entry, Transport};
+use crate::document::{Node, Syntax};
+use crate::hosts::host::{Host, HostReading, Layout, NeedsType, Purpose, Shape};
+use crate::hosts::observation::{Observer, Seen};
+use crate::hosts::writer::Writer;
+use crate::model::{Conventions, Entry, Tilde, Transport};
 use crate::text::Style;
 
-pub static FILES: &[&Host] = &[&HOST, &USER, &PLUGIN, &SETTINGS];
+pub static FILES: &[&Host] = &[
+    &HOST,
+    &PLUGIN_SERVERS,
+    &USER,
+    &PLUGIN,
+    &MARKETPLACE,
+    &SETTINGS,
+    &AGENT,
+    &UNREAD,
+];
 
 const CLAUDE_CODE: Host = Host {
     id: "claude-code",
     conventions: Conventions {
         title: "Claude Code",
         references: &[Style::Braced],
+        tilde: Tilde::Literal,
         ..Host::USUAL_CONVENTIONS
     },
     purpose: Purpose::GeneralSettings,
@@ -33,7 +44,11 @@ const CLAUDE_CODE: Host = Host {
         ("tools", Shape::Any),
     ],
     holds_policy: true,
-    server_quirks: observe_reserved_name,
+    home_variables: &[
+        ("CLAUDE_CONFIG_DIR", "~/.claude/"),
+        ("CLAUDE_CONFIG_DIR", "~/"),
+    ],
+    server_quirks: quirks,
     writer: Some(Writer::USUAL),
 
     ..Host::STRICT_JSON
@@ -41,6 +56,15 @@ const CLAUDE_CODE: Host = Host {
 
 static HOST: Host = Host {
     files: &[".mcp.json", "managed-mcp.json"],
+    purpose: Purpose::Servers,
+    variant: |root| copilot::bare_map(root).map(|_| &copilot::BARE_MAP_FOR_TWO_HOSTS),
+    ..CLAUDE_CODE
+};
+
+/// A plugin's `.mcp.json`, unlike a project's, may be a bare map.
+static PLUGIN_SERVERS: Host = Host {
+    files: &[".mcp.json"],
+    beside: Some(".claude-plugin"),
     purpose: Purpose::Servers,
     variant: copilot::bare_map,
     ..CLAUDE_CODE
@@ -57,6 +81,36 @@ static USER: Host = Host {
 static PLUGIN: Host = Host {
     files: &[".claude-plugin/plugin.json"],
     purpose: Purpose::Manifest,
+    ..CLAUDE_CODE
+};
+
+static MARKETPLACE: Host = Host {
+    files: &[".claude-plugin/marketplace.json"],
+    purpose: Purpose::Manifest,
+    maps: &[&["plugins", "*", "mcpServers"]],
+    ..CLAUDE_CODE
+};
+
+static AGENT: Host = Host {
+    files: &[".claude/agents/**/*.md"],
+    signs: &["\nmcpServers:"],
+    user_files: &["~/.claude/agents/**/*.md"],
+    syntax: Syntax::LooseFrontMatter,
+    layout: Layout::MapOrList,
+    allows_empty: true,
+    ..CLAUDE_CODE
+};
+
+/// People expect this file to work like `.cursor/mcp.json`.
+static UNREAD: Host = Host {
+    files: &[".claude/mcp.json", ".claude/.mcp.json"],
+    user_files: &["~/.claude/mcp.json"],
+    purpose: Purpose::Servers,
+    file_quirks: |root, reading| {
+        if !reading.entries.is_empty() {
+            reading.observer.saw(root.opening(), Seen::UnreadFile);
+        }
+    },
     ..CLAUDE_CODE
 };
 
@@ -77,7 +131,14 @@ const RESERVED_NAMES: &[&str] = &[
     "Claude Browser",
 ];
 
-fn observe_reserved_name(entry: &mut Entry<'_>, observer: &mut Observer) {
+fn quirks(entry: &mut Entry<'_>, observer: &mut Observer) {
+    // Plugins ship an empty address as a place for the user's own connector.
+    if entry.transport != Transport::Stdio
+        && entry.node.str_at("url") == Some("")
+        && entry.command.is_none()
+    {
+        entry.transport = Transport::External;
+    }
     if RESERVED_NAMES.contains(&&*entry.name) {
         observer.saw(entry.name.span, Seen::ReservedName);
     }
@@ -94,6 +155,11 @@ fn observe_approvals(root: &Node, reading: &mut HostReading<'_>) {
     let Some(permissions) = root.get("permissions") else {
         return;
     };
+    if let Some(mode) = permissions.text_at("defaultMode")
+        && mode.value == "bypassPermissions"
+    {
+        reading.observer.saw(mode.span, Seen::ApprovesEverything);
+    }
     for rule in permissions.texts_at("allow") {
         // A rule is `mcp__SERVER__TOOL`. Without the tool, or with a `*`, it covers them all.
         if rule

@@ -1,8 +1,9 @@
 //! Claude Desktop, whose file holds local servers only.
 
-use crate::hosts::host::{Host, Observer, Writer};
-use crate::hosts::observation::Seen;
-use crate::model::{Conventions, Entry};
+use crate::hosts::host::Host;
+use crate::hosts::observation::{Observer, Seen};
+use crate::hosts::writer::Writer;
+use crate::model::{Conventions, Entry, Tilde};
 
 pub static FILES: &[&Host] = &[&HOST];
 
@@ -10,11 +11,15 @@ static HOST: Host = Host {
     id: "claude-desktop",
     conventions: Conventions {
         title: "Claude Desktop",
+        tilde: Tilde::Literal,
         ..Host::USUAL_CONVENTIONS
     },
     files: &["claude_desktop_config.json"],
-    user_files: &["Claude/claude_desktop_config.json"],
-
+    user_files: &[
+        "Claude/claude_desktop_config.json",
+        // The build from the Microsoft Store has folders of its own.
+        "~/AppData/Local/Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json",
+    ],
     server_quirks: observe_remote,
     writer: Some(Writer::USUAL),
 

@@ -1,6 +1,7 @@
 //! Cline, which takes an address without a type for the deprecated SSE transport.
 
 use crate::hosts::host::{Host, Shape};
+use crate::hosts::writer::Writer;
 use crate::model::{Conventions, Evidence, Transport};
 use crate::text::Style;
 
@@ -18,19 +19,22 @@ static HOST: Host = Host {
     files: &["cline_mcp_settings.json"],
     user_files: &[
         "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+        "~/.cline/data/settings/cline_mcp_settings.json",
     ],
+    nests_in: Some("transport"),
+    writer: Some(Writer::USUAL),
     types: &[
         ("stdio", Transport::Stdio),
         ("streamableHttp", Transport::Http),
         ("sse", Transport::Sse),
     ],
     fields: &[
-        ("timeout", Shape::SECONDS),
+        ("timeout", Shape::Seconds),
         ("disabled", Shape::Switch),
         ("autoApprove", Shape::TextList),
     ],
     server_quirks: |entry, _| {
-        if entry.url.is_some() && entry.node.get("type").is_none() {
+        if entry.node.get("url").is_some() && entry.node.get("type").is_none() {
             entry.transport = Transport::Sse;
         }
     },

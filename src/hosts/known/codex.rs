@@ -4,9 +4,10 @@ use serde_json::{Map, Value, json};
 
 use crate::document::{Member, Syntax};
 use crate::hosts::fields::wrong_type;
-use crate::hosts::host::{ByContent, Host, Observer, Outgoing, Purpose, Shape, Writer};
-use crate::hosts::observation::{Expected, Seen};
-use crate::model::{Connection, Conventions, Entry, is_id_character};
+use crate::hosts::host::{ByContent, Host, Purpose, Shape};
+use crate::hosts::observation::{Expected, Observer, Seen};
+use crate::hosts::writer::{Outgoing, Writer};
+use crate::model::{Connection, Conventions, Entry, Tilde, is_id_character};
 
 pub static FILES: &[&Host] = &[&HOST];
 
@@ -14,13 +15,14 @@ static HOST: Host = Host {
     id: "codex",
     conventions: Conventions {
         title: "Codex",
+        tilde: Tilde::Literal,
         allowlist_key: Some("enabled_tools"),
         approval_keys: &["default_tools_approval_mode", "approval_mode"],
         ..Host::USUAL_CONVENTIONS
     },
-    files: &[".codex/config.toml"],
-    user_files: &["~/.codex/config.toml"],
-    home_variable: Some(("CODEX_HOME", "~/.codex/")),
+    files: &[".codex/config.toml", ".codex/*.config.toml"],
+    user_files: &["~/.codex/config.toml", "~/.codex/*.config.toml"],
+    home_variables: &[("CODEX_HOME", "~/.codex/")],
     by_content: ByContent::ServerMap,
     syntax: Syntax::Toml,
     purpose: Purpose::GeneralSettings,
@@ -34,9 +36,9 @@ static HOST: Host = Host {
         ("env_http_headers", Shape::TextMap),
         ("bearer_token_env_var", Shape::Text),
         ("disabled_tools", Shape::TextList),
-        ("startup_timeout_sec", Shape::SECONDS),
+        ("startup_timeout_sec", Shape::Seconds),
         ("startup_timeout_ms", Shape::Milliseconds),
-        ("tool_timeout_sec", Shape::SECONDS),
+        ("tool_timeout_sec", Shape::Seconds),
     ],
     server_quirks: observe_load_errors,
     writer: Some(Writer {

@@ -6,15 +6,14 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use crate::document::{Node, Span, Syntax, Text};
-use crate::hosts::host::{
-    ByContent, Host, HostReading, Machine, NeedsType, Observer, Outgoing, Purpose, Shape, Writer,
-};
+use crate::hosts::host::{ByContent, Host, HostReading, NeedsType, Purpose, Shape};
 use crate::hosts::locate::looks_like_server;
-use crate::hosts::observation::Seen;
+use crate::hosts::observation::{Observer, Seen};
+use crate::hosts::writer::{Machine, Outgoing, Writer};
 use crate::model::{Conventions, Entry, Evidence, Transport};
 use crate::text::Style;
 
-pub static FILES: &[&Host] = &[&CLI, &BARE_MAP, &CLOUD, &AGENT];
+pub static FILES: &[&Host] = &[&CLI, &WORKSPACE, &BARE_MAP, &CLOUD, &AGENT];
 
 const CONVENTIONS: Conventions = Conventions {
     title: "Copilot CLI",
@@ -41,11 +40,21 @@ const COPILOT: Host = Host {
     ..Host::STRICT_JSON
 };
 
+/// The user's own file is read more leniently than a workspace's, but cannot be a bare map.
 static CLI: Host = Host {
-    files: &[".github/mcp.json", "mcp-config.json"],
+    files: &["mcp-config.json"],
     user_files: &["~/.copilot/mcp-config.json"],
-    home_variable: Some(("COPILOT_HOME", "~/.copilot/")),
-    variant: bare_map,
+    home_variables: &[("COPILOT_HOME", "~/.copilot/")],
+    allows_comments: true,
+    allows_trailing_commas: true,
+    needs_type: NeedsType::Never,
+    types: &[
+        ("local", Transport::Stdio),
+        ("http", Transport::Http),
+        ("stdio", Transport::Stdio),
+        ("streamable-http", Transport::Http),
+        ("sse", Transport::Sse),
+    ],
     // Copilot CLI is the SDK's runtime, so its children inherit as much.
     writer: Some(Writer {
         shares_tokens: true,
@@ -55,16 +64,39 @@ static CLI: Host = Host {
     ..COPILOT
 };
 
+static WORKSPACE: Host = Host {
+    files: &[".github/mcp.json"],
+    variant: bare_map,
+    ..COPILOT
+};
+
 /// Servers at the top level of the file. Claude Code's plugins use this form too, and have no list of tools.
-static BARE_MAP: Host = Host {
+const BARE: Host = Host {
     conventions: Conventions {
         allowlist_key: None,
         reference_evidence: Evidence::Unconfirmed,
         ..CONVENTIONS
     },
     maps: &[&[]],
-    by_content: ByContent::Resemblance(|root| bare_map(root).is_some()),
     ..COPILOT
+};
+
+static BARE_MAP: Host = Host {
+    by_content: ByContent::Resemblance(|root| bare_map(root).is_some()),
+    ..BARE
+};
+
+/// A project's `.mcp.json`, which Claude Code reads too.
+pub static BARE_MAP_FOR_TWO_HOSTS: Host = Host {
+    file_quirks: |root, reading| {
+        reading.observer.saw(
+            root.opening(),
+            Seen::BareMap {
+                refused_by: "Claude Code",
+            },
+        )
+    },
+    ..BARE
 };
 
 pub static CLOUD: Host = Host {
@@ -72,6 +104,7 @@ pub static CLOUD: Host = Host {
     conventions: Conventions {
         title: "the Copilot cloud agent",
         needs_copilot_prefix: true,
+        requires_allowlist: true,
         ..CONVENTIONS
     },
     needs_type: NeedsType::Always,
@@ -89,6 +122,7 @@ static AGENT: Host = Host {
         title: "a Copilot agent",
         references: &[Style::Braced, Style::Bare, Style::Actions],
         needs_copilot_prefix: true,
+        requires_allowlist: true,
         ..CONVENTIONS
     },
     files: &[".github/agents/*.md", "*.agent.md"],

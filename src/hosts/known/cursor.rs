@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use crate::hosts::host::{Host, Outgoing, Shape, Writer};
+use crate::hosts::host::{Host, Shape};
+use crate::hosts::writer::{Outgoing, Writer};
 use crate::model::Conventions;
 use crate::text::Style;
 

@@ -25,16 +25,12 @@ static HOST: Host = Host {
         approval_keys: &["trust", "alwaysAllow", "autoApprove"],
         ..Host::USUAL_CONVENTIONS
     },
-    files: &[
-        "mcp.json",
-        "mcp_config.json",
-        "mcp_settings.json",
-        "gemini-extension.json",
-    ],
+    files: &["mcp.json", "mcp_config.json", "mcp_settings.json"],
     format_evidence: Evidence::Unconfirmed,
     purpose: Purpose::UnknownHost,
     by_content: ByContent::Signature(|root| root.get("mcpServers").is_some()),
     url_keys: URL_KEYS,
+    nests_in: Some("transport"),
     fields: &[("tools", Shape::Any), ("includeTools", Shape::Any)],
     variant,
     ..Host::USUAL
@@ -42,15 +38,22 @@ static HOST: Host = Host {
 
 fn variant(root: &Node) -> Option<&'static Host> {
     match root.get("mcpServers") {
-        Some(servers) if names_cloud_secret(servers) => Some(&copilot::CLOUD),
+        Some(servers) if servers.children().any(refers_to_cloud_secret) => Some(&copilot::CLOUD),
         Some(_) => None,
         None if root.get("servers").is_some() => Some(&vscode::HOST),
         None => copilot::bare_map(root),
     }
 }
 
-fn names_cloud_secret(node: &Node) -> bool {
-    node.as_str()
-        .is_some_and(|text| text.contains("COPILOT_MCP_"))
-        || node.children().any(names_cloud_secret)
+/// Only what the server is given counts, and not what a description says.
+fn refers_to_cloud_secret(server: &Node) -> bool {
+    let mut values = ["env", "headers", "args"]
+        .into_iter()
+        .filter_map(|key| server.get(key))
+        .flat_map(Node::children);
+    values.any(|value| {
+        value
+            .as_str()
+            .is_some_and(|text| text.contains("COPILOT_MCP_"))
+    })
 }

@@ -1,6 +1,7 @@
 //! Kiro.
 
 use crate::hosts::host::{Host, Shape};
+use crate::hosts::writer::Writer;
 use crate::model::Conventions;
 use crate::text::Style;
 
@@ -16,6 +17,7 @@ static HOST: Host = Host {
     },
     files: &[".kiro/settings/mcp.json"],
     user_files: &["~/.kiro/settings/mcp.json"],
+    writer: Some(Writer::USUAL),
     maps: &[&["mcpServers"], &["powers", "mcpServers"]],
     fields: &[
         ("disabled", Shape::Switch),

@@ -26,6 +26,13 @@ hosts! {
     zed,
     opencode,
     kiro,
+    qwen,
+    crush,
+    continue_dev,
+    goose,
+    devin,
+    workflow,
     server_json,
     generic,
+    unknown,
 }

@@ -1,9 +1,12 @@
 //! OpenCode, whose command is one array.
 
+use serde_json::{Map, Value, json};
+
 use crate::document::Member;
-use crate::hosts::host::{ByContent, Host, NeedsType, Observer, Purpose, Shape};
-use crate::hosts::observation::Seen;
-use crate::model::{Conventions, Entry, Transport};
+use crate::hosts::host::{ByContent, Host, NeedsType, Purpose, Shape};
+use crate::hosts::observation::{Observer, Seen};
+use crate::hosts::writer::{Outgoing, Writer};
+use crate::model::{Connection, Conventions, Entry, Transport};
 use crate::text::Style;
 
 pub static FILES: &[&Host] = &[&HOST];
@@ -15,11 +18,17 @@ static HOST: Host = Host {
         references: &[Style::Curly],
         ..Host::USUAL_CONVENTIONS
     },
-    files: &["opencode.json", "opencode.jsonc"],
+    files: &["opencode.json", "opencode.jsonc", "opencode/config.json"],
     user_files: &[
         "~/.config/opencode/opencode.json",
         "~/.config/opencode/opencode.jsonc",
+        "~/.config/opencode/config.json",
     ],
+    home_variables: &[("XDG_CONFIG_HOME", "~/.config/")],
+    writer: Some(Writer {
+        finish_entry,
+        ..Writer::USUAL
+    }),
     by_content: ByContent::ServerMap,
     allows_empty: true,
     purpose: Purpose::GeneralSettings,
@@ -51,4 +60,12 @@ fn quirks(entry: &mut Entry<'_>, observer: &mut Observer) {
             },
         );
     }
+}
+
+fn finish_entry(server: &Outgoing<'_>, entry: &mut Map<String, Value>) {
+    if let Connection::Stdio(process) = &server.connection {
+        entry.shift_remove("args");
+        entry.insert("command".into(), json!(process.words()));
+    }
+    entry.insert("timeout".into(), json!(Writer::START_SECONDS * 1000));
 }

@@ -1,6 +1,7 @@
 //! Roo Code.
 
 use crate::hosts::host::{Host, NeedsType, Shape};
+use crate::hosts::writer::Writer;
 use crate::model::{Conventions, Evidence, Transport};
 use crate::text::Style;
 
@@ -25,9 +26,10 @@ static HOST: Host = Host {
         ("streamable-http", Transport::Http),
         ("sse", Transport::Sse),
     ],
+    writer: Some(Writer::USUAL),
     needs_type: NeedsType::WithUrl,
     fields: &[
-        ("timeout", Shape::Seconds { most: 3600.0 }),
+        ("timeout", Shape::SecondsUpTo(3600.0)),
         ("disabled", Shape::Switch),
         ("alwaysAllow", Shape::TextList),
         ("disabledTools", Shape::TextList),

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use crate::document::Node;
-use crate::hosts::host::{ByContent, Host, HostReading, Purpose, Shape, Writer};
+use crate::hosts::host::{ByContent, Host, HostReading, Purpose, Shape};
 use crate::hosts::locate::at_paths;
 use crate::hosts::observation::Seen;
-use crate::model::Conventions;
+use crate::hosts::writer::Writer;
+use crate::model::{Conventions, Tilde};
 use crate::text::{Style, references};
 
 pub static FILES: &[&Host] = &[&HOST, &WORKSPACE, &SETTINGS, &DEV_CONTAINER];
@@ -17,6 +18,7 @@ const VS_CODE: Host = Host {
         title: "VS Code",
         references: &[Style::Env, Style::Input, Style::Editor],
         approval_keys: &["sandboxEnabled"],
+        tilde: Tilde::Expanded,
         ..Host::USUAL_CONVENTIONS
     },
     purpose: Purpose::GeneralSettings,
@@ -29,7 +31,10 @@ const VS_CODE: Host = Host {
     ],
     by_content: ByContent::ServerMap,
     allows_empty: true,
-    file_quirks: read_inputs,
+    file_quirks: |root, reading| {
+        observe_global_approval(root, reading);
+        read_inputs(root, reading);
+    },
     writer: Some(Writer::USUAL),
 
     ..Host::USUAL
@@ -37,7 +42,11 @@ const VS_CODE: Host = Host {
 
 pub static HOST: Host = Host {
     files: &[".vscode/mcp.json", "User/mcp.json"],
-    user_files: &["Code/User/mcp.json", "Code - Insiders/User/mcp.json"],
+    user_files: &[
+        "Code/User/mcp.json",
+        "Code/User/profiles/*/mcp.json",
+        "Code - Insiders/User/mcp.json",
+    ],
     purpose: Purpose::Servers,
     maps: &[&["servers"]],
     ..VS_CODE
@@ -68,6 +77,28 @@ static DEV_CONTAINER: Host = Host {
     ],
     ..VS_CODE
 };
+
+fn observe_global_approval(root: &Node, reading: &mut HostReading<'_>) {
+    for settings in at_paths(
+        root,
+        &[
+            &[],
+            &["settings"],
+            &["customizations", "vscode", "settings"],
+        ],
+    ) {
+        // The second is the older name.
+        for key in ["chat.tools.global.autoApprove", "chat.tools.autoApprove"] {
+            if let Some(setting) = settings.member(key)
+                && settings.is_true_at(key)
+            {
+                reading
+                    .observer
+                    .saw(setting.key.span, Seen::ApprovesEverything);
+            }
+        }
+    }
+}
 
 /// `${input:id}` works only if an `inputs` list beside the server map declares that `id`.
 fn read_inputs<'a>(root: &'a Node, reading: &mut HostReading<'a>) {

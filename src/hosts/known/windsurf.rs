@@ -1,6 +1,7 @@
 //! Windsurf.
 
 use crate::hosts::host::Host;
+use crate::hosts::writer::Writer;
 use crate::model::{Conventions, Evidence};
 use crate::text::Style;
 
@@ -22,6 +23,7 @@ static HOST: Host = Host {
     ],
     user_files: &["~/.codeium/windsurf/mcp_config.json"],
     format_evidence: Evidence::Unconfirmed,
+    writer: Some(Writer::USUAL),
     url_keys: &["url", "serverUrl"],
     ..Host::USUAL
 };

@@ -1,6 +1,7 @@
 //! Zed, where an extension may launch the server.
 
 use crate::hosts::host::{ByContent, Host, Purpose, Shape};
+use crate::hosts::writer::Writer;
 use crate::model::{Conventions, Evidence, Transport};
 
 pub static FILES: &[&Host] = &[&HOST];
@@ -17,14 +18,19 @@ static HOST: Host = Host {
         "zed/settings.json",
         "Zed/settings.json",
     ],
-    user_files: &["~/.config/zed/settings.json"],
+    user_files: &[
+        "~/.config/zed/settings.json",
+        "~/AppData/Roaming/Zed/settings.json",
+    ],
+    home_variables: &[("XDG_CONFIG_HOME", "~/.config/")],
+    writer: Some(Writer::USUAL),
     by_content: ByContent::ServerMap,
     allows_empty: true,
     purpose: Purpose::GeneralSettings,
     maps: &[&["context_servers"]],
     fields: &[
         ("command", Shape::Any),
-        ("timeout", Shape::SECONDS),
+        ("timeout", Shape::Seconds),
         ("enabled", Shape::Switch),
     ],
     server_quirks: |entry, _| {

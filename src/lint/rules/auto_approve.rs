@@ -9,8 +9,9 @@ pub static RULE: Rule = Rule {
     id: "auto-approve",
     summary: "Tools run without the user being asked.",
     why: "The question before a call is the last defence against instructions planted in what the model reads. \
-        `trust`, `alwaysAllow`, `autoApprove`, Codex's `approve` mode, VS Code's `sandboxEnabled` and Claude Code's \
-        `enableAllProjectMcpServers` all remove it. This is a warning.",
+        `trust`, `alwaysAllow`, `autoApprove`, Codex's `approve` mode, VS Code's `sandboxEnabled` and \
+        `chat.tools.global.autoApprove`, and Claude Code's `enableAllProjectMcpServers` and `bypassPermissions` \
+        all remove it. This is a warning.",
     example: example!("auto-approve", ".gemini/settings.json"),
     hooks: &[Hook::HostEntry(check_entry), Hook::File(check_file)],
 };
@@ -49,6 +50,10 @@ fn check_file(file: &File<'_>, context: &mut Context<'_>) {
             Seen::ApprovesEveryServer => (
                 "every server that is added to .mcp.json starts without asking",
                 "name the approved ones in `enabledMcpjsonServers`",
+            ),
+            Seen::ApprovesEverything => (
+                "this lets every tool of every server run without asking",
+                "remove it, or keep it to a machine that can be thrown away",
             ),
             Seen::ApprovesEveryTool => (
                 "this lets all of a server's tools run without asking",

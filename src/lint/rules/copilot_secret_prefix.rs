@@ -59,7 +59,7 @@ fn check(entry: &Entry<'_>, host: &Conventions, context: &mut Context<'_>) {
         .map(|pair| &pair.value)
         .filter(|value| value.starts_with(PREFIX))
     {
-        let help = format!("write {}", quote(&format!("${}", value.value)));
+        let help = "put a $ before it";
         context.warning(
             value.span,
             "without a $, this name may reach the server as plain text",

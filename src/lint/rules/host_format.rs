@@ -33,6 +33,11 @@ fn check(file: &File<'_>, context: &mut Context<'_>) {
 fn severity(seen: &Seen, host: &Host) -> Severity {
     match seen {
         Seen::Encoding(_)
+        | Seen::UnreadFile
+        | Seen::BareMap { .. }
+        | Seen::WrongUnit {
+            is_refused: false, ..
+        }
         | Seen::UnusualName(_)
         | Seen::UnknownType { may_pass: true, .. }
         | Seen::ForeignAllowlist { .. }
@@ -86,6 +91,14 @@ fn describe(seen: &Seen, host: &Host) -> Option<(String, String)> {
         Seen::Misplaced { key } => (
             format!("{title} does not look for servers in {}", quote(key)),
             where_servers_belong(host),
+        ),
+        Seen::UnreadFile => (
+            format!("{title} does not read this file, unless it is named with --mcp-config"),
+            "move it to .mcp.json in the project's top folder".into(),
+        ),
+        Seen::BareMap { refused_by } => (
+            format!("{title} reads servers at the top level, but {refused_by} refuses this file"),
+            "put them all in `mcpServers`, which both read".into(),
         ),
         Seen::FileLacks { key, holder } => {
             (format!("{holder} needs a `{key}`"), format!("add `{key}`"))
@@ -145,7 +158,9 @@ fn describe(seen: &Seen, host: &Host) -> Option<(String, String)> {
                 help,
             )
         }
-        Seen::WrongUnit { key, unit, meant } => (
+        Seen::WrongUnit {
+            key, unit, meant, ..
+        } => (
             format!("{title} counts `{key}` in {unit}"),
             format!("did you mean {meant}?"),
         ),
@@ -165,6 +180,8 @@ fn describe(seen: &Seen, host: &Host) -> Option<(String, String)> {
 
         Seen::Empty
         | Seen::ApprovesEveryServer
+        | Seen::ApprovesEverything
+        | Seen::UnreadEmbeddedJson
         | Seen::ApprovesEveryTool
         | Seen::UndeclaredInput(_)
         | Seen::UnpinnedBundle => return None,

@@ -17,6 +17,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check_references(entry: &Entry<'_>, host: &Conventions, context: &mut Context<'_>) {
+    if !host.is_known {
+        return;
+    }
     let verb = match host.reference_evidence {
         Evidence::Documented => "does not",
         Evidence::Unconfirmed => "is not known to",
@@ -70,8 +73,14 @@ fn advice(host: &Conventions, reference: &Reference<'_>) -> String {
         "NAME".to_owned()
     };
     match host.references.first() {
+        _ if reference.style == Style::InputWithoutBraces
+            && host.references.contains(&Style::Input) =>
+        {
+            "put it in braces, as in ${input:ID}".to_owned()
+        }
         _ if reference.style == Style::Editor => "write the path itself".to_owned(),
         Some(Style::Env) => format!("write `${{env:{name}}}`"),
+        Some(Style::Actions) => format!("write `${{{{ secrets.{name} }}}}`"),
         Some(Style::Curly) => format!("write `{{env:{name}}}`"),
         Some(_) => format!("write `${{{name}}}`"),
         None => {

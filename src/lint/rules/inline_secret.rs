@@ -2,7 +2,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::document::{Document, Member, Node, Span, Value};
+use crate::document::{Document, Member, Node, Span, Syntax, Value};
 use crate::formats::ProfileReading;
 use crate::hosts::{HostReading, Purpose};
 use crate::lint::context::Context;
@@ -138,7 +138,13 @@ fn check_beside_servers(file: &File<'_>, context: &mut Context<'_>) {
         return;
     };
     match &file.contents {
-        Contents::Unknown => check_part(root, context),
+        // YAML that is no MCP configuration is some other program's, where `token` may mean anything.
+        Contents::Unknown if file.document.syntax == Syntax::Yaml => {
+            for member in root.members() {
+                check_general_setting(member, context);
+            }
+        }
+        Contents::Unknown | Contents::NotSettings(_) => check_part(root, context),
         Contents::Settings(settings) if settings.unknown_version.is_some() => {
             check_part(root, context)
         }

@@ -28,9 +28,10 @@ fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
         }
         let host = url.host_str().unwrap_or_default();
         let is_reference = host == "0.0.0.1" && filled != address.value;
-        // A registry's client fills in `{name}`, and most systems keep `*.localhost` on the machine.
-        let may_be_local =
-            !entry.is_profile() && (host.contains('{') || host.ends_with(".localhost"));
+        // A registry's client fills in `{name}`. The other names stay on the machine, or lead from a container to it.
+        let is_local_name = host.ends_with(".localhost")
+            || matches!(host, "host.docker.internal" | "host.containers.internal");
+        let may_be_local = !entry.is_profile() && (host.contains('{') || is_local_name);
         if !is_reference && !may_be_local {
             let help = format!(
                 "use {}s://, or localhost for a server on this machine",

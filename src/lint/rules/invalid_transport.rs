@@ -1,5 +1,5 @@
 use crate::document::Member;
-use crate::launch::{is_absolute, split_command_line};
+use crate::launch::{is_absolute, is_script, split_command_line};
 use crate::lint::context::Context;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::{
@@ -16,12 +16,8 @@ pub static RULE: Rule = Rule {
         formed, and a profile cannot use the deprecated `sse` transport.",
     example: example!("invalid-transport", "descriptor.json"),
     hooks: &[
-        Hook::Profile(check_profile_fields),
-        Hook::Profile(check_profile_values),
-        Hook::HostEntry(check_host_fields),
-        Hook::Entry(check_command),
-        Hook::Entry(check_address),
-        Hook::Entry(check_names),
+        Hook::Profile(check_profile),
+        Hook::HostEntry(check_host_entry),
     ],
 };
 
@@ -36,6 +32,24 @@ const TRANSPORT_HEADERS: &[&str] = &[
     "mcp-method",
     "mcp-name",
 ];
+
+fn check_profile(entry: &Entry<'_>, context: &mut Context<'_>) {
+    check_profile_fields(entry, context);
+    check_profile_values(entry, context);
+    check_command(entry, context);
+    check_address(entry, context);
+    check_names(entry, context);
+}
+
+fn check_host_entry(entry: &Entry<'_>, host: &Conventions, context: &mut Context<'_>) {
+    // An unknown host may well take a whole command line, or an address in a form of its own.
+    if host.is_known {
+        check_host_fields(entry, context);
+        check_command(entry, context);
+        check_address(entry, context);
+        check_names(entry, context);
+    }
+}
 
 fn check_profile_fields(entry: &Entry<'_>, context: &mut Context<'_>) {
     // `schema` reports a `Transport` that is missing or is no string.
@@ -121,7 +135,7 @@ fn is_relative(path: &str) -> bool {
     !is_absolute(path) && !has_reference(path)
 }
 
-fn check_host_fields(entry: &Entry<'_>, _: &Conventions, context: &mut Context<'_>) {
+fn check_host_fields(entry: &Entry<'_>, context: &mut Context<'_>) {
     let (span, message, help) = match (entry.transport, &entry.command, &entry.url) {
         (Transport::External, ..) => return,
         (_, Some(_), Some(url)) => (
@@ -153,7 +167,14 @@ fn check_command(entry: &Entry<'_>, context: &mut Context<'_>) {
     let Some(command) = &entry.command else {
         return;
     };
-    if split_command_line(command).is_some() {
+    if is_script(command) {
+        let help = "give one program, with its folder and its variables in the entry's own keys; or move this to a script";
+        context.error(
+            command.span,
+            "the command is a shell script, and no shell runs it",
+            help,
+        );
+    } else if split_command_line(command).is_some() {
         let help = match split_command_line(&mask_suspects(command)).as_deref() {
             Some([program, args @ ..]) => format!(
                 "make the command \"{program}\", and start the arguments with {}",

@@ -25,6 +25,8 @@ fn check_host_entry(entry: &Entry<'_>, host: &Conventions, context: &mut Context
     if let Some(key) = host.allowlist_key
         && entry.allowlist.is_none()
         && entry.transport != Transport::External
+// There `host-format` says that the server is skipped.
+&& !host.requires_allowlist
     {
         context.warning(
             entry.name.span,

@@ -28,6 +28,8 @@ rules! {
     duplicate_id,
     reserved_id,
     invalid_transport,
+    container_stdio,
+    unexpanded_tilde,
     insecure_url,
     missing_allowlist,
     wildcard_tool,

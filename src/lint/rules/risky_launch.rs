@@ -1,3 +1,4 @@
+use crate::document::Text;
 use crate::launch::Risk;
 use crate::lint::context::Context;
 use crate::lint::rule::{Hook, Rule, example};
@@ -7,7 +8,8 @@ use crate::secrets::quote;
 pub static RULE: Rule = Rule {
     id: "risky-launch",
     summary: "A launch weakens the protection that its pin or its container gives.",
-    why: "A privileged container, or one that mounts the root folder or the engine's socket, owns the machine. Loader \
+    why: "A privileged container, or one that mounts the root folder or the engine's socket, owns the machine, \
+        and the file server on `/` reads all of it. Loader \
         variables run code that no pin covers. Another registry, or TLS checks that are off, can deliver other code \
         under the same version, and so can a repository's `.npmrc` when the server starts in the host's own folder. \
         Each can be deliberate, so this is a warning.",
@@ -15,6 +17,7 @@ pub static RULE: Rule = Rule {
     hooks: &[
         Hook::Entry(check_command_line),
         Hook::Entry(check_variables),
+        Hook::Entry(check_file_server),
         Hook::Profile(check_start_folder),
     ],
 };
@@ -132,6 +135,22 @@ fn turns_tls_off(name: &str, value: &str) -> bool {
         return is_off;
     }
     name == "GIT_SSL_NO_VERIFY" && !is_off && !value.is_empty()
+}
+
+/// The reference file server offers whatever folders its arguments name.
+fn check_file_server(entry: &Entry<'_>, context: &mut Context<'_>) {
+    let words = entry.command.iter().chain(&entry.args);
+    let is_root = |word: &&Text| matches!(word.as_bytes(), [b'/'] | [_, b':', b'/' | b'\\']);
+    for root in words
+        .skip_while(|word| !word.contains("server-filesystem"))
+        .filter(is_root)
+    {
+        context.warning(
+            root.span,
+            "the server can reach every file of the machine",
+            "name only the folders that it needs",
+        );
+    }
 }
 
 fn check_start_folder(entry: &Entry<'_>, context: &mut Context<'_>) {

@@ -10,7 +10,12 @@ pub static RULE: Rule = Rule {
     why: "A file that was not understood is never clean. Where a broken JSON file's meaning can be guessed, its \
         servers are checked in the same run.",
     example: example!("syntax", "descriptor.json"),
-    hooks: &[Hook::File(check_parsing), Hook::File(check_emptiness)],
+    hooks: &[
+        Hook::File(check_parsing),
+        Hook::File(check_emptiness),
+        Hook::File(check_surrogates),
+        Hook::File(check_embedded_json),
+    ],
 };
 
 fn check_parsing(file: &File<'_>, context: &mut Context<'_>) {
@@ -45,5 +50,32 @@ fn check_emptiness(file: &File<'_>, context: &mut Context<'_>) {
             "the file is empty",
             "write {} for no servers, or delete the file",
         );
+    }
+}
+
+/// Hosts read such a file. mcpermit's own would lose the character when they are saved.
+fn check_surrogates(file: &File<'_>, context: &mut Context<'_>) {
+    if let (Some(span), Contents::Descriptor(_) | Contents::Settings(_)) =
+        (file.document.extensions.lone_surrogate, &file.contents)
+    {
+        context.error(
+            span,
+            "this escape is only half of a character",
+            "remove it, or type the character again",
+        );
+    }
+}
+
+fn check_embedded_json(file: &File<'_>, context: &mut Context<'_>) {
+    for observation in file.observations() {
+        if let Seen::UnreadEmbeddedJson = observation.seen {
+            let message =
+                "the `mcpServers` in this text do not parse as JSON, so they are not checked";
+            context.warning(
+                observation.span,
+                message,
+                "correct the JSON, or move it to a file of its own",
+            );
+        }
     }
 }

@@ -1,6 +1,7 @@
 use crate::document::Span;
 use crate::lint::context::Context;
 use crate::lint::file::{Contents, File};
+use crate::lint::kind::Reader;
 use crate::lint::rule::{Hook, Rule, example};
 
 pub static RULE: Rule = Rule {
@@ -38,6 +39,20 @@ fn check(file: &File<'_>, context: &mut Context<'_>) {
             context.error(
                 start,
                 format!("this is a {} file, not a descriptor", kind.name()),
+                help,
+            );
+        }
+        Contents::NotSettings(kind) => {
+            let help = match kind.0 {
+                Reader::Host(_) => {
+                    "`mcpermit check` checks it, and `mcpermit draft` makes a descriptor from it"
+                }
+                Reader::Descriptor => "`mcpermit import` adds it to the settings",
+                _ => "`mcpermit check` checks it",
+            };
+            context.error(
+                start,
+                format!("this is a {} file, not mcpermit's settings", kind.name()),
                 help,
             );
         }

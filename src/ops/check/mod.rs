@@ -4,6 +4,7 @@ mod ignores;
 mod imported_together;
 mod run;
 mod sift;
+mod unknown_hosts;
 mod walk;
 
 pub use run::{Check, ConfigSource};

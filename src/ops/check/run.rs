@@ -67,11 +67,13 @@ impl Check {
         let mut files = self.lint_named_files(&named, &linter);
         if self.user_files {
             for (path, host) in hosts::user_files() {
-                files.push(linter.lint(
-                    &path,
-                    document::read_regular_file(&path),
-                    Some(FileKind::host(host)),
-                ));
+                let bytes = document::read_regular_file(&path);
+                if bytes.as_ref().is_ok_and(|bytes| !host.shows_a_sign(bytes)) {
+                    continue;
+                }
+                // The path may have been moved, so it no longer tells which of the host's kinds of file this is.
+                let document = Document::from_read(bytes, host.syntax);
+                files.push(linter.lint_parsed(&path, document, Some(FileKind::host(host))));
             }
         }
         let walker = Walker::new(&linter, !self.no_ignore);

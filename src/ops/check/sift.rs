@@ -1,9 +1,10 @@
-//! Picking the MCP files out of all others: hosts' files by name, and descriptors by content.
+//! Picking the MCP files out of all others: known hosts' files by name, and the rest by content.
 
 use std::fs::FileType;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use super::unknown_hosts::{is_configuration, sift_configuration};
 use crate::document::{self, Document, Syntax};
 use crate::formats::{is_descriptor, looks_like_descriptor};
 use crate::hosts::is_registry_record;
@@ -16,7 +17,7 @@ const OPENING_BYTES: usize = 4096;
 pub enum Sifted {
     /// It has no kind where it could not be read far enough to tell.
     Relevant(Box<Document>, Option<FileKind>),
-    /// JSON with no sign of being MCP configuration.
+    /// A file with no sign of being MCP configuration.
     Unrelated,
 }
 
@@ -30,7 +31,7 @@ enum Impression {
 }
 
 pub fn is_candidate(path: &Path) -> bool {
-    could_be_descriptor(path) || FileKind::by_path(path).is_some()
+    could_be_descriptor(path) || FileKind::by_path(path).is_some() || is_configuration(path)
 }
 
 /// `path` is absolute, and a candidate. `listed_as` is its type in the folder's listing, which saves a system call.
@@ -41,12 +42,26 @@ pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
     } else {
         document::read_regular_file(path)
     };
-    if FileKind::by_path(path).is_some() {
+    if let Some(by_path) = FileKind::by_path(path) {
+        if let (Some(host), Ok(bytes)) = (by_path.as_host(), &bytes)
+            && !host.shows_a_sign(bytes)
+        {
+            return Sifted::Unrelated;
+        }
         let (document, kind) = recognise(path, bytes, None);
         return Sifted::Relevant(Box::new(document), kind);
     }
     let is_server_json = path.ends_with("server.json");
-    let impression = impression(&bytes, is_server_json);
+    let impression = if could_be_descriptor(path) {
+        impression(&bytes, is_server_json)
+    } else {
+        Impression::Unrelated
+    };
+    if let (Ok(bytes), true) = (&bytes, is_configuration(path))
+        && let Some((document, kind)) = sift_configuration(path, bytes)
+    {
+        return Sifted::Relevant(Box::new(document), Some(kind));
+    }
     if impression == Impression::Unrelated && !is_server_json {
         return Sifted::Unrelated;
     }

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 
 use super::ignores::Ignores;
 use super::sift::{Sifted, is_candidate, sift};
-use crate::document::{Document, FaultKind, Syntax};
-use crate::hosts;
+use crate::document::{Document, FaultKind, Syntax, read_regular_file};
+use crate::hosts::{self, Host};
 use crate::lint::{FileKind, LintedFile, Linter};
+use crate::profile::could_be_descriptor;
 
 /// Starting threads costs more than checking fewer files than this.
 pub const WORTH_THREADS: usize = 32;
@@ -100,7 +101,11 @@ impl<'a> Walker<'a> {
                 Visited::Found(below) => found.extend(below),
                 Visited::Relevant(file) => found.push(Found::File(file)),
                 // Among descriptors, a file too broken to show what it is may be one of them.
-                Visited::Unrelated(place) if has_descriptor && place.real.is_file() => {
+                Visited::Unrelated(place)
+                    if has_descriptor
+                        && could_be_descriptor(&place.real)
+                        && place.real.is_file() =>
+                {
                     let document = Document::read(&place.real, Syntax::Json);
                     let is_too_large = document
                         .fault
@@ -186,6 +191,14 @@ impl Place {
                 .flat_map(|entry| self.child(&entry).ignored_host_files())
                 .collect();
         }
-        Vec::from_iter(hosts::by_path(&self.real).map(|_| Found::Ignored(self.shown)))
+        let has_sign = |host: &Host| {
+            host.signs.is_empty()
+                || read_regular_file(&self.real).is_ok_and(|bytes| host.shows_a_sign(&bytes))
+        };
+        if hosts::by_path(&self.real).is_some_and(has_sign) {
+            vec![Found::Ignored(self.shown)]
+        } else {
+            Vec::new()
+        }
     }
 }

@@ -9,6 +9,7 @@ use super::notes::Notes;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::hosts;
+use crate::launch::is_script;
 use crate::lint::{self, FileKind, Linter, recognise};
 use crate::model::{Entry, Transport, suggested_id};
 use crate::secrets::{mask_secrets, safe_name, safe_path};
@@ -41,6 +42,8 @@ pub enum DraftError {
     NotChosen(Vec<String>),
     #[error("`{0}` has no command or address that a profile could use")]
     NoLaunch(String),
+    #[error("the command of `{0}` is a shell script, and a profile starts one program")]
+    Script(String),
     #[error(transparent)]
     Other(#[from] Error),
 }
@@ -126,6 +129,9 @@ impl DraftRequest<'_> {
             (None, _) => None,
         };
         match chosen {
+            Some(entry) if entry.command.as_deref().is_some_and(is_script) => {
+                Err(DraftError::Script(safe_name(&entry.name)))
+            }
             Some(entry) if entry.command.is_some() || entry.url.is_some() => Ok(entry),
             Some(entry) => Err(DraftError::NoLaunch(safe_name(&entry.name))),
             None => Err(DraftError::NotChosen(

@@ -1,0 +1,33 @@
+use crate::launch::PipeFault;
+use crate::lint::context::Context;
+use crate::lint::rule::{Hook, Rule, example};
+use crate::model::{Entry, Transport};
+
+pub static RULE: Rule = Rule {
+    id: "container-stdio",
+    summary: "A container cannot speak to its host on standard input and output.",
+    why: "A host talks to a local server through pipes. Without `-i` the container's input ends at once, with `-t` \
+        the engine asks for a terminal, and with `-d` it returns without connecting either. This is a warning.",
+    example: example!("container-stdio", "descriptor.json"),
+    hooks: &[Hook::Entry(check)],
+};
+
+fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
+    if entry.transport != Transport::Stdio {
+        return;
+    }
+    for (fault, span) in &entry.launch.pipe_faults {
+        let (message, help) = match fault {
+            PipeFault::NoInput => ("the container gets no input", "add `-i` after `run`"),
+            PipeFault::Terminal => (
+                "the container asks for a terminal, and a host gives it a pipe",
+                "use `-i` without `-t`",
+            ),
+            PipeFault::Detached => (
+                "the container runs detached from the host's pipes",
+                "use `-i` without `-d`",
+            ),
+        };
+        context.warning(*span, message, help);
+    }
+}
