@@ -117,6 +117,9 @@ fn observe_time(key: &str, node: &Node, shape: Shape, observer: &mut Observer) {
         return wrong_type(key, node, Expected::Number, observer);
     };
     let (unit, meant) = match shape {
+        Shape::Milliseconds if amount > i32::MAX.into() => {
+            return observer.saw(node.span, Seen::TimerOverflow);
+        }
         Shape::Milliseconds if amount > 0.0 && amount < 1000.0 => ("milliseconds", amount * 1000.0),
         Shape::Seconds if amount >= 10_000.0 => ("seconds", amount / 1000.0),
         Shape::SecondsUpTo(most) if amount > most => ("seconds", amount / 1000.0),

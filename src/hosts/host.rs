@@ -30,6 +30,9 @@ pub struct Host {
     pub allows_comments: bool,
     pub allows_trailing_commas: bool,
     pub allows_empty: bool,
+    /// Whether it reads half of a UTF-16 pair, such as `\ud83d`, as JavaScript does.
+    pub allows_lone_surrogates: bool,
+    pub bom: Bom,
     pub purpose: Purpose,
     /// Whether the file may also hold Claude Code's `allowedMcpServers` and `deniedMcpServers`.
     pub holds_policy: bool,
@@ -71,6 +74,14 @@ pub enum ByContent {
     /// The test is only a guess.
     Resemblance(fn(&Node) -> bool),
     Never,
+}
+
+/// What a host does with a UTF-8 byte order mark.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bom {
+    Taken,
+    Refused,
+    Unknown,
 }
 
 /// How the servers stand in a file.
@@ -142,6 +153,8 @@ impl Host {
         allows_comments: true,
         allows_trailing_commas: true,
         allows_empty: false,
+        allows_lone_surrogates: true,
+        bom: Bom::Taken,
         purpose: Purpose::Servers,
         holds_policy: false,
         maps: &[&["mcpServers"]],
@@ -163,6 +176,7 @@ impl Host {
     pub const STRICT_JSON: Self = Self {
         allows_comments: false,
         allows_trailing_commas: false,
+        bom: Bom::Unknown,
         ..Self::USUAL
     };
 

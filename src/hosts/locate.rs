@@ -77,7 +77,20 @@ pub fn servers<'a>(root: &'a Node, reading: &mut HostReading<'a>) -> Vec<FoundSe
     for map in maps {
         finder.read_map(map);
     }
-    if !is_bare_map {
+    // Among general settings one such object can be anything, but a file of nothing else was meant as a map of servers.
+    let has_command = |node: &Node| {
+        node.get("command")
+            .is_some_and(|command| !command.is_object())
+    };
+    let is_all_servers = root.is_object()
+        && root.children().all(has_command)
+        && !finder.reading.host.maps.is_empty();
+    if !is_bare_map && is_all_servers && finder.own_maps.is_empty() {
+        for member in root.members() {
+            finder.misplaced(member);
+            finder.add(member);
+        }
+    } else if !is_bare_map {
         for member in root.members() {
             finder.search(member, Depth::Top);
         }

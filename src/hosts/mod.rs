@@ -18,7 +18,7 @@ mod writer;
 
 pub use anywhere::has_servers;
 pub use find::{by_content, by_id, by_id_and_syntax, by_path, ids, is_host_folder, writable};
-pub use host::{Host, HostReading, Purpose};
+pub use host::{Bom, Host, HostReading, Purpose};
 pub use known::server_json::{is_record as is_registry_record, secret_inputs};
 pub use known::unknown::for_syntax as unknown_host;
 pub use observation::{Expected, Observation, Seen};

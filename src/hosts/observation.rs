@@ -16,6 +16,7 @@ pub enum Seen {
     Encoding(Encoding),
     Comment,
     TrailingComma,
+    LoneSurrogate,
 
     // Where the servers are.
     RootNotObject {
@@ -50,6 +51,8 @@ pub enum Seen {
     UnusualName(String),
     /// A server with an address, in a file for local servers only.
     RemoteServer,
+    /// An address that was left empty, for the user to fill in.
+    EmptyAddress,
     MissingType {
         suggested: &'static str,
     },
@@ -80,6 +83,8 @@ pub enum Seen {
         meant: f64,
         is_refused: bool,
     },
+    /// More milliseconds than a JavaScript timer can count.
+    TimerOverflow,
     /// A key that makes the host refuse the server.
     RefusedKey {
         key: String,

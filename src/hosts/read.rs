@@ -1,7 +1,7 @@
 //! Turning a host's file into entries and observations.
 
 use super::entry::{read_fields, transport_named};
-use super::host::{Host, HostReading, Layout, NeedsType};
+use super::host::{Bom, Host, HostReading, Layout, NeedsType};
 use super::locate::{self, FoundServer};
 use super::observation::{Observer, Seen};
 use super::{anywhere, fields};
@@ -43,10 +43,9 @@ pub fn read<'a>(host: &'static Host, document: &'a Document) -> HostReading<'a> 
 }
 
 fn observe_how_it_is_saved(host: &Host, document: &Document, observer: &mut Observer) {
-    // A parser that takes comments also takes a BOM.
     let is_usual_encoding = match document.encoding {
         Encoding::Utf8 => true,
-        Encoding::Utf8WithBom => host.allows_comments,
+        Encoding::Utf8WithBom => host.bom == Bom::Taken,
         Encoding::Utf16LittleEndian | Encoding::Utf16BigEndian => false,
     };
     if !is_usual_encoding && host.conventions.is_known {
@@ -60,6 +59,12 @@ fn observe_how_it_is_saved(host: &Host, document: &Document, observer: &mut Obse
         host.allows_trailing_commas,
     ) {
         observer.saw(span, Seen::TrailingComma);
+    }
+    if let (Some(span), false) = (
+        document.extensions.lone_surrogate,
+        host.allows_lone_surrogates,
+    ) {
+        observer.saw(span, Seen::LoneSurrogate);
     }
     if document.root.is_none() && document.fault.is_none() && !host.allows_empty {
         observer.saw(Span::default(), Seen::Empty);
@@ -109,7 +114,9 @@ fn observe_type(host: &Host, entry: &Entry<'_>, observer: &mut Observer) {
         .unwrap_or(if entry.url.is_some() { remote } else { local });
     let Some(declared) = entry.node.text_at("type") else {
         if host.needs_type == NeedsType::Always
-            || (host.needs_type == NeedsType::WithUrl && entry.url.is_some())
+            || (host.needs_type == NeedsType::WithUrl
+                && entry.url.is_some()
+                && entry.command.is_none())
         {
             observer.saw(entry.name.span, Seen::MissingType { suggested });
         }

@@ -12,7 +12,7 @@ from conftest import User
 from host_cases import CASES, FORMATS, HOME, URL, VARIABLES, Case, Format
 from host_drivers import DRIVERS, install_probe, loopback, output_of
 
-RULES = {"host-format", "invalid-transport", "syntax", "host-variable"}
+RULES = {"host-format", "invalid-transport", "syntax", "host-variable", "unexpanded-tilde"}
 WORKS = "works"
 
 

@@ -163,7 +163,9 @@ fn ordinary_ways_of_saving_give_the_same_findings() {
             sandbox.write(path, bytes);
             let mut found = sandbox.findings("");
             found.retain(|rule| {
-                !(has_bom && rule == "host-format?" && !matches!(kind, "descriptor" | "settings"))
+                !(has_bom
+                    && rule.starts_with("host-format")
+                    && !matches!(kind, "descriptor" | "settings"))
             });
             assert_eq!(found, ["unpinned-package"], "{path}");
         }

@@ -2,7 +2,7 @@
 
 use super::copilot;
 use crate::document::{Node, Syntax};
-use crate::hosts::host::{Host, HostReading, Layout, NeedsType, Purpose, Shape};
+use crate::hosts::host::{Bom, Host, HostReading, Layout, NeedsType, Purpose, Shape};
 use crate::hosts::observation::{Observer, Seen};
 use crate::hosts::writer::Writer;
 use crate::model::{Conventions, Entry, Tilde, Transport};
@@ -44,6 +44,7 @@ const CLAUDE_CODE: Host = Host {
         ("tools", Shape::Any),
     ],
     holds_policy: true,
+    bom: Bom::Taken,
     home_variables: &[
         ("CLAUDE_CONFIG_DIR", "~/.claude/"),
         ("CLAUDE_CONFIG_DIR", "~/"),
@@ -138,6 +139,7 @@ fn quirks(entry: &mut Entry<'_>, observer: &mut Observer) {
         && entry.command.is_none()
     {
         entry.transport = Transport::External;
+        observer.saw(entry.name.span, Seen::EmptyAddress);
     }
     if RESERVED_NAMES.contains(&&*entry.name) {
         observer.saw(entry.name.span, Seen::ReservedName);

@@ -50,6 +50,7 @@ static HOST: Host = Host {
 
 const LOCAL_KEYS: &[&str] = &["args", "env", "env_vars", "cwd"];
 const REMOTE_KEYS: &[&str] = &[
+    "url",
     "bearer_token_env_var",
     "http_headers",
     "env_http_headers",

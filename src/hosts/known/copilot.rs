@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use crate::document::{Node, Span, Syntax, Text};
-use crate::hosts::host::{ByContent, Host, HostReading, NeedsType, Purpose, Shape};
+use crate::hosts::host::{Bom, ByContent, Host, HostReading, NeedsType, Purpose, Shape};
 use crate::hosts::locate::looks_like_server;
 use crate::hosts::observation::{Observer, Seen};
 use crate::hosts::writer::{Machine, Outgoing, Writer};
-use crate::model::{Conventions, Entry, Evidence, Transport};
+use crate::model::{Conventions, Entry, Evidence, Tilde, Transport};
 use crate::text::Style;
 
 pub static FILES: &[&Host] = &[&CLI, &WORKSPACE, &BARE_MAP, &CLOUD, &AGENT];
@@ -19,6 +19,7 @@ const CONVENTIONS: Conventions = Conventions {
     title: "Copilot CLI",
     references: &[Style::Braced, Style::Bare],
     allowlist_key: Some("tools"),
+    tilde: Tilde::Literal,
     ..Host::USUAL_CONVENTIONS
 };
 
@@ -45,6 +46,8 @@ static CLI: Host = Host {
     files: &["mcp-config.json"],
     user_files: &["~/.copilot/mcp-config.json"],
     home_variables: &[("COPILOT_HOME", "~/.copilot/")],
+    allows_lone_surrogates: false,
+    bom: Bom::Taken,
     allows_comments: true,
     allows_trailing_commas: true,
     needs_type: NeedsType::Never,
@@ -66,6 +69,8 @@ static CLI: Host = Host {
 
 static WORKSPACE: Host = Host {
     files: &[".github/mcp.json"],
+    allows_lone_surrogates: false,
+    bom: Bom::Refused,
     variant: bare_map,
     ..COPILOT
 };

@@ -1,9 +1,9 @@
 //! Gemini CLI, which allows comments but no trailing commas.
 
 use crate::document::Syntax;
-use crate::hosts::host::{Host, Purpose, Shape};
+use crate::hosts::host::{Bom, Host, Purpose, Shape};
 use crate::hosts::writer::Writer;
-use crate::model::{Conventions, Tilde};
+use crate::model::{Conventions, Evidence, Tilde};
 use crate::text::Style;
 
 pub static FILES: &[&Host] = &[&HOST, &EXTENSION, &AGENT];
@@ -22,6 +22,8 @@ pub const GEMINI: Host = Host {
     allows_trailing_commas: false,
     allows_empty: true,
     purpose: Purpose::GeneralSettings,
+    // It complains of a value of the wrong type, and with some it still connects.
+    format_evidence: Evidence::Unconfirmed,
     types: Host::USUAL_TYPES,
     url_keys: &["httpUrl", "url"],
     fields: &[
@@ -40,6 +42,7 @@ static HOST: Host = Host {
         "GeminiCli/settings.json",
     ],
     user_files: &["~/.gemini/settings.json"],
+    bom: Bom::Refused,
     writer: Some(Writer::USUAL),
     ..GEMINI
 };

@@ -6,7 +6,7 @@ use crate::document::Member;
 use crate::hosts::host::{ByContent, Host, NeedsType, Purpose, Shape};
 use crate::hosts::observation::{Observer, Seen};
 use crate::hosts::writer::{Outgoing, Writer};
-use crate::model::{Connection, Conventions, Entry, Transport};
+use crate::model::{Connection, Conventions, Entry, Tilde, Transport};
 use crate::text::Style;
 
 pub static FILES: &[&Host] = &[&HOST];
@@ -16,6 +16,7 @@ static HOST: Host = Host {
     conventions: Conventions {
         title: "OpenCode",
         references: &[Style::Curly],
+        tilde: Tilde::Literal,
         ..Host::USUAL_CONVENTIONS
     },
     files: &["opencode.json", "opencode.jsonc", "opencode/config.json"],

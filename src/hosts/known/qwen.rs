@@ -18,6 +18,5 @@ static HOST: Host = Host {
     user_files: &["~/.qwen/settings.json"],
     home_variables: &[],
     allows_trailing_commas: true,
-    format_evidence: Evidence::Unconfirmed,
     ..GEMINI
 };

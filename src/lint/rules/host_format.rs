@@ -1,7 +1,7 @@
 use super::shared::error_if_documented;
 use crate::diagnostic::Severity;
 use crate::document::Encoding;
-use crate::hosts::{Expected, Host, Observation, Seen};
+use crate::hosts::{Bom, Expected, Host, Observation, Seen};
 use crate::lint::context::Context;
 use crate::lint::file::File;
 use crate::lint::rule::{Hook, Rule, example};
@@ -12,8 +12,8 @@ pub static RULE: Rule = Rule {
     id: "host-format",
     summary: "The host would refuse or ignore this.",
     why: "Hosts differ in the key that holds servers, the names of transports, the types and units of values, and \
-        whether JSON may have comments. Most skip a wrong entry without a word. A BOM, and whatever rests on a fact \
-        that the host's makers have not confirmed, is a warning.",
+        whether JSON may have comments. Most skip a wrong entry without a word. What the host may \
+        still load, and whatever rests on a fact that is not confirmed, is a warning.",
     example: example!("host-format", ".mcp.json"),
     hooks: &[Hook::File(check)],
 };
@@ -32,7 +32,10 @@ fn check(file: &File<'_>, context: &mut Context<'_>) {
 
 fn severity(seen: &Seen, host: &Host) -> Severity {
     match seen {
+        Seen::Encoding(Encoding::Utf8WithBom) if host.bom == Bom::Refused => Severity::Error,
         Seen::Encoding(_)
+        | Seen::EmptyAddress
+        | Seen::TimerOverflow
         | Seen::UnreadFile
         | Seen::BareMap { .. }
         | Seen::WrongUnit {
@@ -62,6 +65,14 @@ fn describe(seen: &Seen, host: &Host) -> Option<(String, String)> {
     let ignores = |key: &str| format!("{title} ignores {}", quote(key));
     let write_type = |name: &str| format!("write \"type\": \"{name}\"");
     Some(match seen {
+        Seen::Encoding(Encoding::Utf8WithBom) if host.bom == Bom::Refused => (
+            format!("the file is saved with a BOM, which {title} refuses"),
+            "save it as UTF-8 without a BOM".into(),
+        ),
+        Seen::LoneSurrogate => (
+            format!("{title} refuses a file with half of a character"),
+            "remove this escape".into(),
+        ),
         Seen::Encoding(encoding) => {
             let name = if *encoding == Encoding::Utf8WithBom {
                 "a BOM"
@@ -119,8 +130,12 @@ fn describe(seen: &Seen, host: &Host) -> Option<(String, String)> {
             format!("{title} loads only local servers from this file"),
             "add it as a connector in the app, or put the mcpermit gateway in front of it".into(),
         ),
+        Seen::EmptyAddress => (
+            format!("the address is empty, so {title} never connects to this server"),
+            "fill it in, or remove the entry".into(),
+        ),
         Seen::MissingType { suggested } => (
-            format!("{title} skips this server, because it has no `type`"),
+            format!("{title} does not load a server that has no `type`"),
             write_type(suggested),
         ),
         Seen::UnknownType {
@@ -163,6 +178,10 @@ fn describe(seen: &Seen, host: &Host) -> Option<(String, String)> {
         } => (
             format!("{title} counts `{key}` in {unit}"),
             format!("did you mean {meant}?"),
+        ),
+        Seen::TimerOverflow => (
+            "a JavaScript timer cannot count this far, and fires at once instead".into(),
+            format!("write at most {}", i32::MAX),
         ),
         Seen::RefusedKey { key, instead } => (
             format!("{title} refuses {} on this server", quote(key)),

@@ -138,11 +138,14 @@ fn is_relative(path: &str) -> bool {
 fn check_host_fields(entry: &Entry<'_>, context: &mut Context<'_>) {
     let (span, message, help) = match (entry.transport, &entry.command, &entry.url) {
         (Transport::External, ..) => return,
-        (_, Some(_), Some(url)) => (
-            url.span,
-            "the server has both a command and an address",
-            "keep the one that is meant",
-        ),
+        // Most hosts pick one of the two. `host-format` knows those that refuse the entry.
+        (_, Some(_), Some(url)) => {
+            return context.warning(
+                url.span,
+                "the server has both a command and an address",
+                "keep the one that is meant",
+            );
+        }
         (_, None, None) => (
             entry.name.span,
             "the server has neither a command nor an address",
