@@ -38,8 +38,10 @@ pub fn parse(text: &str) -> Result<Option<Node>, Fault> {
 
 /// The block of servers alone, where the front matter around it is broken.
 pub fn guess(text: &str) -> Option<Node> {
+    // goose's recipes are templates, which need not parse before they are filled in.
     let start = SERVER_BLOCKS
         .iter()
+        .chain(&["\nextensions:"])
         .filter_map(|block| text.find(block))
         .min()?
         + 1;

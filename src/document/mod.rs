@@ -7,6 +7,7 @@ mod fault;
 mod front_matter;
 mod input;
 mod json;
+mod json_copy;
 mod location;
 mod node;
 mod parse;
@@ -14,7 +15,7 @@ mod toml;
 mod yaml;
 
 pub use edit::{Edit, EditError};
-pub use embedded::holds_server_map;
+pub use embedded::UNREAD_MAP;
 pub use encoding::Encoding;
 pub use fault::FaultKind;
 pub use input::{MAX_BYTES, read_file, read_file_or_input, read_regular_file};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::anywhere::{image, target};
-use super::fields::URL_KEYS;
+use super::fields::{URL_KEYS, transport_named};
 use super::host::Host;
 use super::locate::looks_like_server;
 use crate::document::{Node, Text};
@@ -68,10 +68,18 @@ pub fn read_fields<'a>(host: &'static Host, name: Text, node: &'a Node) -> Entry
 /// What a host that mcpermit does not know may write in the place of the usual keys.
 fn read_rarer_forms(node: &Node, entry: &mut Entry<'_>) {
     entry.env.extend(
-        ["environment", "envs"]
+        ["environment", "envs", "Env", "EnvironmentVariables"]
             .into_iter()
             .flat_map(|key| Pair::all_at(node, key)),
     );
+    // .NET's settings start each key with a capital.
+    if entry.command.is_none() && entry.url.is_none() {
+        (entry.command, entry.url) = (node.text_at("Command"), node.text_at("Url"));
+        entry.args = ["Args", "Arguments"]
+            .into_iter()
+            .flat_map(|key| node.texts_at(key))
+            .collect();
+    }
     if entry.command.is_some() || entry.url.is_some() {
         return;
     }
@@ -83,16 +91,5 @@ fn read_rarer_forms(node: &Node, entry: &mut Entry<'_>) {
             entry.args = vec![image.with("run"), image.with("-i"), image];
         }
         (None, None) => {}
-    }
-}
-
-/// A `type` in any host's spelling.
-pub fn transport_named(name: &str) -> Option<Transport> {
-    match name.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
-        "stdio" | "local" => Some(Transport::Stdio),
-        "http" | "streamablehttp" | "remote" => Some(Transport::Http),
-        "sse" => Some(Transport::Sse),
-        "ws" => Some(Transport::Ws),
-        _ => None,
     }
 }

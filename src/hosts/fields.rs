@@ -3,6 +3,7 @@
 use super::host::{Host, Shape};
 use super::observation::{Expected, Observer, Seen};
 use crate::document::{Member, Node, Value};
+use crate::model::Transport;
 use crate::text::nearest;
 
 pub const URL_KEYS: &[&str] = &["url", "serverUrl", "httpUrl"];
@@ -151,5 +152,16 @@ fn mismatch(key: &str, is_item: bool, value: &Node, expected: Expected) -> Seen 
         found: value.kind(),
         expected,
         written,
+    }
+}
+
+/// A `type` in any host's spelling.
+pub fn transport_named(name: &str) -> Option<Transport> {
+    match name.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
+        "stdio" | "local" => Some(Transport::Stdio),
+        "http" | "streamablehttp" | "remote" => Some(Transport::Http),
+        "sse" => Some(Transport::Sse),
+        "ws" => Some(Transport::Ws),
+        _ => None,
     }
 }

@@ -1,6 +1,7 @@
 //! Turning a host's file into entries and observations.
 
-use super::entry::{read_fields, transport_named};
+use super::entry::read_fields;
+use super::fields::transport_named;
 use super::host::{Bom, Host, HostReading, Layout, NeedsType};
 use super::locate::{self, FoundServer};
 use super::observation::{Observer, Seen};

@@ -76,7 +76,19 @@ pub fn engine(reader: &mut Reader, args: &[Text]) {
     match &**subcommand {
         "run" => return run(reader, subcommand, rest),
         // It runs a program in a container that exists, and fetches nothing.
-        "exec" => reader.doubt(Cause::NoImage, subcommand),
+        "exec" => {
+            reader.doubt(Cause::NoImage, subcommand);
+            // Its flags for input and for a terminal are those of `run`. The others need no judging here.
+            if let (Some(parsed), None) = (
+                RUN_FLAGS.parse(&mut Reader::default(), rest),
+                &reader.guessed_in,
+            ) {
+                reader
+                    .launch
+                    .pipe_faults
+                    .extend(pipe_fault(&parsed, subcommand));
+            }
+        }
         "compose" | "mcp" | "start" | "attach" => reader.obstacle(Cause::NoImage, subcommand),
         line if line.contains(' ') => reader.obstacle(Cause::NoImage, subcommand),
         _ => reader.doubt(Cause::UnknownSubcommand, subcommand),

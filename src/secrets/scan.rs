@@ -23,12 +23,13 @@ pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
     find_encoded(text, &mut found);
     for reference in references(text) {
         if let (Some(default), Some(name)) = (reference.default, naming(reference.name)) {
-            let end = reference.range.end - 1;
+            let start =
+                reference.range.start + text[reference.range.clone()].rfind(default).unwrap_or(0);
             found.extend(under_name(
                 name,
                 Some(reference.name),
                 text,
-                end.saturating_sub(default.len())..end,
+                start..start + default.len(),
             ));
         }
     }

@@ -155,6 +155,11 @@ fn braced(text: &str, at: usize) -> Option<Reference<'_>> {
     let inner = &rest[opening.len()..close];
     let (inner, default) = match inner.split_once(":-") {
         Some((name, default)) => (name, Some(default)),
+        // `${{ secrets.NAME || 'default' }}`
+        None if opening == "${{" => match inner.split_once("||") {
+            Some((name, rest)) => (name, rest.rsplit('\'').nth(1)),
+            None => (inner, None),
+        },
         None => (inner, None),
     };
     let (style, name) = match (opening, inner.split_once(':')) {

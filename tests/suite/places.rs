@@ -30,6 +30,14 @@ fn files() -> Vec<(&'static str, &'static str, String)> {
         ("github-workflow", ".github/workflows/here.yaml", script(&format!("cat > a.json <<EOF\n          {}\n          EOF", JSON_MAP.replace("]}", r#"], "port": $PORT, "env": {"A_TOKEN": "${{ secrets["A"] }}", "N": ${{ vars.N }}}}"#)))),
         ("github-workflow", ".github/workflows/echo.yml", script(&format!("echo {} > a.json", json!(JSON_MAP)))),
         ("github-workflow", ".github/workflows/spliced.yml", script(&format!("echo '{}'", JSON_MAP.replace("]}", r#"], "env": {"A_TOKEN": "'"$A_TOKEN"'"}}"#)))),
+        ("github-workflow", ".github/workflows/pwsh.yml", script(&format!("echo \"{}\"", JSON_MAP.replace('"', "`\"")))),
+        ("github-workflow", ".github/workflows/jq.yml", script(r#"jq '.mcpServers = {"s": {"command": "npx", "args": ["café"]}}' # not {"mcpServers": {NAME: {…}}}"#)),
+        ("github-workflow", ".github/workflows/opencode.yml", script(r#"echo "{\"mcp\": {\"s\": {\"command\": [\"npx\", \"café\", \"\\\"\", \
+            \"$(cat "$F")\"]}}}""#)),
+        ("goose", "recipes/template.yaml", "prompt: {{ a }} b\nextensions:\n  - {type: stdio, name: s, cmd: npx, args: [café]}\n".into()),
+        ("generic", "appsettings.json", r#"{"McpServers": {"s": {"Command": "npx", "Args": ["café"]}}}"#.into()),
+        ("generic", "application.yml", "spring.ai.mcp:\n  client:\n    stdio:\n      connections:\n        s: {command: npx, args: [café]}\n".into()),
+        ("generic", "config.json", r#"{"servers": {"s": {"type": "stdio", "command": "npx", "args": ["café"]}}}"#.into()),
         ("generic", ".newhost/agents/a.json", format!(r#"{{"profile": {JSON_MAP}}}"#)),
         ("generic", ".newhost/config.toml", "[[mcp_servers]]\nname = \"s\"\ncommand = \"npx\"\nargs = [\"café\"]\n".into()),
         ("generic", "app.config.yaml", "a: 1\n---\nmcp:\n  servers:\n    s:\n      command: [npx, café]\n".into()),
@@ -101,6 +109,22 @@ fn lock_files_schemas_data_and_other_programs_files_are_passed_over() {
     let sandbox = Sandbox::new();
     for (path, text) in [
         (".tool/skills-lock.json", JSON_MAP),
+        (
+            ".gitlab-ci.yml",
+            "mcp: {environment: {name: a, url: 'http://stage.test'}}",
+        ),
+        (
+            "config/values.yaml",
+            "mcp: {redis: {image: 'redis:7', command: [a], args: [b]}}",
+        ),
+        (
+            "locales/settings.json",
+            r#"{"mcp": {"placeholder": {"command": "npx -y my-server"}}}"#,
+        ),
+        (
+            "mcp-openapi.yaml",
+            "example: {mcpServers: {s: {command: npx, args: [p]}}}",
+        ),
         (".tool/mcp.schema.json", JSON_MAP),
         ("data/catalogue.json", JSON_MAP),
         (
@@ -184,6 +208,35 @@ fn json_in_a_workflow_is_masked_and_one_that_does_not_parse_is_not_silent() {
         "a: |\n  {\"mcpServers\": {\"s\": {\"command\": \"npx\"\n",
     );
     assert_eq!(sandbox.findings(""), ["syntax?"]);
+    for (text, expected) in [
+        (
+            r#"args: mysql -ptangerine '{"mcpServers": {"s": {"args": ["--password", "tangerine"]}'"#,
+            &["syntax?"][..],
+        ),
+        (
+            r#"run: echo '{"mcpServers":{"s":{"command":"npx","args":["p","--password","${{ secrets.A || 'tangerine' }}"]}}}'"#,
+            &["unpinned-package", "inline-secret"],
+        ),
+        (r#"run: grep -q '"mcpServers":{' README.md"#, &[]),
+        (
+            r#"body: Add {"mcpServers":{"s":{"command":"npx","args":["p"]}}}"#,
+            &[],
+        ),
+    ] {
+        sandbox.write(".github/workflows/a.yml", text.replacen(": ", ": |\n  ", 1));
+        assert_eq!(sandbox.findings(""), expected, "{text}");
+        sandbox.run("check").never_says("tangerine");
+    }
+}
+
+#[test]
+fn a_broken_file_of_an_unknown_host_is_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".newhost/config.toml",
+        "[mcp_servers.s]\ncommand = \"npx\"\nx =",
+    );
+    assert_eq!(sandbox.findings(""), ["syntax"]);
 }
 
 #[test]

@@ -13,6 +13,8 @@ const CASES: &[(&str, &str, &[&str])] = &[
     (".mcp.json", r#"{"mcpServers": {"s": {"command": "~/x", "args": ["--root=~/y"]}}}"#, &["unexpanded-tilde", "unexpanded-tilde?"]),
     (".mcp.json", r#"{"mcpServers": {"s": {"command": "sh", "args": ["-c", "~/x"]}}}"#, &[]),
     (".vscode/mcp.json", r#"{"servers": {"s": {"command": "~/x", "args": ["~/y"]}}}"#, &[]),
+    (".mcp.json", r#"{"mcpServers": {"s": {"command": "docker", "args": ["exec", "-it", "db", "srv"]}}}"#, &["container-stdio?"]),
+    (".mcp.json", r#"{"mcpServers": {"s": {"command": "ssh", "args": ["-i", "~/.ssh/k", "h", "~/x"]}}}"#, &[]),
     (".claude/mcp.json", r#"{"mcpServers": {"s": {"command": "n"}}}"#, &["host-format?"]),
     (".mcp.json", r#"{"s": {"command": "n"}}"#, &["host-format?"]),
     (".mcp.json", r#"{"mcpServers": {"s": {"type": "http", "url": ""}}}"#, &["host-format?"]),

@@ -1,6 +1,6 @@
 //! Any configuration that holds servers, when its host is not known. Only the host-neutral rules apply.
 
-use crate::document::{Node, Span, Syntax, holds_server_map};
+use crate::document::{Node, Syntax, UNREAD_MAP};
 use crate::hosts::anywhere::has_servers;
 use crate::hosts::host::{ByContent, Host, HostReading, Layout, Purpose};
 use crate::hosts::observation::Seen;
@@ -48,16 +48,12 @@ pub fn for_syntax(syntax: Syntax) -> &'static Host {
     }
 }
 
-/// The parser has turned every map that it could read into a part of the tree, so one that is still text is unread.
 fn observe_unread_json(root: &Node, reading: &mut HostReading<'_>) {
-    if reading.host.syntax != Syntax::Yaml {
-        return;
-    }
     root.walk(&mut |node| {
-        if node.as_str().is_some_and(holds_server_map) {
+        if let Some(marker) = node.member(UNREAD_MAP) {
             reading
                 .observer
-                .saw(Span::at(node.span.start), Seen::UnreadEmbeddedJson);
+                .saw(marker.key.span, Seen::UnreadEmbeddedJson);
         }
     });
 }

@@ -18,7 +18,7 @@ fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
     }
     for (fault, span) in &entry.launch.pipe_faults {
         let (message, help) = match fault {
-            PipeFault::NoInput => ("the container gets no input", "add `-i` after `run`"),
+            PipeFault::NoInput => ("the container gets no input", "add `-i` after this word"),
             PipeFault::Terminal => (
                 "the container asks for a terminal, and a host gives it a pipe",
                 "use `-i` without `-t`",

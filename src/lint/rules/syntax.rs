@@ -69,8 +69,7 @@ fn check_surrogates(file: &File<'_>, context: &mut Context<'_>) {
 fn check_embedded_json(file: &File<'_>, context: &mut Context<'_>) {
     for observation in file.observations() {
         if let Seen::UnreadEmbeddedJson = observation.seen {
-            let message =
-                "the `mcpServers` in this text do not parse as JSON, so they are not checked";
+            let message = "the servers in this text do not parse as JSON, so they are not checked";
             context.warning(
                 observation.span,
                 message,

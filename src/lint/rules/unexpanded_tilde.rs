@@ -1,5 +1,5 @@
 use crate::document::Text;
-use crate::launch::without_flag;
+use crate::launch::{program_name, without_flag};
 use crate::lint::context::Context;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::{Conventions, Entry, Tilde};
@@ -49,6 +49,14 @@ fn check_host_entry(entry: &Entry<'_>, host: &Conventions, context: &mut Context
 }
 
 fn check_arguments(entry: &Entry<'_>, starter: &str, help: &str, context: &mut Context<'_>) {
+    // ssh expands its own paths, and the shell at the other end those of the command.
+    if entry
+        .command
+        .as_deref()
+        .is_some_and(|command| matches!(program_name(command).as_str(), "ssh" | "wsl"))
+    {
+        return;
+    }
     let stays_literal = |word: &&Text| {
         without_flag(word).starts_with("~/") && !entry.launch.self_expanding.contains(&word.span)
     };

@@ -9,7 +9,15 @@ use crate::lint::{FileKind, Reader, guess_syntax};
 
 /// Words by which a file, or the folder that it is in, calls itself configuration.
 const CONFIGURATION_WORDS: &[&str] = &[
-    "mcp", "conf", "setting", "agent", "recipe", "profile", "chat",
+    "mcp",
+    "conf",
+    "setting",
+    "agent",
+    "recipe",
+    "profile",
+    "chat",
+    "action",
+    "application",
 ];
 /// How far above a file its hidden folder may be, as `.github` is for `.github/actions/review/action.yml`.
 const HIDDEN_FOLDER_REACH: usize = 3;
@@ -63,13 +71,15 @@ pub fn sift_configuration(path: &Path, bytes: &[u8]) -> Option<(Document, FileKi
         return None;
     }
     let syntax = guess_syntax(path, bytes);
-    let document = Document::parse(bytes, syntax);
+    let mut document = Document::parse(bytes, syntax);
+    // A template is not meant to parse before it is filled in. Its block of servers may still have been read.
+    let is_template = document.text.contains("{{") && syntax == Syntax::Yaml;
+    if is_template && document.root.is_some() {
+        document.fault = None;
+    }
     let Some(root) = &document.root else {
-        // It is too broken to search. Templates are too, so only a file that says what it is counts.
-        let says_so = lowercase_name(path).contains("mcp")
-            && document.text.contains("mcpServers")
-            && !document.text.contains("{{");
-        return says_so.then(|| (document, FileKind::host(unknown_host(syntax))));
+        let is_worth_reporting = !is_template && opens_a_map_of_servers(&document.text);
+        return is_worth_reporting.then(|| (document, FileKind::host(unknown_host(syntax))));
     };
     let kind = match FileKind::by_content(root, syntax) {
         Some(FileKind(Reader::Descriptor)) => return None,
@@ -81,18 +91,36 @@ pub fn sift_configuration(path: &Path, bytes: &[u8]) -> Option<(Document, FileKi
     Some((document, kind))
 }
 
+fn opens_a_map_of_servers(text: &str) -> bool {
+    let key_of = |line: &str| {
+        line.trim_start_matches([' ', '\t', '{', '[', '"'])
+            .to_owned()
+    };
+    text.lines()
+        .map(key_of)
+        .any(|key| key.starts_with("mcpServers") || key.starts_with("mcp_servers"))
+}
+
 /// A look at the text, which spares nearly every file from being parsed.
 fn may_hold_servers(text: &str) -> bool {
     let has_any = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    has_any(&["mcp", "MCP", "Mcp", "context_servers", "extensions:"])
-        && has_any(&[
-            "command",
-            "cmd:",
-            "target",
-            "container",
-            "image",
-            "url",
-            "Url",
-            "uri:",
-        ])
+    has_any(&[
+        "mcp",
+        "MCP",
+        "Mcp",
+        "context_servers",
+        "extensions:",
+        "ContextProtocol",
+        "stdio",
+    ]) && has_any(&[
+        "command",
+        "Command",
+        "cmd:",
+        "target",
+        "container",
+        "image",
+        "url",
+        "Url",
+        "uri:",
+    ])
 }
