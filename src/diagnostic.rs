@@ -38,6 +38,11 @@ pub struct Diagnostic {
     /// The policy entry that decided it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub related: Option<Location>,
+    /// Whether a check with fixes can correct it.
+    pub fixable: bool,
+    /// Which of the file's fixes does that.
+    #[serde(skip)]
+    pub(crate) fix_index: Option<usize>,
     #[serde(skip)]
     pub(crate) snippet: Option<Snippet>,
 }

@@ -97,7 +97,7 @@ pub use lint::{CheckedFile, CheckedServer, Colour, FileKind, Format, Report, ren
 pub use mcp::fault::{Reason, Stage};
 pub use mcp::tools::ToolState;
 pub use model::{Connection, Endpoint, Process, ProfileId, Transport};
-pub use ops::check::{Check, ConfigSource};
+pub use ops::check::{Check, ConfigSource, Fixed, FixedFile};
 pub use ops::import::{Imported, Others};
 pub use ops::migrate::{Migration, MigrationOutcome};
 pub use ops::status::{NoticeStatus, ProfileStatus, Readiness, Status};

@@ -36,6 +36,7 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   mcpermit check
+  mcpermit check --fix --dry-run
   mcpermit check --strict --format sarif > mcpermit.sarif
   mcpermit check --as copilot-cloud - < pasted.json
   mcpermit check --policy managed-settings.json .mcp.json")]

@@ -53,7 +53,7 @@ fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<
         Ok(store)
     };
     match command {
-        Command::Check(args) => Ok(check::check(args)),
+        Command::Check(args) => check::check(args),
         Command::Import(args) => import::import(&store()?, &args),
         Command::Migrate(args) => import::migrate(store()?, &args),
         Command::List(args) => state::list(&args.policy.apply(store()?), args.format),

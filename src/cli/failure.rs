@@ -9,6 +9,7 @@ use crate::emit::{Conflict, LeftAlone, MergeError};
 use crate::error::{Error, Misfit, Refusal};
 use crate::mcp::fault::Reason;
 use crate::mcp::tools::ToolState;
+use crate::ops::check::WaiveError;
 use crate::ops::draft::DraftError;
 use crate::ops::inspect::InspectError;
 use crate::ops::pin::PinError;
@@ -188,5 +189,14 @@ impl From<PinError> for Failure {
             PinError::Edit(..) => None,
         };
         Self::with_advice(&error, advice)
+    }
+}
+
+impl From<WaiveError> for Failure {
+    fn from(error: WaiveError) -> Self {
+        match error {
+            WaiveError::Other(error) => error.into(),
+            _ => Self::new(error.to_string()),
+        }
     }
 }

@@ -46,6 +46,11 @@ pub fn print(text: &str) {
     }
 }
 
+/// [`print()`], to standard error.
+pub fn print_aside(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
 pub fn is_intact() -> bool {
     !HAS_LOST_OUTPUT.load(Ordering::Relaxed)
 }

@@ -24,7 +24,7 @@ pub enum Syntax {
 }
 
 /// A file's text and tree. It has no `Debug`, because either may hold a secret.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Document {
     pub text: String,
     pub syntax: Syntax,

@@ -60,6 +60,8 @@ pub enum Seen {
     UnknownType {
         declared: String,
         may_pass: bool,
+        /// Whether `suggested` means the same transport.
+        is_synonym: bool,
         suggested: &'static str,
     },
 

@@ -130,6 +130,8 @@ fn observe_type(host: &Host, entry: &Entry<'_>, observer: &mut Observer) {
         observer.saw(
             declared.span,
             Seen::UnknownType {
+                is_synonym: transport_named(&declared)
+                    .is_some_and(|meant| host.type_name(meant).is_some()),
                 declared: declared.value,
                 may_pass,
                 suggested,

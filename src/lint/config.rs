@@ -78,8 +78,7 @@ impl Config {
         if self.waivers.is_empty() {
             return 0;
         }
-        let real_path = real_folder_of(path).join(path.file_name().unwrap_or_default());
-        let Ok(relative) = real_path.strip_prefix(&self.folder) else {
+        let Some(relative) = path_below(&self.folder, path) else {
             return 0;
         };
         let before = diagnostics.len();
@@ -104,8 +103,8 @@ impl Config {
     /// Reports the waivers that covered nothing in a run that walked these folders.
     ///
     /// A waiver with a wildcard may be for a file that the run was not given, so it counts only if all was walked.
-    pub fn unused_waivers(&self, walked: &[&PathBuf]) -> Vec<Diagnostic> {
-        let covers_all = |folder: &&PathBuf| {
+    pub fn unused_waivers(&self, walked: &[PathBuf]) -> Vec<Diagnostic> {
+        let covers_all = |folder: &PathBuf| {
             folder
                 .canonicalize()
                 .is_ok_and(|folder| self.folder.starts_with(folder))
@@ -149,7 +148,13 @@ impl WaiverInForce {
     }
 }
 
-fn real_folder_of(file: &Path) -> PathBuf {
+/// The path of `file` as a configuration in the real `folder` names it, or `None` if the file is outside.
+pub fn path_below(folder: &Path, file: &Path) -> Option<PathBuf> {
+    let real_path = real_folder_of(file).join(file.file_name()?);
+    real_path.strip_prefix(folder).ok().map(Path::to_owned)
+}
+
+pub fn real_folder_of(file: &Path) -> PathBuf {
     let absolute = std::path::absolute(file).unwrap_or_default();
     absolute
         .parent()

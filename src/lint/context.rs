@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::finding::Finding;
+use super::fix::Fix;
 use crate::diagnostic::Severity;
 use crate::document::Span;
 use crate::secrets::safe_name;
@@ -49,6 +50,8 @@ impl<'a> Context<'a> {
             message: message.into(),
             help: help.into(),
             related: None,
+            fix: None,
+            fix_index: None,
         });
     }
 
@@ -58,6 +61,14 @@ impl<'a> Context<'a> {
 
     pub fn warning(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
         self.report(Severity::Warning, span, message, help);
+    }
+
+    /// Gives the finding that was just reported a fix, if there is one.
+    pub fn fix(&mut self, fix: Option<Fix>) {
+        self.findings
+            .last_mut()
+            .expect("a rule reports before it gives a fix")
+            .fix = fix;
     }
 
     /// Names the server that the next findings are about. Only a file's hook needs it: the engine does it for entries.

@@ -44,6 +44,8 @@ pub fn diagnose(path: &Path, document: &Document, mut findings: Vec<Finding>) ->
             snippet: snippet(&document.text, &masked, finding.span),
             server: finding.server,
             related: finding.related,
+            fixable: finding.fix_index.is_some(),
+            fix_index: finding.fix_index,
         }
     };
     findings.into_iter().map(diagnose).collect()

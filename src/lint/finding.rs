@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::fix::Fix;
 use crate::diagnostic::Severity;
 use crate::document::{Location, Span};
 
@@ -19,6 +20,10 @@ pub struct Finding {
     pub help: String,
     /// The place in a policy that decided it.
     pub related: Option<Location>,
+    /// What the rule says to change.
+    pub fix: Option<Fix>,
+    /// Where the edits for that are kept, once the linter has found that the file can take them.
+    pub fix_index: Option<usize>,
 }
 
 impl Finding {

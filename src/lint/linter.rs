@@ -7,10 +7,12 @@ use super::config::Config;
 use super::diagnose::diagnose;
 use super::engine::{check_file, identity_of};
 use super::file::{Contents, File};
+use super::finding::Finding;
+use super::fix::FixResolver;
 use super::kind::{FileKind, Reader, recognise};
 use super::report::{CheckedFile, CheckedServer};
 use crate::diagnostic::Diagnostic;
-use crate::document::Document;
+use crate::document::{Document, Edit};
 use crate::model::{Entry, Identity};
 use crate::policy::{self, Dialect, Policy};
 use crate::secrets::{mask_path, safe_name};
@@ -31,6 +33,27 @@ pub struct LintedFile {
     pub waived: usize,
     /// Present for a descriptor, to compare it with the others of its folder.
     pub descriptor: Option<(Document, Identity)>,
+    /// Present if a finding has a fix.
+    pub fixable: Option<Fixable>,
+    /// Whether it is a descriptor or the settings. A profile with an error is refused whatever a waiver says.
+    holds_profiles: bool,
+}
+
+pub struct Fixable {
+    pub document: Document,
+    pub(super) kind: Option<FileKind>,
+    /// The edits of each fix, by a diagnostic's `fix_index`.
+    pub(super) fixes: Vec<Vec<Edit>>,
+}
+
+impl LintedFile {
+    pub fn can_waive(&self, diagnostic: &Diagnostic) -> bool {
+        can_waive(self.holds_profiles, diagnostic)
+    }
+}
+
+fn can_waive(holds_profiles: bool, diagnostic: &Diagnostic) -> bool {
+    !(holds_profiles && diagnostic.is_error())
 }
 
 impl Linter {
@@ -77,11 +100,12 @@ impl Linter {
             self.dialect
         };
         let file = File::read(path, &document, kind, dialect);
-        let findings = check_file(&file, self.policy.as_ref());
+        let mut findings = check_file(&file, self.policy.as_ref());
         let identity = match &file.contents {
             Contents::Descriptor(profile) => Some(identity_of(profile, &findings)),
             _ => None,
         };
+        let given_kind = kind;
         // The content may have shown that it is another host's file.
         let kind = file
             .as_host()
@@ -94,22 +118,53 @@ impl Linter {
         };
         drop(file);
 
+        // The settings change only through commands that ask for consent.
+        let is_settings = matches!(kind, Some(FileKind(Reader::Settings)));
+        let fixes = if is_settings {
+            Vec::new()
+        } else {
+            resolve_fixes(&document, &mut findings)
+        };
+        let fixable = (!fixes.is_empty()).then(|| Fixable {
+            document: document.clone(),
+            kind: given_kind,
+            fixes,
+        });
+
         let mut diagnostics = diagnose(path, &document, findings);
-        // A profile with an error would be refused whatever a waiver says.
-        let holds_profiles = matches!(kind, Some(FileKind(Reader::Descriptor | Reader::Settings)));
+        let holds_profiles = is_settings || matches!(kind, Some(FileKind(Reader::Descriptor)));
         let waived = self
             .config
             .waive(&absolute, &mut diagnostics, |diagnostic| {
-                !(holds_profiles && diagnostic.is_error())
+                can_waive(holds_profiles, diagnostic)
             });
+        let descriptor = identity.map(|identity| (document, identity));
         LintedFile {
             path: path.to_owned(),
             summary,
             diagnostics,
             waived,
-            descriptor: identity.map(|identity| (document, identity)),
+            descriptor,
+            fixable,
+            holds_profiles,
         }
     }
+}
+
+/// The edits of each fix that the document can take. Its finding gets their index.
+fn resolve_fixes(document: &Document, findings: &mut [Finding]) -> Vec<Vec<Edit>> {
+    let mut fixes = Vec::new();
+    if findings.iter().any(|finding| finding.fix.is_some())
+        && let Some(resolver) = FixResolver::new(document)
+    {
+        for finding in findings {
+            if let Some(edits) = finding.fix.as_ref().and_then(|fix| resolver.edits(fix)) {
+                finding.fix_index = Some(fixes.len());
+                fixes.push(edits);
+            }
+        }
+    }
+    fixes
 }
 
 fn summarise(entry: &Entry<'_>) -> CheckedServer {

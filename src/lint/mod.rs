@@ -9,13 +9,15 @@ mod diagnose;
 mod engine;
 mod file;
 mod finding;
+mod fix;
+mod fixing;
 mod kind;
 mod linter;
 mod report;
 mod rule;
 mod rules;
 
-pub use config::Config;
+pub use config::{Config, path_below, real_folder_of};
 pub use diagnose::diagnose;
 pub use engine::{check_file, check_together, identity_of};
 pub use file::{Contents, File};

@@ -6,6 +6,7 @@ mod credential;
 mod docs;
 mod draft;
 mod emit;
+mod fix;
 mod gateway;
 mod hosts;
 #[path = "../support/http.rs"]

@@ -29,6 +29,16 @@ pub fn edit(
             );
             Ok(())
         }
+        Changes::Prepend(items) if is_block(splices, node) => {
+            let first = flow::item(node, "0")?.span.start;
+            let indent = splices.indent_at(first);
+            let lines: String = items
+                .iter()
+                .map(|item| format!("{indent}- {}\n", render::inline(splices.syntax, item)))
+                .collect();
+            splices.insert(splices.line_start(first), &lines);
+            Ok(())
+        }
         _ => flow::edit(splices, node, changes),
     }
 }
@@ -69,6 +79,7 @@ fn edit_members(
                 let end = end_of_inner_comments(splices, member_end(splices, member), &indent);
                 splices.remove_lines(member.key.span.start..end);
             }
+            Some(Changes::Rename(key)) => flow::rename(splices, member, key),
             Some(Changes::Set(value)) => set(splices, member, value, &indent),
             Some(inner) => edit(splices, &member.node, inner)?,
         }

@@ -6,34 +6,57 @@ use serde_json::Value;
 /// One change to a document. Its path is a list of keys, in which a number also stands for an item of an array.
 ///
 /// It has no `Debug`, because its value may hold a secret.
+#[derive(Clone)]
 pub struct Edit {
     path: Vec<String>,
-    /// `None` removes what is there.
-    value: Option<Value>,
+    action: Action,
+}
+
+#[derive(Clone)]
+enum Action {
+    Set(Value),
+    Remove,
+    Rename(String),
+    Prepend(Vec<Value>),
 }
 
 impl Edit {
+    fn new(path: &[&str], action: Action) -> Self {
+        Self {
+            path: path.iter().map(|key| (*key).to_owned()).collect(),
+            action,
+        }
+    }
+
     /// Sets a value, and makes the objects on the way to it. Of a string, only the part that differs is rewritten.
     pub fn set(path: &[&str], value: Value) -> Self {
-        Self {
-            value: Some(value),
-            ..Self::remove(path)
-        }
+        Self::new(path, Action::Set(value))
     }
 
     /// Removes a member of an object. The comments around it stay.
     pub fn remove(path: &[&str]) -> Self {
-        Self {
-            path: path.iter().map(|key| (*key).to_owned()).collect(),
-            value: None,
-        }
+        Self::new(path, Action::Remove)
+    }
+
+    /// Gives a member another key. In TOML, that must be the key of a value and not of a table.
+    pub fn rename(path: &[&str], key: &str) -> Self {
+        Self::new(path, Action::Rename(key.to_owned()))
+    }
+
+    /// Adds items to the start of an array that is not empty.
+    pub fn prepend(path: &[&str], items: Vec<Value>) -> Self {
+        Self::new(path, Action::Prepend(items))
+    }
+
+    pub fn path(&self) -> &[String] {
+        &self.path
     }
 }
 
 /// Why a file cannot take a change.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EditError {
-    #[error("an array has no such item")]
+    #[error("it has no such item")]
     NoSuchItem,
     #[error("it does not parse")]
     NotUnderstood,
@@ -49,6 +72,8 @@ pub enum EditError {
 pub enum Changes<'a> {
     Set(&'a Value),
     Remove,
+    Rename(&'a str),
+    Prepend(&'a [Value]),
     /// Only some of its members or items change.
     Inside(IndexMap<&'a str, Changes<'a>>),
 }
@@ -67,7 +92,12 @@ impl<'a> Changes<'a> {
             if edit.path.is_empty() || !matches!(place, Self::Inside(inner) if inner.is_empty()) {
                 return Err(EditError::Overlap);
             }
-            *place = edit.value.as_ref().map_or(Self::Remove, Self::Set);
+            *place = match &edit.action {
+                Action::Set(value) => Self::Set(value),
+                Action::Remove => Self::Remove,
+                Action::Rename(key) => Self::Rename(key),
+                Action::Prepend(items) => Self::Prepend(items),
+            };
         }
         Ok(root)
     }
@@ -77,6 +107,14 @@ impl<'a> Changes<'a> {
         let inner = match self {
             Self::Set(value) => return Ok((*value).clone()),
             Self::Remove => return Err(EditError::NotAnObject),
+            Self::Rename(_) => return old.ok_or(EditError::NoSuchItem),
+            Self::Prepend(items) => {
+                let old_items = old
+                    .as_ref()
+                    .and_then(Value::as_array)
+                    .ok_or(EditError::NoSuchItem)?;
+                return Ok(items.iter().chain(old_items).cloned().collect());
+            }
             Self::Inside(inner) => inner,
         };
         match old.unwrap_or_else(|| Value::Object(serde_json::Map::new())) {
@@ -87,7 +125,14 @@ impl<'a> Changes<'a> {
                     .filter(|(_, changes)| !matches!(changes, Self::Remove))
                 {
                     let value = changes.applied_to(members.get_mut(*key).map(Value::take))?;
-                    members.insert((*key).to_owned(), value);
+                    if let Self::Rename(new_key) = changes {
+                        members.shift_remove(*key);
+                        if members.insert((*new_key).to_owned(), value).is_some() {
+                            return Err(EditError::Overlap);
+                        }
+                    } else {
+                        members.insert((*key).to_owned(), value);
+                    }
                 }
                 Ok(Value::Object(members))
             }
@@ -97,7 +142,7 @@ impl<'a> Changes<'a> {
                         .parse()
                         .ok()
                         .and_then(|index: usize| items.get_mut(index));
-                    let item = item.ok_or(EditError::NotAnObject)?;
+                    let item = item.ok_or(EditError::NoSuchItem)?;
                     *item = changes.applied_to(Some(item.take()))?;
                 }
                 Ok(Value::Array(items))

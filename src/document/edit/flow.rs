@@ -17,7 +17,8 @@ pub fn edit(
 ) -> Result<(), EditError> {
     match changes {
         Changes::Set(value) => replace(splices, node, value),
-        Changes::Remove => return Err(EditError::NotAnObject),
+        Changes::Remove | Changes::Rename(_) => return Err(EditError::NotAnObject),
+        Changes::Prepend(items) => prepend(splices, node, items)?,
         Changes::Inside(inner) if node.is_object() => edit_members(splices, node, inner)?,
         Changes::Inside(inner) => {
             for (index, changes) in inner {
@@ -34,6 +35,30 @@ pub fn item<'a>(array: &'a Node, index: &str) -> Result<&'a Node, EditError> {
         .ok()
         .and_then(|index: usize| array.items().get(index))
         .ok_or(EditError::NoSuchItem)
+}
+
+pub fn rename(splices: &mut Splices<'_>, member: &Member, key: &str) {
+    let written = render::key(splices.syntax, key);
+    splices.replace(
+        member.key.span.range(),
+        written.trim_end_matches([' ', ':', '=']),
+    );
+}
+
+/// The new items get a line each if the first one has a line of its own.
+fn prepend(splices: &mut Splices<'_>, array: &Node, items: &[Value]) -> Result<(), EditError> {
+    let first = item(array, "0")?.span.start;
+    let gap = if splices.starts_line(first) {
+        format!("\n{}", splices.indent_at(first))
+    } else {
+        " ".to_owned()
+    };
+    let written: String = items
+        .iter()
+        .map(|item| format!("{},{gap}", render::inline(splices.syntax, item)))
+        .collect();
+    splices.insert(first, &written);
+    Ok(())
 }
 
 fn replace(splices: &mut Splices<'_>, node: &Node, value: &Value) {
@@ -120,6 +145,7 @@ fn edit_members(
                 remove(splices, member);
                 continue;
             }
+            Some(Changes::Rename(key)) => rename(splices, member, key),
             Some(inner) => edit(splices, &member.node, inner)?,
             None => {}
         }

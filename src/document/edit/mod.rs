@@ -18,6 +18,18 @@ use change::Changes;
 use splice::Splices;
 
 impl Document {
+    /// This document with `lines` at its end, in its own line ends and encoding.
+    pub fn with_lines_appended(&self, lines: &str) -> Result<Self, EditError> {
+        let mut splices = Splices::new(self);
+        splices.append_lines(lines);
+        let longer = Self::parse(&self.encoding.encode(&splices.finish()?), self.syntax);
+        if longer.fault.is_none() {
+            Ok(longer)
+        } else {
+            Err(EditError::UnsupportedLayout)
+        }
+    }
+
     /// This document after `edits`. They all refer to the document as it is now, and must not overlap.
     pub fn edited(&self, edits: &[Edit]) -> Result<Self, EditError> {
         if self.fault.is_some() {

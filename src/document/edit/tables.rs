@@ -83,7 +83,8 @@ impl TableEditor<'_, '_> {
             };
             let path = [place.path.as_slice(), &[render::toml_key(key)]].concat();
             match (item, change) {
-                (Item::Value(_), Changes::Set(_) | Changes::Inside(_)) => {
+                (Item::Value(_), Changes::Rename(key)) => flow::rename(self.splices, member, key),
+                (Item::Value(_), Changes::Set(_) | Changes::Inside(_) | Changes::Prepend(_)) => {
                     flow::edit(self.splices, &member.node, change)?
                 }
                 (Item::Table(table), Changes::Inside(inner)) => {
@@ -125,7 +126,8 @@ impl TableEditor<'_, '_> {
                     self.remove(item);
                     added.push((key, (*value).clone()));
                 }
-                _ => self.remove(item),
+                (_, Changes::Remove) => self.remove(item),
+                _ => return Err(EditError::UnsupportedLayout),
             }
         }
         self.add(place, &added);

@@ -75,6 +75,8 @@ fn result(finding: &Diagnostic, fingerprint: &str) -> Value {
         "locations": [location(&finding.location)],
         "relatedLocations": finding.related.iter().map(location).collect::<Vec<_>>(),
         "partialFingerprints": { "mcpermit/v1": fingerprint },
+        // Not `fixes`, whose replacement text could hold a secret.
+        "properties": { "fixable": finding.fixable },
     })
 }
 

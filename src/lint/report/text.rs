@@ -91,7 +91,19 @@ pub fn summary(report: &Report) -> String {
             let _ = write!(out, ", {count} {what}");
         }
     }
-    out + ".\n"
+    out += ".\n";
+    match report
+        .findings
+        .iter()
+        .filter(|finding| finding.fixable)
+        .count()
+    {
+        0 => out,
+        count => format!(
+            "{out}{} can be fixed with --fix.\n",
+            counted(count, "finding")
+        ),
+    }
 }
 
 /// miette is given only the one masked line, so it has no neighbour to print.
@@ -130,7 +142,12 @@ impl miette::Diagnostic for Shown<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        Some(Box::new(self.diagnostic.advice()))
+        let mark = if self.diagnostic.fixable {
+            " (fixable)"
+        } else {
+            ""
+        };
+        Some(Box::new(self.diagnostic.advice() + mark))
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

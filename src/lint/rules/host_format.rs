@@ -1,9 +1,12 @@
+use serde_json::{Value, json};
+
 use super::shared::error_if_documented;
 use crate::diagnostic::Severity;
-use crate::document::Encoding;
+use crate::document::{Encoding, Span, Text};
 use crate::hosts::{Bom, Expected, Host, Observation, Seen};
 use crate::lint::context::Context;
 use crate::lint::file::File;
+use crate::lint::fix::Fix;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::suggested_id;
 use crate::secrets::{mask_secrets, quote};
@@ -18,6 +21,14 @@ pub static RULE: Rule = Rule {
     hooks: &[Hook::File(check)],
 };
 
+const MAP_KEYS: &[&str] = &[
+    "mcpServers",
+    "servers",
+    "mcp_servers",
+    "mcp-servers",
+    "context_servers",
+];
+
 fn check(file: &File<'_>, context: &mut Context<'_>) {
     let Some(reading) = file.as_host() else {
         return;
@@ -26,8 +37,57 @@ fn check(file: &File<'_>, context: &mut Context<'_>) {
         if let Some((message, help)) = describe(seen, reading.host) {
             context.about_server(server.as_deref());
             context.report(severity(seen, reading.host), *span, message, help);
+            context.fix(fix(seen, *span, reading.host, file));
         }
     }
+}
+
+fn fix(seen: &Seen, span: Span, host: &Host, file: &File<'_>) -> Option<Fix> {
+    let replace = |old: &str, new: Value| Fix::Replace {
+        old: Text::new(old, span),
+        new,
+    };
+    Some(match seen {
+        Seen::MissingType { suggested } => Fix::AddMember {
+            key: span,
+            name: "type",
+            value: json!(suggested),
+        },
+        Seen::UnknownType {
+            declared,
+            suggested,
+            is_synonym: true,
+            ..
+        } => replace(declared, json!(suggested)),
+        Seen::MissingList { key: "args" } => Fix::AddMember {
+            key: span,
+            name: "args",
+            value: json!([]),
+        },
+        Seen::WrongType {
+            expected: Expected::Text,
+            written: Some(text),
+            ..
+        } => replace(text, json!(text)),
+        Seen::ForeignKey { own, .. } => Fix::RenameKey { key: span, to: own },
+        Seen::ForeignAllowlist { .. } => Fix::RenameKey {
+            key: span,
+            to: host.conventions.allowlist_key?,
+        },
+        Seen::Misplaced { key } => {
+            // Only another host's name for the whole map is certain. Anything else may be meant to be off.
+            let at_top = file.document.root.as_ref()?.member(key)?;
+            let [[own], ..] = host.maps else { return None };
+            if at_top.key.span != span
+                || !at_top.node.is_object()
+                || !MAP_KEYS.contains(&key.as_str())
+            {
+                return None;
+            }
+            Fix::RenameKey { key: span, to: own }
+        }
+        _ => return None,
+    })
 }
 
 fn severity(seen: &Seen, host: &Host) -> Severity {

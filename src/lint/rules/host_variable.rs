@@ -1,11 +1,13 @@
 use super::shared::error_if_documented;
+use crate::document::Text;
 use crate::hosts::{Observation, Seen};
 use crate::lint::context::Context;
 use crate::lint::file::File;
+use crate::lint::fix::Fix;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::{Conventions, Entry, Evidence};
 use crate::secrets::{mask_suspects, quote};
-use crate::text::{Reference, Style, references};
+use crate::text::{Reference, Style, references, substitute};
 
 pub static RULE: Rule = Rule {
     id: "host-variable",
@@ -47,7 +49,58 @@ fn check_references(entry: &Entry<'_>, host: &Conventions, context: &mut Context
                 message,
                 advice(host, &reference),
             );
+            context.fix(fix(value, host, stays_as_text));
         }
+    }
+}
+
+/// The value with each reference that `stays_as_text` in the host's own spelling, if all of them have one.
+fn fix(
+    value: &Text,
+    host: &Conventions,
+    stays_as_text: impl Fn(&Reference<'_>) -> bool,
+) -> Option<Fix> {
+    let respell =
+        |reference: &Reference<'_>| respelt(reference, &value[reference.range.clone()], host);
+    let has_spelling = references(value)
+        .filter(&stays_as_text)
+        .all(|reference| respell(&reference).is_some());
+    if !has_spelling || host.reference_evidence != Evidence::Documented {
+        return None;
+    }
+    let new = substitute(value, |reference| {
+        if stays_as_text(reference) {
+            respell(reference)
+        } else {
+            None
+        }
+    });
+    Some(Fix::Replace {
+        old: value.clone(),
+        new: new.into(),
+    })
+}
+
+fn respelt(reference: &Reference<'_>, written: &str, host: &Conventions) -> Option<String> {
+    let name = reference.name;
+    if reference.style == Style::InputWithoutBraces {
+        return host
+            .references
+            .contains(&Style::Input)
+            .then(|| format!("${{input:{name}}}"));
+    }
+    // A bare `$NAME` inside other text may be a part of a password or a pattern, so only braces are certain.
+    let is_variable =
+        matches!(reference.style, Style::Braced | Style::Env) || written.starts_with("{env:");
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_variable || !is_name || reference.default.is_some() {
+        return None;
+    }
+    match host.references.first()? {
+        Style::Env => Some(format!("${{env:{name}}}")),
+        Style::Curly => Some(format!("{{env:{name}}}")),
+        Style::Braced => Some(format!("${{{name}}}")),
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
-use crate::document::Member;
+use crate::document::{Member, Text};
 use crate::launch::{is_absolute, is_script, split_command_line};
 use crate::lint::context::Context;
+use crate::lint::fix::Fix;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::{
     Conventions, Entry, Pair, Transport, is_header_name, is_host_token_variable, is_unambiguous_url,
@@ -190,12 +191,17 @@ fn check_command(entry: &Entry<'_>, context: &mut Context<'_>) {
             "the command holds a whole command line, and no shell splits it",
             help,
         );
+        context.fix(split_command(entry, command));
     } else if command.trim().len() != command.len() {
         context.error(
             command.span,
             "the command starts or ends with a space",
             "remove the space",
         );
+        context.fix(Some(Fix::Replace {
+            old: command.clone(),
+            new: command.trim().into(),
+        }));
     } else if entry.is_profile() && command.contains(['/', '\\']) && is_relative(command) {
         context.error(
             command.span,
@@ -203,6 +209,24 @@ fn check_command(entry: &Entry<'_>, context: &mut Context<'_>) {
             "write a bare name, an absolute path, or one below {home}",
         );
     }
+}
+
+/// Certain only for a bare name and plain words: a path may have spaces, and a shell would treat the rest specially.
+fn split_command(entry: &Entry<'_>, command: &Text) -> Option<Fix> {
+    let words = split_command_line(command)?;
+    if words[0].contains(['/', '\\'])
+        || command.contains([
+            '$', '`', '*', '?', '~', '%', '\\', '#', '&', '|', ';', '<', '>',
+        ])
+    {
+        return None;
+    }
+    let args_key = if entry.is_profile() { "Args" } else { "args" };
+    Some(Fix::SplitCommand {
+        command: command.clone(),
+        words,
+        args_key,
+    })
 }
 
 fn check_address(entry: &Entry<'_>, context: &mut Context<'_>) {

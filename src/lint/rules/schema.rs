@@ -4,6 +4,7 @@ use crate::formats::{
 };
 use crate::lint::context::Context;
 use crate::lint::file::{Contents, File};
+use crate::lint::fix::Fix;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::secrets::quote;
 use crate::text::nearest;
@@ -102,6 +103,16 @@ fn report_violations(violations: &[Violation], context: &mut Context<'_>) {
             ),
         };
         context.error(*span, message, help);
+        if let ViolationKind::WrongType {
+            found, expected, ..
+        } = kind
+            && expected == "string"
+        {
+            context.fix(found.text().map(|old| Fix::Replace {
+                new: old.value.clone().into(),
+                old,
+            }));
+        }
     }
 }
 

@@ -51,7 +51,7 @@ pub fn add_what_import_reads(walked: &mut Vec<LintedFile>, folder: &Path, linter
 }
 
 /// Reports the collisions among descriptors that would be imported together.
-pub fn compare_descriptors(files: &mut [LintedFile], walked_folders: &[&PathBuf], linter: &Linter) {
+pub fn compare_descriptors(files: &mut [LintedFile], walked_folders: &[PathBuf], linter: &Linter) {
     let walked_folders: Vec<PathBuf> = walked_folders
         .iter()
         .map(|folder| linter.absolute(folder))

@@ -1,10 +1,16 @@
 //! `check`: every file, every problem, in one run.
 
+mod fix;
 mod ignores;
 mod imported_together;
 mod run;
 mod sift;
 mod unknown_hosts;
+#[cfg(feature = "cli")]
+mod waive;
 mod walk;
 
+pub use fix::{Fixed, FixedFile};
 pub use run::{Check, ConfigSource};
+#[cfg(feature = "cli")]
+pub use waive::WaiveError;

@@ -54,6 +54,11 @@ pub enum ConfigSource {
 impl Check {
     /// Runs the check. A file that cannot be read is a finding, and does not stop the others.
     pub fn run(&self) -> Report {
+        self.gather().finish()
+    }
+
+    /// Finds and lints every file.
+    pub(super) fn gather(&self) -> Gathered {
         let current_folder = [PathBuf::from(".")];
         let paths = if self.paths.is_empty() {
             &current_folder[..]
@@ -97,7 +102,14 @@ impl Check {
             }
             files.extend(found);
         }
-        finish(report, files, &folders, &linter)
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(linter.absolute(&file.path)));
+        Gathered {
+            report,
+            files,
+            walked_folders: folders.into_iter().cloned().collect(),
+            linter,
+        }
     }
 
     /// Checks `text` as if it were saved at `path`, in the place of [`Check::paths`]. The file need not exist.
@@ -105,7 +117,13 @@ impl Check {
         let mut report = Report::default();
         let linter = self.linter(&mut report.findings);
         let file = linter.lint(path, Ok(text.as_bytes().to_vec()), self.read_as);
-        finish(report, vec![file], &[], &linter)
+        Gathered {
+            report,
+            files: vec![file],
+            walked_folders: Vec::new(),
+            linter,
+        }
+        .finish()
     }
 
     /// What is wrong with the configuration or the policy is added to `findings`.
@@ -131,7 +149,7 @@ impl Check {
         config
     }
 
-    fn nearby_config(&self) -> Option<PathBuf> {
+    pub(super) fn nearby_config(&self) -> Option<PathBuf> {
         let mut candidates = vec![PathBuf::from(CONFIG_FILE)];
         if let [only] = self.paths.as_slice() {
             candidates.push(only.join(CONFIG_FILE));
@@ -205,24 +223,34 @@ fn walk_into(report: &mut Report, walker: &Walker<'_>, folder: &Path) -> Vec<Lin
     files
 }
 
-/// Runs the rules that need every file, and puts all of it into `report`.
-fn finish(
-    mut report: Report,
-    mut files: Vec<LintedFile>,
-    walked_folders: &[&PathBuf],
-    linter: &Linter,
-) -> Report {
-    let mut seen = HashSet::new();
-    files.retain(|file| seen.insert(linter.absolute(&file.path)));
-    compare_descriptors(&mut files, walked_folders, linter);
-    for file in files {
-        report.files.push(file.summary);
-        report.findings.extend(file.diagnostics);
-        report.waived += file.waived;
+/// A check whose files have each been linted.
+pub(super) struct Gathered {
+    /// So far it has only what is about no file.
+    report: Report,
+    pub files: Vec<LintedFile>,
+    walked_folders: Vec<PathBuf>,
+    pub linter: Linter,
+}
+
+impl Gathered {
+    /// Runs the rules that need every file, and makes the report.
+    pub fn finish(self) -> Report {
+        let Self {
+            mut report,
+            mut files,
+            walked_folders,
+            linter,
+        } = self;
+        compare_descriptors(&mut files, &walked_folders, &linter);
+        for file in files {
+            report.files.push(file.summary);
+            report.findings.extend(file.diagnostics);
+            report.waived += file.waived;
+        }
+        report
+            .findings
+            .extend(linter.config.unused_waivers(&walked_folders));
+        report.put_in_order();
+        report
     }
-    report
-        .findings
-        .extend(linter.config.unused_waivers(walked_folders));
-    report.put_in_order();
-    report
 }

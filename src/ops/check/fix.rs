@@ -1,0 +1,71 @@
+//! `check --fix`: correcting the findings whose correction is certain.
+
+use std::path::PathBuf;
+
+use super::run::Check;
+use crate::diff;
+use crate::error::Error;
+use crate::files::{Access, Effect, Replacement};
+use crate::lint::Report;
+use crate::secrets::Reveal;
+
+/// What a check with fixes did, or would do.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Fixed {
+    /// The files that changed, or in a dry run would.
+    pub files: Vec<FixedFile>,
+    /// Why a file that had fixes was left as it is. The others are still fixed.
+    pub errors: Vec<Error>,
+    /// What is wrong with the files as they now are.
+    pub report: Report,
+}
+
+/// One file of [`Fixed`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct FixedFile {
+    /// The path as it was given.
+    pub path: PathBuf,
+    /// From the old text to the new, without secrets.
+    pub diff: String,
+}
+
+impl Check {
+    /// Runs the check, and applies each fix that adds no finding. It changes no other byte, and never the settings.
+    pub fn fix(&self, effect: Effect) -> Fixed {
+        let mut gathered = self.gather();
+        let (mut files, mut errors) = (Vec::new(), Vec::new());
+        for file in &mut gathered.files {
+            let (Some(fixable), Some((new, linted))) = (&file.fixable, gathered.linter.fixed(file))
+            else {
+                continue;
+            };
+            let fixed = FixedFile {
+                path: file.path.clone(),
+                diff: diff::between(&fixable.document, &new, Reveal::Launch),
+            };
+            if effect == Effect::Apply {
+                let replacement = Replacement {
+                    path: &file.path,
+                    old: Some(&fixable.document.to_bytes()),
+                    new: &new.to_bytes(),
+                    access: Access::Unchanged,
+                    keeps_backup: false,
+                };
+                if let Err(error) = replacement.apply() {
+                    errors.push(error);
+                    continue;
+                }
+                *file = linted;
+            }
+            files.push(fixed);
+        }
+        files.sort_by(|left, right| left.path.cmp(&right.path));
+        Fixed {
+            files,
+            errors,
+            report: gathered.finish(),
+        }
+    }
+}
