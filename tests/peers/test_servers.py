@@ -12,7 +12,8 @@ TIME_TOOLS = ["get_current_time", "convert_time"]
 
 def test_the_readme(user: User, sdk: str) -> None:
     """Its `cargo` lines are what `.ci/run` and `tests/package` run."""
-    user.write("fixtures/team-notes.json", (PROJECT / "fixtures/team-notes.json").read_text())
+    for fixture in ["fixtures/team-notes.json", "fixtures/settings/schema-1.json"]:
+        user.write(fixture, (PROJECT / fixture).read_text())
     script = "".join(re.findall(r"```sh\n(.*?)```", (PROJECT / "README.md").read_text(), re.DOTALL))
     output = user.run("sh", "-ec", re.sub(r"(?m)^cargo .*", "mcpermit check --strict", script)).stdout
     assert "1 of 1 server passed" in output
