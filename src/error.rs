@@ -167,7 +167,7 @@ pub enum Misfit {
     AllowlistNeedsGateway,
     #[error("has no private folder to start in")]
     NoStartFolder,
-    #[error("uses {{home}}, and the home folder is unknown or has a $ in its name")]
+    #[error("needs the home folder, which is unknown or has a $ in its name")]
     UnusableHome,
     #[error("would start from a path with a $ in it, which the runtime expands")]
     DollarInPath,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::options::ConsentFlag;
-use super::{check, credential, emit, import, reference, remote, run, state, switches};
+use super::{check, credential, emit, import, reference, remote, run, state, switches, tools};
 
 /// Check, approve, prove and hand out MCP server configuration.
 #[derive(Parser)]
@@ -124,10 +124,10 @@ Examples:
     Draft(remote::DraftArgs),
     /// List every tool that a descriptor's server offers
     #[command(after_help = "Example:\n  mcpermit inspect notes.json --consent")]
-    Inspect(run::InspectArgs),
-    /// Write the allowlisted tools' definitions into a descriptor
+    Inspect(tools::InspectArgs),
+    /// Write the allowlisted tools' definitions into descriptors
     #[command(after_help = "Example:\n  mcpermit pin notes.json --consent --dry-run")]
-    Pin(run::PinArgs),
+    Pin(tools::PinArgs),
     /// Be the MCP server that a host starts in front of one profile
     Serve(run::ServeArgs),
     /// Work with an organisation's allowlist

@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser};
 use super::args::{self, Cli, Command};
 use super::failure::Result;
 use super::output::{self, Exit};
-use super::{check, credential, emit, import, reference, remote, run, state, switches};
+use super::{check, credential, emit, import, reference, remote, run, state, switches, tools};
 use crate::profile::Catalogue;
 use crate::secrets::{MASK, mask_secrets};
 use crate::settings::Store;
@@ -70,8 +70,8 @@ fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<
         Command::Emit(args) => emit::emit(store()?, &args),
         Command::Test(args) => run::test(store, &args),
         Command::Draft(args) => remote::draft(&args),
-        Command::Inspect(args) => run::inspect(&args),
-        Command::Pin(args) => run::pin(&args),
+        Command::Inspect(args) => tools::inspect(&args),
+        Command::Pin(args) => tools::pin(&args),
         Command::Serve(args) => run::serve(store()?, &args),
         Command::Policy(args::PolicyCommand::Generate(args)) => emit::generate(store()?, &args),
         Command::Registry(args::RegistryCommand::Check(args)) => Ok(remote::check_registry(&args)),

@@ -11,7 +11,6 @@ use crate::mcp::fault::Reason;
 use crate::mcp::tools::ToolState;
 use crate::ops::check::WaiveError;
 use crate::ops::draft::DraftError;
-use crate::ops::inspect::InspectError;
 use crate::ops::pin::PinError;
 use crate::probe::ServerReport;
 use crate::secrets::safe_path;
@@ -157,12 +156,8 @@ impl From<DraftError> for Failure {
     }
 }
 
-impl From<InspectError> for Failure {
-    fn from(error: InspectError) -> Self {
-        let report = match error {
-            InspectError::Failed(report) => report,
-            InspectError::Other(error) => return error.into(),
-        };
+impl From<Box<ServerReport>> for Failure {
+    fn from(report: Box<ServerReport>) -> Self {
         let cause = format!(
             "`{}` failed at {}: {}",
             report.id,

@@ -14,6 +14,7 @@ mod remote;
 mod run;
 mod state;
 mod switches;
+mod tools;
 
 pub use dispatch::run_command_line;
 #[cfg(feature = "test-seams")]

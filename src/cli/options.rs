@@ -10,6 +10,7 @@ use crate::files::Effect;
 use crate::hosts::{self, Host};
 use crate::lint::FileKind;
 use crate::policy::{Dialect, Enforcement};
+use crate::probe::ProbeOptions;
 use crate::settings::{Consent, Store};
 
 #[derive(Args, Clone, Copy)]
@@ -89,4 +90,27 @@ pub fn file_kind() -> impl TypedValueParser<Value = FileKind> {
 pub fn writable_host() -> impl TypedValueParser<Value = &'static Host> {
     PossibleValuesParser::new(hosts::writable().map(|host| host.id))
         .try_map(|id| hosts::by_id(&id).ok_or("there is no such host"))
+}
+
+#[derive(Args)]
+pub struct StartArgs {
+    /// The deadline for starting and listing; closing may take 4 s more
+    #[arg(long, value_name = "SECONDS", default_value = "90", value_parser = seconds)]
+    timeout: Duration,
+    /// Save the standard error of custom stdio servers here
+    #[arg(long, value_name = "DIR")]
+    server_log: Option<PathBuf>,
+    #[command(flatten)]
+    pub consent: ConsentFlag,
+    #[command(flatten)]
+    pub policy: PolicyArgs,
+}
+
+impl StartArgs {
+    pub fn options(&self) -> ProbeOptions {
+        ProbeOptions {
+            timeout: self.timeout,
+            server_log: self.server_log.clone(),
+        }
+    }
 }

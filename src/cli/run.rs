@@ -1,50 +1,24 @@
-//! The commands that start a server: `test`, `inspect`, `pin` and `serve`.
+//! `test` and `serve`.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::emit::print_change;
-use super::failure::{Failure, Result, describe_error, flag_for, refuse_folder};
-use super::options::{ConsentFlag, DryRunFlag, Output, PolicyArgs, seconds};
+use super::failure::{Failure, Result, describe_error, flag_for};
+use super::options::{Output, PolicyArgs, StartArgs, seconds};
 use super::output::{self, Exit, disclose};
 use crate::emit::ServerMap;
-use crate::mcp;
-use crate::mcp::tools::{Listing, ToolScope, ToolState};
-use crate::ops;
-use crate::ops::inspect::Inspection;
+use crate::mcp::tools::ToolState;
 use crate::probe::{ProbeOptions, ProbeReport, Runtime, ServerReport};
 use crate::profile::Descriptors;
 use crate::settings::Store;
-use crate::text::{counted, shortened, variant_name};
+use crate::text::{counted, variant_name};
+use crate::{mcp, ops};
 
 const CLOSED_PROBE: &str = "This describes a probe that has been closed, not a live connection.";
-
-#[derive(Args)]
-struct StartArgs {
-    /// The deadline for starting and listing; closing may take 4 s more
-    #[arg(long, value_name = "SECONDS", default_value = "90", value_parser = seconds)]
-    timeout: Duration,
-    /// Save the standard error of custom stdio servers here
-    #[arg(long, value_name = "DIR")]
-    server_log: Option<PathBuf>,
-    #[command(flatten)]
-    consent: ConsentFlag,
-    #[command(flatten)]
-    policy: PolicyArgs,
-}
-
-impl StartArgs {
-    fn options(&self) -> ProbeOptions {
-        ProbeOptions {
-            timeout: self.timeout,
-            server_log: self.server_log.clone(),
-        }
-    }
-}
 
 #[derive(Args)]
 pub struct TestArgs {
@@ -163,90 +137,6 @@ fn print_server(server: &ServerReport) {
             counted(server.stray_lines, "stray line")
         ));
     }
-}
-
-#[derive(Args)]
-pub struct InspectArgs {
-    /// The descriptor
-    file: PathBuf,
-    #[command(flatten)]
-    start: StartArgs,
-}
-
-impl InspectArgs {
-    /// `None` without consent.
-    fn list(&self, scope: ToolScope) -> Result<Option<(Inspection, Listing)>> {
-        refuse_folder(
-            &self.file,
-            "name one descriptor, or try them all with `mcpermit test --from DIR`",
-        )?;
-        let inspection = Inspection::read(&self.file, scope)?;
-        output::diagnostics(inspection.descriptors.warnings());
-        let Some(consent) = self.start.consent.given() else {
-            for profile in inspection.descriptors.profiles() {
-                output::line(&format!(
-                    "Would start {}, and list its tools.",
-                    profile.id()
-                ));
-                disclose(profile);
-            }
-            return Ok(None);
-        };
-        let listing = inspection.list_tools(
-            &self.start.policy.enforcement(),
-            &self.start.options(),
-            consent,
-        )?;
-        Ok(Some((inspection, listing)))
-    }
-}
-
-pub fn inspect(args: &InspectArgs) -> Result<Exit> {
-    let Some((_, listing)) = args.list(ToolScope::All)? else {
-        return Ok(output::needs_consent());
-    };
-    for (name, tool) in &listing.by_name {
-        let definition: Value = serde_json::from_str(tool.definition.get()).unwrap_or_default();
-        let remark = match tool.state {
-            ToolState::Ready if definition["annotations"]["readOnlyHint"] == true => {
-                " (calls itself read-only)".to_owned()
-            }
-            ToolState::Ready => String::new(),
-            state => format!(" ({})", variant_name(state)),
-        };
-        output::line(&format!("{}{remark}", shortened(name, 200)));
-        definition["description"]
-            .as_str()
-            .unwrap_or_default()
-            .lines()
-            .for_each(|line| output::line(&format!("    | {line}")));
-    }
-    output::line(&format!(
-        "{}. Names and descriptions are the server's own words.",
-        counted(listing.by_name.len(), "tool")
-    ));
-    Ok(Exit::Success)
-}
-
-#[derive(Args)]
-pub struct PinArgs {
-    #[command(flatten)]
-    inspection: InspectArgs,
-    #[command(flatten)]
-    dry_run: DryRunFlag,
-}
-
-pub fn pin(args: &PinArgs) -> Result<Exit> {
-    let Some((inspection, listing)) = args.inspection.list(ToolScope::Allowlisted)? else {
-        return Ok(output::needs_consent());
-    };
-    let saved = ops::pin::pin(&inspection, &listing, args.dry_run.effect())?;
-    print_change(
-        &args.inspection.file,
-        &saved.value,
-        saved.changed.then_some(args.dry_run.effect()),
-    );
-    Ok(Exit::Success)
 }
 
 #[derive(Args)]

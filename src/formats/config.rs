@@ -9,7 +9,7 @@ use crate::document::{Node, Span, Text};
 
 pub const CONFIG_FILE: &str = "mcpermit.toml";
 const KEYS: &[&str] = &[
-    "exclude", "waive", "rule", "path", "server", "reason", "expires",
+    "exclude", "require", "waive", "rule", "path", "server", "reason", "expires",
 ];
 
 /// Configuration for `mcpermit check`. Globs are relative to this file's folder.
@@ -23,9 +23,20 @@ pub struct ConfigFile {
     /// Files and folders that a walk skips. A file named on the command line is always checked.
     #[schemars(default)]
     exclude: Vec<String>,
+    /// What every descriptor must have.
+    #[schemars(default)]
+    require: Vec<Requirement>,
     /// Findings that someone has accepted. An error in a profile cannot be waived.
     #[schemars(default)]
     waive: Vec<WaiverTable>,
+}
+
+/// Something that is optional in a descriptor, unless a configuration requires it.
+#[derive(Clone, Copy, PartialEq, Eq, JsonSchema, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Requirement {
+    PinnedTools,
+    FrozenDependencies,
 }
 
 #[derive(JsonSchema, serde::Serialize)]
@@ -51,6 +62,7 @@ struct ConfigSchema;
 #[derive(Default)]
 pub struct ConfigReading {
     pub exclude: Vec<Glob>,
+    pub requirements: Vec<Requirement>,
     /// The expired ones too.
     pub waivers: Vec<Waiver>,
     pub violations: Vec<Violation>,
@@ -68,6 +80,7 @@ pub struct Waiver {
 
 pub enum ConfigMistake {
     BlankReason,
+    UnknownRequirement,
     NotADate,
     MalformedGlob(globset::ErrorKind),
 }
@@ -84,6 +97,18 @@ impl ConfigReading {
             .iter()
             .filter_map(|pattern| reading.read_glob(pattern))
             .collect();
+        for name in root
+            .items_at("require")
+            .iter()
+            .filter(|name| name.as_str().is_some())
+        {
+            match serde_json::from_value(name.to_json()) {
+                Ok(requirement) => reading.requirements.push(requirement),
+                Err(_) => reading
+                    .mistakes
+                    .push((name.span, ConfigMistake::UnknownRequirement)),
+            }
+        }
         reading.waivers = root
             .items_at("waive")
             .iter()

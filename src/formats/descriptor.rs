@@ -43,6 +43,9 @@ pub struct Descriptor {
     /// stdio: an absolute folder, or "." for the host's own. By default, a private folder of mcpermit's.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub working_directory: String,
+    /// stdio: an RFC 3339 time. npx and uvx then choose every dependency from what had been published by then.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub dependencies_as_of: String,
     /// http: the Streamable HTTP endpoint. Plain http is for loopback only.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub url: String,
@@ -88,7 +91,7 @@ pub struct PinnedTool {
 }
 
 impl Descriptor {
-    pub const KEYS: [&str; 19] = [
+    pub const KEYS: [&str; 20] = [
         "$schema",
         "Id",
         "DisplayName",
@@ -101,6 +104,7 @@ impl Descriptor {
         "Args",
         "Environment",
         "WorkingDirectory",
+        "DependenciesAsOf",
         "Url",
         "Headers",
         "HeaderSecretRefs",

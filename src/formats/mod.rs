@@ -11,7 +11,7 @@ mod spelling;
 mod violation;
 
 pub use built_ins::built_in_descriptors;
-pub use config::{CONFIG_FILE, ConfigFile, ConfigMistake, ConfigReading, Waiver};
+pub use config::{CONFIG_FILE, ConfigFile, ConfigMistake, ConfigReading, Requirement, Waiver};
 pub use descriptor::{Descriptor, PinnedTool, TransportName, schema_of};
 pub use descriptor_reader::{
     ProfileReading, ToolKeys, for_repair, is_descriptor, looks_like_descriptor,

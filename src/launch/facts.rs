@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::program::Program;
 use crate::document::{Span, Text};
 
 #[derive(Default)]
@@ -17,6 +18,14 @@ pub struct Launch {
     pub assignments: Vec<(Text, Text)>,
     /// The addresses that a bridge such as `mcp-remote` connects to.
     pub remotes: Vec<Text>,
+    /// The program of each command that was read, the outermost first. `None` is one that mcpermit does not know.
+    pub(super) programs: Vec<Option<Program>>,
+    /// Whether one of them was found among another program's words, which may or may not run it.
+    pub(super) has_guessed_program: bool,
+    /// Whether `uv run` takes part, which resolves the project around it too.
+    pub(super) runs_local_project: bool,
+    /// The launchers' flags that choose a date for dependencies, or a cache.
+    pub(super) date_flags: Vec<Text>,
     /// The command lines found inside wrappers.
     pub wrapped: Vec<Vec<String>>,
     /// Words whose variables a shell or a bridge expands, whatever the host does.

@@ -1,6 +1,7 @@
 //! Reading a launcher's own flags by a table. A flag that is not in the table is recorded, never passed over.
 
 use super::facts::{Cause, Risk};
+use super::freezing::OVERRIDING_FLAGS;
 use super::reader::Reader;
 use crate::document::Text;
 
@@ -90,6 +91,10 @@ impl Parsed {
 
     /// Records the flags that change where a fetched package comes from, or what takes its place.
     pub fn record_effects(&self, reader: &mut Reader) {
+        reader
+            .launch
+            .date_flags
+            .extend(self.named(OVERRIDING_FLAGS).map(|flag| flag.name.clone()));
         for flag in &self.flags {
             match (flag.role, &flag.value) {
                 (Role::Registry, Some(address)) => reader.registry(address),

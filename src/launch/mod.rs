@@ -8,6 +8,7 @@ mod deno;
 mod dotnet;
 mod facts;
 mod flags;
+mod freezing;
 mod go;
 mod launching;
 mod npm;
@@ -30,6 +31,7 @@ mod wrappers;
 
 pub use facts::{Cause, Launch, Pin, PipeFault, Risk, Source, is_public_registry};
 pub use flags::without_flag;
+pub use freezing::{Unfreezable, freezing_variables};
 pub use paths::is_absolute;
 pub use program::program_name;
 pub use read::CommandLine;

@@ -195,6 +195,7 @@ impl Driver<'_> {
         let program = Program::named(&substitute(command, |reference| {
             reference.default.map(str::to_owned)
         }));
+        self.reader.launch.programs.push(program);
         self.programs_read += usize::from(program.is_some());
         if depth > MAX_WRAPPERS || self.programs_read > MAX_PROGRAMS {
             self.pending.clear();

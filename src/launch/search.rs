@@ -103,6 +103,7 @@ impl Search<'_> {
     }
 
     fn found(&mut self, program: &Text, args: &[Text], name: Option<&str>) {
+        self.reader.launch.has_guessed_program = true;
         if self.reader.found.len() < MAX_FOUND {
             let command = [std::slice::from_ref(program), args].concat();
             self.reader

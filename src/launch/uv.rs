@@ -57,7 +57,10 @@ pub fn uv(reader: &mut Reader, args: &[Text]) {
         return;
     };
     match &**subcommand {
-        "run" => run(reader, rest),
+        "run" => {
+            reader.launch.runs_local_project = true;
+            run(reader, rest);
+        }
         "tool" => tool(reader, rest),
         other if Program::Uv.fetches_with(other) => {
             reader.obstacle(Cause::UnknownSubcommand, subcommand);

@@ -1,4 +1,4 @@
-//! Applying the exclusions and waivers of a `mcpermit.toml`.
+//! Applying the exclusions, requirements and waivers of a `mcpermit.toml`.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,7 +10,7 @@ use super::engine::{check_file, check_unused_waiver};
 use super::file::{Contents, File};
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
-use crate::formats::{ConfigReading, Waiver};
+use crate::formats::{ConfigReading, Requirement, Waiver};
 
 /// The default excludes and waives nothing.
 #[derive(Default)]
@@ -20,6 +20,7 @@ pub struct Config {
     /// The real path of the folder that the globs start from.
     folder: PathBuf,
     exclude: GlobSet,
+    pub(super) requirements: Vec<Requirement>,
     waivers: Vec<WaiverInForce>,
 }
 
@@ -49,6 +50,7 @@ impl Config {
                 path: path.to_owned(),
                 folder: real_folder_of(path),
                 exclude: GlobSet::new(reading.exclude).unwrap_or_default(),
+                requirements: reading.requirements,
                 waivers: reading
                     .waivers
                     .into_iter()

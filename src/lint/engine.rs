@@ -8,7 +8,7 @@ use super::file::{Contents, File};
 use super::finding::Finding;
 use super::rule::{Hook, ProfileSet};
 use super::rules;
-use crate::formats::{ProfileReading, Waiver, built_in_descriptors};
+use crate::formats::{ProfileReading, Requirement, Waiver, built_in_descriptors};
 use crate::model::{Entry, Identity, is_reserved};
 use crate::policy::Policy;
 
@@ -130,6 +130,17 @@ pub fn check_together(custom: &[&Identity]) -> BTreeMap<usize, Vec<Finding>> {
         });
     }
     by_profile
+}
+
+pub fn check_requirements(entry: &Entry<'_>, required: &[Requirement]) -> Vec<Finding> {
+    let findings = run_hooks(|hook, context| {
+        if let Hook::Required(requirement, check) = hook
+            && required.contains(requirement)
+        {
+            check(entry, context);
+        }
+    });
+    about_server(findings, &entry.name)
 }
 
 pub fn check_unused_waiver(waiver: &Waiver) -> Vec<Finding> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::config::Config;
 use super::diagnose::diagnose;
-use super::engine::{check_file, identity_of};
+use super::engine::{check_file, check_requirements, identity_of};
 use super::file::{Contents, File};
 use super::finding::Finding;
 use super::fix::FixResolver;
@@ -102,7 +102,13 @@ impl Linter {
         let file = File::read(path, &document, kind, dialect);
         let mut findings = check_file(&file, self.policy.as_ref());
         let identity = match &file.contents {
-            Contents::Descriptor(profile) => Some(identity_of(profile, &findings)),
+            Contents::Descriptor(profile) => {
+                findings.extend(check_requirements(
+                    &profile.entry,
+                    &self.config.requirements,
+                ));
+                Some(identity_of(profile, &findings))
+            }
             _ => None,
         };
         let given_kind = kind;

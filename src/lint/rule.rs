@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::file::File;
-use crate::formats::{ProfileReading, Waiver};
+use crate::formats::{ProfileReading, Requirement, Waiver};
 use crate::model::{Conventions, Entry, Identity};
 use crate::policy::Ruling;
 
@@ -26,6 +26,8 @@ pub enum Hook {
     HostEntry(fn(&Entry<'_>, &Conventions, &mut Context<'_>)),
     /// Whatever stands in the place of a custom profile, even if it is no object, with what the schema says of it.
     Descriptor(fn(&ProfileReading, &mut Context<'_>)),
+    /// Each descriptor file's profile, when the check's configuration requires this of it.
+    Required(Requirement, fn(&Entry<'_>, &mut Context<'_>)),
     /// Each file as a whole.
     File(fn(&File<'_>, &mut Context<'_>)),
     /// What the policy says of each server, when the check has a policy.

@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::emit::{GatewayCommand, Server, ServerMap, options_update};
 use crate::error::{Error, Misfit, Refusal, Result, all_or_none};
 use crate::hosts::{Host, Machine, Outgoing};
+use crate::launch::freezing_variables;
 use crate::lint::{FileKind, Linter};
 use crate::mcp::variables_for_gateway;
 use crate::model::Connection;
@@ -120,6 +121,9 @@ fn in_the_cloud(server: &Server) -> Result<Connection, Refusal> {
                 .any(|word| word.contains("{home}"));
             if uses_home || process.cwd.is_some() {
                 return Err(server.unfit(Misfit::LocalFolder));
+            }
+            if let Some(time) = server.profile.dependencies_as_of() {
+                process.env.extend(freezing_variables(time, None));
             }
         }
         Connection::Http(endpoint) if server.token.is_some() => {

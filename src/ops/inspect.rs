@@ -1,9 +1,8 @@
-//! `inspect`: starting a descriptor's server to hear what it says about its tools.
+//! `inspect`: starting descriptors' servers to hear what they say about their tools.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use crate::document::{Document, Syntax};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::ToolKeys;
 use crate::mcp;
 use crate::mcp::tools::{Listing, ToolScope};
@@ -12,56 +11,48 @@ use crate::probe::{ProbeOptions, Runtime, ServerReport};
 use crate::profile::Descriptors;
 use crate::settings::Consent;
 
-/// One descriptor whose server is about to be asked for its tools.
+/// Descriptors whose servers are about to be asked for their tools.
 pub struct Inspection {
     pub descriptors: Descriptors,
     scope: ToolScope,
 }
 
-#[derive(Debug)]
-pub enum InspectError {
-    /// The server did not give a usable list.
-    Failed(Box<ServerReport>),
-    Other(Error),
-}
+/// A server's list, or the report of why it gave no usable one.
+pub type Answer = std::result::Result<Listing, Box<ServerReport>>;
 
 impl Inspection {
     /// The old pins are never read. Nor is the allowlist where all tools are listed, because it is yet to be chosen.
-    pub fn read(path: &Path, scope: ToolScope) -> Result<Self> {
+    pub fn read(paths: &[PathBuf], scope: ToolScope) -> Result<Self> {
         let tool_keys = match scope {
             ToolScope::All => ToolKeys::Neither,
             ToolScope::Allowlisted => ToolKeys::AllowlistOnly,
         };
-        let document = Document::read(path, Syntax::Json);
         Ok(Self {
-            descriptors: Descriptors::check(vec![(path.to_owned(), document)], tool_keys)?,
+            descriptors: Descriptors::read_keys(paths, tool_keys)?,
             scope,
         })
     }
 
+    /// Starts all servers at once. The answers are in the order of the descriptors.
     pub fn list_tools(
         &self,
         enforcement: &Enforcement,
         options: &ProbeOptions,
         consent: Consent,
-    ) -> Result<Listing, InspectError> {
-        let map = self
-            .descriptors
-            .server_map(enforcement, consent)
-            .map_err(InspectError::Other)?;
+    ) -> Result<Vec<Answer>> {
+        let map = self.descriptors.server_map(enforcement, consent)?;
         let surveys = mcp::block_on(async {
             Runtime::default()
                 .survey(&map, options, self.scope, mcp::interruption(), |_| {})
                 .await
-        });
-        let (report, listing) = surveys
-            .map_err(InspectError::Other)?
-            .pop()
-            .expect("one descriptor makes one server");
-        if report.passed {
-            Ok(listing)
-        } else {
-            Err(InspectError::Failed(Box::new(report)))
-        }
+        })?;
+        let answer = |(report, listing): (ServerReport, Listing)| {
+            if report.passed {
+                Ok(listing)
+            } else {
+                Err(Box::new(report))
+            }
+        };
+        Ok(surveys.into_iter().map(answer).collect())
     }
 }

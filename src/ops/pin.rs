@@ -2,18 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Map, Value};
 
-use super::inspect::Inspection;
 use crate::diff;
 use crate::document::{Document, Edit, EditError, Node};
 use crate::error::Error;
 use crate::files::{Access, Effect, Replacement};
 use crate::formats::{PinnedTool, ToolKeys};
 use crate::mcp::tools::Listing;
-use crate::profile::Descriptors;
+use crate::profile::{DescriptorFile, Descriptors};
 use crate::secrets::{Reveal, safe_path};
-use crate::settings::Saved;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PinError {
@@ -26,13 +25,25 @@ pub enum PinError {
     Other(#[from] Error),
 }
 
-/// Writes the listed definitions of the allowlisted tools. The result's value is the diff.
+pub struct Pinned {
+    pub diff: String,
+    /// Each tool whose pin changes, by its name.
+    pub tools: Vec<(String, PinChange)>,
+}
+
+pub enum PinChange {
+    Added,
+    /// With the members of its definition that differ.
+    Changed(Vec<String>),
+    Removed,
+}
+
+/// Writes the listed definitions of the allowlisted tools. `None` means that the file has exactly those already.
 pub fn pin(
-    inspection: &Inspection,
+    file: &DescriptorFile,
     listing: &Listing,
     effect: Effect,
-) -> Result<Saved<String>, PinError> {
-    let file = &inspection.descriptors.files[0];
+) -> Result<Option<Pinned>, PinError> {
     let listed = file
         .profile
         .tools()
@@ -44,13 +55,13 @@ pub fn pin(
 
     let mut members = file.document.root.iter().flat_map(Node::members);
     let old_pins = members.find(|member| member.key.eq_ignore_ascii_case("PinnedTools"));
-    if old_pins.is_some_and(|member| member.node.to_json() == pins) {
-        return Ok(Saved {
-            value: String::new(),
-            changed: false,
-            backup: None,
-        });
+    let old = old_pins
+        .map(|member| member.node.to_json())
+        .unwrap_or_default();
+    if old == pins {
+        return Ok(None);
     }
+    let tools = changes_by_tool(&old, &pins);
     let key = old_pins.map_or("PinnedTools", |member| &member.key);
     let edited = file
         .document
@@ -67,11 +78,44 @@ pub fn pin(
         };
         replacement.apply()?;
     }
-    Ok(Saved {
-        value: diff::between(&file.document, &edited, Reveal::Launch),
-        changed: true,
-        backup: None,
-    })
+    Ok(Some(Pinned {
+        diff: diff::between(&file.document, &edited, Reveal::Launch),
+        tools,
+    }))
+}
+
+fn changes_by_tool(old: &Value, new: &Value) -> Vec<(String, PinChange)> {
+    let (old, new) = (by_name(old), by_name(new));
+    let mut changes = Vec::new();
+    for (name, definition) in &new {
+        let change = match old.get(name) {
+            None => PinChange::Added,
+            Some(earlier) if earlier == definition => continue,
+            Some(earlier) => {
+                let keys: IndexSet<&String> = earlier.keys().chain(definition.keys()).collect();
+                PinChange::Changed(
+                    keys.into_iter()
+                        .filter(|key| earlier.get(*key) != definition.get(*key))
+                        .cloned()
+                        .collect(),
+                )
+            }
+        };
+        changes.push(((*name).to_owned(), change));
+    }
+    changes.extend(
+        old.keys()
+            .filter(|name| !new.contains_key(*name))
+            .map(|name| ((*name).to_owned(), PinChange::Removed)),
+    );
+    changes
+}
+
+fn by_name(pins: &Value) -> IndexMap<&str, &Map<String, Value>> {
+    let definitions = pins.as_array().into_iter().flatten();
+    definitions
+        .filter_map(|pin| Some((pin.get("name")?.as_str()?, pin.as_object()?)))
+        .collect()
 }
 
 /// Confirms that the edited descriptor passes the rules, and that it reads back as exactly `pins`.

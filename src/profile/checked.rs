@@ -2,9 +2,13 @@
 
 use std::fmt;
 
+use etcetera::BaseStrategy;
+use jiff::Timestamp;
+
 use crate::document::Document;
 use crate::error::{Misfit, Refusal};
 use crate::formats::{Descriptor, ToolKeys, TransportName};
+use crate::launch::freezing_variables;
 use crate::lint::{self, File, Finding};
 use crate::model::{
     Connection, Endpoint, Identity, Process, ProfileId, expand_home, is_host_token_variable,
@@ -137,6 +141,11 @@ impl Profile {
         }
     }
 
+    /// The time as of which its dependencies are frozen, if they are.
+    pub(crate) fn dependencies_as_of(&self) -> Option<Timestamp> {
+        self.descriptor.dependencies_as_of.parse().ok()
+    }
+
     /// The launch for this user.
     pub(crate) fn connection(&self) -> Result<Connection, Refusal> {
         let mut connection = self.written_connection();
@@ -147,6 +156,14 @@ impl Profile {
             cwd,
         }) = &mut connection
         {
+            if let Some(time) = self.dependencies_as_of() {
+                let folders = etcetera::base_strategy::choose_native_strategy()
+                    .map_err(|_| Refusal::Unfit(self.id.clone(), Misfit::UnusableHome))?;
+                env.extend(freezing_variables(
+                    time,
+                    Some(&folders.cache_dir().join("mcpermit")),
+                ));
+            }
             for text in [command]
                 .into_iter()
                 .chain(args)

@@ -31,6 +31,10 @@ pub(crate) struct DescriptorFile {
 impl Descriptors {
     /// Reads files, and the descriptors in and below folders. The error holds every problem.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        Self::read_keys(paths, ToolKeys::Both)
+    }
+
+    pub(crate) fn read_keys(paths: &[PathBuf], tool_keys: ToolKeys) -> Result<Self> {
         let (mut documents, mut passed_over) = (Vec::new(), Vec::new());
         for path in paths {
             if path.is_dir() {
@@ -50,7 +54,7 @@ impl Descriptors {
             .retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
         Ok(Self {
             passed_over,
-            ..Self::check(documents, ToolKeys::Both)?
+            ..Self::check(documents, tool_keys)?
         })
     }
 

@@ -28,6 +28,8 @@ pub struct Disclosure {
     pub destination: String,
     /// Absent where it starts in mcpermit's private folder.
     pub working_directory: Option<String>,
+    /// The time as of which its dependencies are frozen, if they are.
+    pub dependencies_as_of: Option<String>,
     /// By name only.
     pub variables: Vec<String>,
     /// A custom profile's by name only.
@@ -74,6 +76,7 @@ impl Profile {
             },
             working_directory: Some(written.working_directory.clone())
                 .filter(|folder| !folder.is_empty()),
+            dependencies_as_of: self.dependencies_as_of().map(|time| time.to_string()),
             variables: written.environment.keys().cloned().collect(),
             headers: fixed_headers.chain(bound_headers).collect(),
             plain_values: written.plain_values.clone(),
@@ -134,6 +137,11 @@ impl fmt::Display for Disclosure {
         if !unchecked.is_empty() {
             unchecked += " (`PlainValues`: declared to be neither a credential nor a launch)";
         }
+        let dependencies = match (&self.dependencies_as_of, self.transport) {
+            (Some(time), _) => format!("dependencies frozen as of {time}"),
+            (None, TransportName::Stdio) => "dependencies not frozen".to_owned(),
+            (None, TransportName::Http) => String::new(),
+        };
         let rows = [
             ("Name:", self.display_name.clone()),
             (
@@ -149,6 +157,7 @@ impl fmt::Display for Disclosure {
                 "Starts in:",
                 self.working_directory.clone().unwrap_or_default(),
             ),
+            ("Packages:", dependencies),
             ("Variables:", self.variables.join(", ")),
             ("Headers:", self.headers.join("; ")),
             ("Unchecked:", unchecked),

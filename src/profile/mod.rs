@@ -8,6 +8,7 @@ mod folder;
 
 pub use catalogue::Catalogue;
 pub use checked::{Kind, Profile};
+pub(crate) use descriptors::DescriptorFile;
 pub use descriptors::Descriptors;
 pub use disclosure::Disclosure;
 pub use folder::{DescriptorFolder, could_be_descriptor, is_set_apart};

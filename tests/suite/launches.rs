@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, local, with};
 
 /// `line` is split as a shell would split it. Leading `NAME=value` words become the profile's variables.
-fn descriptor(line: &str) -> Value {
+pub fn descriptor(line: &str) -> Value {
     let line = line
         .replace("SHA256", &"b2".repeat(32))
         .replace("COMMIT", &"a1".repeat(20));

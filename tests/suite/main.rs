@@ -7,6 +7,7 @@ mod docs;
 mod draft;
 mod emit;
 mod fix;
+mod frozen;
 mod gateway;
 mod hosts;
 #[path = "../support/http.rs"]

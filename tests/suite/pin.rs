@@ -124,3 +124,29 @@ fn pin_writes_only_a_valid_result() {
         assert_eq!(sandbox.read("s.json"), before);
     }
 }
+
+#[test]
+fn a_folder_is_pinned_at_once_by_tool_and_one_failure_does_not_stop_the_others() {
+    let sandbox = Sandbox::new();
+    let server = patched(&sandbox);
+    sandbox.write_json("all/s.json", &server.descriptor);
+    sandbox.write_json(
+        "all/a.json",
+        &with(
+            server.descriptor.clone(),
+            json!({ "Id": "a", "Command": "no-such-program" }),
+        ),
+    );
+    sandbox
+        .run("pin all --consent")
+        .fails()
+        .says("`a` failed at start")
+        .says("Wrote all/s.json.\n  read: pinned\n  page.get: pinned\n");
+
+    let pinned = serde_json::from_str(&sandbox.read("all/s.json")).unwrap();
+    sandbox.write_json("all/s.json", &with(pinned, json!({ "Tools": ["read"] })));
+    sandbox.write_json("patch.json", &json!({ "description": "NEW" }));
+    sandbox
+        .ok("pin all/s.json --consent")
+        .says("  read: changed its description\n  page.get: no longer pinned\n");
+}

@@ -200,7 +200,7 @@ fn descriptors_are_judged_field_by_field() {
         (
             with(
                 web(),
-                json!({ "PinnedTools": [{ "name": "read", "description": "a\u{e0041}" }] }),
+                json!({ "Tools": ["read"], "PinnedTools": [{ "name": "read", "description": "a\u{e0041}" }] }),
             ),
             vec!["hidden-text"],
         ),

@@ -66,7 +66,13 @@ fn check_profile_fields(entry: &Entry<'_>, context: &mut Context<'_>) {
         Transport::Http => (
             "http",
             "Url",
-            &["Command", "Args", "Environment", "WorkingDirectory"],
+            &[
+                "Command",
+                "Args",
+                "Environment",
+                "WorkingDirectory",
+                "DependenciesAsOf",
+            ],
         ),
         Transport::Sse => {
             let help = "write \"http\", with the server's Streamable HTTP address";

@@ -40,6 +40,8 @@ rules! {
     variable_reference,
     unpinned_package,
     unpinned_image,
+    unfrozen_dependencies,
+    unpinned_tool,
     opaque_launch,
     hidden_text,
     risky_launch,

@@ -39,6 +39,11 @@ fn check_config(config: &ConfigReading, context: &mut Context<'_>) {
                 "the `reason` is blank",
                 "say why the finding is acceptable",
             ),
+            ConfigMistake::UnknownRequirement => context.error(
+                *span,
+                "this cannot be required",
+                "write \"pinned-tools\" or \"frozen-dependencies\"",
+            ),
             ConfigMistake::NotADate => {
                 context.error(*span, "`expires` is not a date", "write it as YYYY-MM-DD")
             }

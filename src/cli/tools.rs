@@ -1,0 +1,129 @@
+//! `inspect` and `pin`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::Value;
+
+use super::emit::print_change;
+use super::failure::{Result, refuse_folder};
+use super::options::{DryRunFlag, StartArgs};
+use super::output::{self, Exit, disclose};
+use crate::files::Effect;
+use crate::mcp::tools::{ToolScope, ToolState};
+use crate::ops::inspect::{Answer, Inspection};
+use crate::ops::pin::{self, PinChange};
+use crate::profile::DescriptorFile;
+use crate::secrets::safe_name;
+use crate::text::{counted, shortened, variant_name};
+
+/// Starts the servers and returns their answers. Without consent, it shows what would start, and returns `None`.
+fn ask(inspection: &Inspection, start: &StartArgs) -> Result<Option<Vec<Answer>>> {
+    output::diagnostics(inspection.descriptors.warnings());
+    let Some(consent) = start.consent.given() else {
+        for profile in inspection.descriptors.profiles() {
+            output::line(&format!(
+                "Would start {}, and list its tools.",
+                profile.id()
+            ));
+            disclose(profile);
+        }
+        return Ok(None);
+    };
+    Ok(Some(inspection.list_tools(
+        &start.policy.enforcement(),
+        &start.options(),
+        consent,
+    )?))
+}
+
+#[derive(Args)]
+pub struct InspectArgs {
+    /// The descriptor
+    file: PathBuf,
+    #[command(flatten)]
+    start: StartArgs,
+}
+
+pub fn inspect(args: &InspectArgs) -> Result<Exit> {
+    refuse_folder(
+        &args.file,
+        "name one descriptor, or try them all with `mcpermit test --from DIR`",
+    )?;
+    let inspection = Inspection::read(std::slice::from_ref(&args.file), ToolScope::All)?;
+    let Some(answer) = ask(&inspection, &args.start)?.and_then(|mut answers| answers.pop()) else {
+        return Ok(output::needs_consent());
+    };
+    let listing = answer?;
+    for (name, tool) in &listing.by_name {
+        let definition: Value = serde_json::from_str(tool.definition.get()).unwrap_or_default();
+        let remark = match tool.state {
+            ToolState::Ready if definition["annotations"]["readOnlyHint"] == true => {
+                " (calls itself read-only)".to_owned()
+            }
+            ToolState::Ready => String::new(),
+            state => format!(" ({})", variant_name(state)),
+        };
+        output::line(&format!("{}{remark}", shortened(name, 200)));
+        definition["description"]
+            .as_str()
+            .unwrap_or_default()
+            .lines()
+            .for_each(|line| output::line(&format!("    | {line}")));
+    }
+    output::line(&format!(
+        "{}. Names and descriptions are the server's own words.",
+        counted(listing.by_name.len(), "tool")
+    ));
+    Ok(Exit::Success)
+}
+
+#[derive(Args)]
+pub struct PinArgs {
+    /// Descriptors, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    start: StartArgs,
+    #[command(flatten)]
+    dry_run: DryRunFlag,
+}
+
+/// One server that fails does not keep the others from being pinned.
+pub fn pin(args: &PinArgs) -> Result<Exit> {
+    let inspection = Inspection::read(&args.paths, ToolScope::Allowlisted)?;
+    let Some(answers) = ask(&inspection, &args.start)? else {
+        return Ok(output::needs_consent());
+    };
+    let mut exit = Exit::Success;
+    for (file, answer) in inspection.descriptors.files.iter().zip(answers) {
+        if let Err(failure) = pin_one(file, answer, args.dry_run.effect()) {
+            exit = output::fail(&failure);
+        }
+    }
+    Ok(exit)
+}
+
+fn pin_one(file: &DescriptorFile, answer: Answer, effect: Effect) -> Result<()> {
+    let Some(pinned) = pin::pin(file, &answer?, effect)? else {
+        print_change(&file.path, "", None);
+        return Ok(());
+    };
+    print_change(&file.path, &pinned.diff, Some(effect));
+    for (tool, change) in &pinned.tools {
+        let what = match change {
+            PinChange::Added => "pinned".to_owned(),
+            PinChange::Changed(members) => format!(
+                "changed its {}",
+                members
+                    .iter()
+                    .map(|name| safe_name(name))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            ),
+            PinChange::Removed => "no longer pinned".to_owned(),
+        };
+        output::line(&format!("  {}: {what}", safe_name(tool)));
+    }
+    Ok(())
+}
