@@ -42,6 +42,10 @@ pub fn writable() -> impl Iterator<Item = &'static Host> {
 pub fn by_path(path: &Path) -> Option<&'static Host> {
     let (folder, name) = (path.parent()?, path.file_name()?.to_str()?);
     let fits = |pattern: &&str| {
+        // This runs for every pattern and every file of a walk, so most are ruled out before they are taken apart.
+        if !pattern.ends_with(name) && !pattern.contains('*') {
+            return false;
+        }
         let (folders, file) = pattern.rsplit_once('/').unwrap_or(("", pattern));
         let has_name = match file.strip_prefix('*') {
             Some(ending) => name.ends_with(ending),

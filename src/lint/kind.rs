@@ -137,6 +137,16 @@ pub fn recognise(
     } else {
         FileKind::by_path(path)
     };
+    recognise_at(path, by_path, bytes, read_as)
+}
+
+/// [`recognise`] for a caller that already knows what the path says, since finding that out may touch the disk.
+pub fn recognise_at(
+    path: &Path,
+    by_path: Option<FileKind>,
+    bytes: std::io::Result<Vec<u8>>,
+    read_as: Option<FileKind>,
+) -> (Document, Option<FileKind>) {
     let guessed = || guess_syntax(path, bytes.as_deref().unwrap_or_default());
     let read_as = read_as.map(|asked| asked.for_file(by_path, guessed));
     let syntax = read_as.or(by_path).map_or_else(guessed, FileKind::syntax);

@@ -22,7 +22,7 @@ pub use diagnose::diagnose;
 pub use engine::{check_file, check_together, identity_of};
 pub use file::{Contents, File};
 pub use finding::Finding;
-pub use kind::{FileKind, Reader, guess_syntax, recognise};
+pub use kind::{FileKind, Reader, guess_syntax, recognise, recognise_at};
 pub use linter::{LintedFile, Linter, why_not_understood};
 pub use report::{
     CheckedFile, CheckedServer, Colour, Format, Report, explanation, render_diagnostics,

@@ -8,7 +8,7 @@ use super::unknown_hosts::{is_configuration, sift_configuration};
 use crate::document::{self, Document, Syntax};
 use crate::formats::{is_descriptor, looks_like_descriptor};
 use crate::hosts::is_registry_record;
-use crate::lint::{FileKind, recognise};
+use crate::lint::{FileKind, recognise_at};
 use crate::profile::could_be_descriptor;
 
 /// How much is looked at of a file that is past the size limit.
@@ -48,7 +48,7 @@ pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
         {
             return Sifted::Unrelated;
         }
-        let (document, kind) = recognise(path, bytes, None);
+        let (document, kind) = recognise_at(path, Some(by_path), bytes, None);
         return Sifted::Relevant(Box::new(document), kind);
     }
     let is_server_json = path.ends_with("server.json");
