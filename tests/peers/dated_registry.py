@@ -7,9 +7,8 @@ import io
 import json
 import re
 import tarfile
-import zipfile
 
-from loopback_registry import Registry
+from loopback_registry import Registry, pack_wheel
 
 OLD, NEW = "1.0.0", "1.1.0"
 PUBLISHED = {OLD: "2021-01-01T00:00:00Z", NEW: "2022-01-01T00:00:00Z"}
@@ -58,14 +57,7 @@ def wheel(name: str, version: str) -> bytes:
         "dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}",
         "dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
-    files["dist-info/RECORD"] = "".join(f"{name}-{version}.{path},,\n" for path in [*files, "dist-info/RECORD"])
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, text in files.items():
-            entry = zipfile.ZipInfo(f"{name}-{version}.{path}")
-            entry.external_attr = 0o100755 << 16
-            archive.writestr(entry, text)
-    return buffer.getvalue()
+    return pack_wheel(name, version, files)
 
 
 class DatedRegistry(Registry):

@@ -53,12 +53,17 @@ def tarball(name: str, version: str) -> bytes:
 
 @functools.cache
 def wheel(name: str, version: str) -> bytes:
-    buffer = io.BytesIO()
     files = {
         f"data/scripts/{name}": program(name),
         "dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
         "dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
+    return pack_wheel(name, version, files)
+
+
+def pack_wheel(name: str, version: str, files: dict) -> bytes:
+    """Each path in `files` is what follows `NAME-VERSION.` in the wheel."""
+    buffer = io.BytesIO()
     files["dist-info/RECORD"] = "".join(f"{name}-{version}.{path},,\n" for path in [*files, "dist-info/RECORD"])
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, content in files.items():
