@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::options::ConsentFlag;
-use super::{check, credential, emit, import, reference, remote, run, state, switches, tools};
+use super::{
+    check, credential, emit, import, reference, remote, run, state, switches, tools, update,
+};
 
 /// Check, approve, prove and hand out MCP server configuration.
 #[derive(Parser)]
@@ -41,6 +43,13 @@ Examples:
   mcpermit check --as copilot-cloud - < pasted.json
   mcpermit check --policy managed-settings.json .mcp.json")]
     Check(check::CheckArgs),
+    /// Pin floating packages, and raise the pins that there are
+    #[command(after_help = "\
+Examples:
+  mcpermit update --dry-run
+  mcpermit update --floating-only
+  mcpermit update approved/ --consent > pull-request.md")]
+    Update(update::UpdateArgs),
     /// Validate descriptors and save them, off
     #[command(after_help = "\
 Examples:

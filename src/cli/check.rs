@@ -1,24 +1,21 @@
 //! `check`.
 
-use std::path::PathBuf;
-
 use clap::Args;
 
 use super::failure::{Failure, Result};
-use super::options::{PolicyArgs, file_kind};
+use super::options::{FileArgs, PolicyArgs};
 use super::output::{self, Exit};
 use crate::diagnostic::Severity;
 use crate::files::Effect;
-use crate::lint::{FileKind, Format, Report};
-use crate::ops::check::{Check, ConfigSource, Fixed, FixedFile};
+use crate::lint::{Format, Report};
+use crate::ops::check::{Check, Fixed, FixedFile};
 use crate::secrets::safe_path;
 use crate::text::counted;
 
 #[derive(Args)]
 pub struct CheckArgs {
-    /// Files, folders, or - for standard input [default: .]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    files: FileArgs,
     /// How to print the findings
     #[arg(long, default_value = "text")]
     format: Format,
@@ -39,30 +36,12 @@ pub struct CheckArgs {
     /// With --fix or --waive-existing, show what would change, and write nothing
     #[arg(long, requires = "change")]
     dry_run: bool,
-    /// Read each named file as this host's, or as this kind
-    #[arg(long = "as", value_name = "HOST", value_parser = file_kind())]
-    read_as: Option<FileKind>,
-    /// Pass over named files that are not MCP configuration, as a walk does
-    #[arg(long, conflicts_with = "read_as")]
-    skip_others: bool,
-    /// Add your own host files, from your home folder
-    #[arg(long)]
-    user: bool,
-    /// Also check what .gitignore names
-    #[arg(long)]
-    no_ignore: bool,
-    /// Exclusions and waivers [default: mcpermit.toml]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Exclude and waive nothing
-    #[arg(long, conflicts_with = "config")]
-    no_config: bool,
     #[command(flatten)]
     policy: PolicyArgs,
 }
 
 pub fn check(args: CheckArgs) -> Result<Exit> {
-    if (args.fix || args.waive_existing.is_some()) && args.paths.iter().any(|path| path == "-") {
+    if (args.fix || args.waive_existing.is_some()) && args.files.has_standard_input() {
         return Err(Failure::new(
             "standard input can be neither fixed nor waived; name the file",
         ));
@@ -73,18 +52,9 @@ pub fn check(args: CheckArgs) -> Result<Exit> {
         Effect::Apply
     };
     let check = Check {
-        paths: args.paths,
-        read_as: args.read_as,
-        skip_others: args.skip_others,
-        user_files: args.user,
-        no_ignore: args.no_ignore,
-        config: if args.no_config {
-            ConfigSource::None
-        } else {
-            args.config.map_or(ConfigSource::Nearby, ConfigSource::File)
-        },
         policies: args.policy.files,
         dialect: args.policy.dialect,
+        ..args.files.into_check()
     };
     // In the other formats, standard output holds only the report.
     let tell = if args.format == Format::Text {

@@ -8,7 +8,9 @@ use clap::{CommandFactory, Parser};
 use super::args::{self, Cli, Command};
 use super::failure::Result;
 use super::output::{self, Exit};
-use super::{check, credential, emit, import, reference, remote, run, state, switches, tools};
+use super::{
+    check, credential, emit, import, reference, remote, run, state, switches, tools, update,
+};
 use crate::profile::Catalogue;
 use crate::secrets::{MASK, mask_secrets};
 use crate::settings::Store;
@@ -54,6 +56,7 @@ fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<
     };
     match command {
         Command::Check(args) => check::check(args),
+        Command::Update(args) => update::update(args),
         Command::Import(args) => import::import(&store()?, &args),
         Command::Migrate(args) => import::migrate(store()?, &args),
         Command::List(args) => state::list(&args.policy.apply(store()?), args.format),

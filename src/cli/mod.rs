@@ -15,6 +15,7 @@ mod run;
 mod state;
 mod switches;
 mod tools;
+mod update;
 
 pub use dispatch::run_command_line;
 #[cfg(feature = "test-seams")]

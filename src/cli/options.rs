@@ -9,8 +9,10 @@ use clap::{Args, ValueEnum};
 use crate::files::Effect;
 use crate::hosts::{self, Host};
 use crate::lint::FileKind;
+use crate::ops::check::{Check, ConfigSource};
 use crate::policy::{Dialect, Enforcement};
 use crate::probe::ProbeOptions;
+use crate::remote::retry::RetryPolicy;
 use crate::settings::{Consent, Store};
 
 #[derive(Args, Clone, Copy)]
@@ -111,6 +113,73 @@ impl StartArgs {
         ProbeOptions {
             timeout: self.timeout,
             server_log: self.server_log.clone(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct RetryArgs {
+    /// The deadline for each request to a registry
+    #[arg(long, value_name = "SECONDS", default_value = "15", value_parser = seconds)]
+    timeout: Duration,
+    /// How often to repeat a request that timed out or met a server error
+    #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=10))]
+    retries: u8,
+}
+
+impl RetryArgs {
+    pub fn policy(&self) -> RetryPolicy {
+        RetryPolicy {
+            timeout: self.timeout,
+            retries: self.retries,
+        }
+    }
+}
+
+/// Which files a command takes, for `check` and the commands that take the same ones.
+#[derive(Args)]
+pub struct FileArgs {
+    /// Files or folders [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Read each named file as this host's, or as this kind
+    #[arg(long = "as", value_name = "HOST", value_parser = file_kind())]
+    read_as: Option<FileKind>,
+    /// Pass over named files that are not MCP configuration, as a walk does
+    #[arg(long, conflicts_with = "read_as")]
+    skip_others: bool,
+    /// Add your own host files, from your home folder
+    #[arg(long)]
+    user: bool,
+    /// Also take what .gitignore names
+    #[arg(long)]
+    no_ignore: bool,
+    /// Exclusions and waivers [default: mcpermit.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Exclude and waive nothing
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+impl FileArgs {
+    pub fn has_standard_input(&self) -> bool {
+        self.paths.iter().any(|path| path == "-")
+    }
+
+    pub fn into_check(self) -> Check {
+        Check {
+            paths: self.paths,
+            read_as: self.read_as,
+            skip_others: self.skip_others,
+            user_files: self.user,
+            no_ignore: self.no_ignore,
+            config: if self.no_config {
+                ConfigSource::None
+            } else {
+                self.config.map_or(ConfigSource::Nearby, ConfigSource::File)
+            },
+            ..Check::default()
         }
     }
 }

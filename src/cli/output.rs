@@ -2,7 +2,9 @@
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
+use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
 use super::failure::Failure;
@@ -89,6 +91,17 @@ pub fn table<const N: usize>(rows: &[[String; N]]) {
                 .trim_end(),
         );
     }
+}
+
+/// A count of what is done, which is drawn only on a terminal.
+pub fn progress(activity: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {msg}: {pos} of {len} done, {elapsed}")
+        .expect("the template is well formed");
+    let progress = ProgressBar::new(0).with_style(style).with_message(activity);
+    if !progress.is_hidden() {
+        progress.enable_steady_tick(Duration::from_millis(100));
+    }
+    progress
 }
 
 pub fn colour(stream: &impl IsTerminal) -> Colour {

@@ -1,39 +1,20 @@
 //! `draft` and `registry check`.
 
 use std::path::Path;
-use std::time::Duration;
 
 use clap::Args;
 
 use super::failure::{Failure, Result, refuse_folder};
-use super::options::{file_kind, seconds};
+use super::options::{RetryArgs, file_kind};
 use super::output::{self, Exit};
 use crate::diagnostic::Diagnostic;
 use crate::document;
 use crate::lint::FileKind;
 use crate::mcp::block_on;
 use crate::ops::draft::DraftRequest;
-use crate::remote::registry::{Registry, RegistryError, RetryPolicy};
+use crate::remote::registry::{Registry, RegistryError};
+use crate::remote::retry::RetryPolicy;
 use crate::secrets::safe_name;
-
-#[derive(Args)]
-struct RetryArgs {
-    /// The deadline for each request to a registry
-    #[arg(long, value_name = "SECONDS", default_value = "15", value_parser = seconds)]
-    timeout: Duration,
-    /// How often to repeat a request that timed out or met a server error
-    #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=10))]
-    retries: u8,
-}
-
-impl RetryArgs {
-    fn policy(&self) -> RetryPolicy {
-        RetryPolicy {
-            timeout: self.timeout,
-            retries: self.retries,
-        }
-    }
-}
 
 #[derive(Args)]
 pub struct DraftArgs {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
+
 use serde_json::json;
 
 use super::failure::{Failure, Result, describe_error, flag_for};
@@ -80,13 +80,8 @@ fn select(store: impl FnOnce() -> Result<Store>, args: &TestArgs) -> Result<Serv
 }
 
 fn probe(map: &ServerMap, options: &ProbeOptions) -> Result<ProbeReport> {
-    // The bar draws only on a terminal.
-    let style = ProgressStyle::with_template("{spinner} probing: {pos} of {len} done, {elapsed}")
-        .expect("the template is well formed");
-    let progress = ProgressBar::new(map.servers().len() as u64).with_style(style);
-    if !progress.is_hidden() {
-        progress.enable_steady_tick(Duration::from_millis(100));
-    }
+    let progress = output::progress("probing");
+    progress.set_length(map.servers().len() as u64);
     let report = mcp::block_on(async {
         Runtime::default()
             .probe(map, options, mcp::interruption(), |_| progress.inc(1))

@@ -105,25 +105,29 @@ pub fn pin(args: &PinArgs) -> Result<Exit> {
 }
 
 fn pin_one(file: &DescriptorFile, answer: Answer, effect: Effect) -> Result<()> {
-    let Some(pinned) = pin::pin(file, &answer?, effect)? else {
+    let Some(pinned) = pin::pin(file, &answer?)? else {
         print_change(&file.path, "", None);
         return Ok(());
     };
-    print_change(&file.path, &pinned.diff, Some(effect));
+    print_change(&file.path, &pinned.save(file, effect)?, Some(effect));
     for (tool, change) in &pinned.tools {
-        let what = match change {
-            PinChange::Added => "pinned".to_owned(),
-            PinChange::Changed(members) => format!(
-                "changed its {}",
-                members
-                    .iter()
-                    .map(|name| safe_name(name))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-            PinChange::Removed => "no longer pinned".to_owned(),
-        };
-        output::line(&format!("  {}: {what}", safe_name(tool)));
+        output::line(&format!(
+            "  {}: {}",
+            safe_name(tool),
+            describe_change(change, str::to_owned)
+        ));
     }
     Ok(())
+}
+
+/// `mark` sets off the names that the server chose.
+pub fn describe_change(change: &PinChange, mark: fn(&str) -> String) -> String {
+    match change {
+        PinChange::Added => "pinned".to_owned(),
+        PinChange::Changed(members) => {
+            let members: Vec<String> = members.iter().map(|name| mark(&safe_name(name))).collect();
+            format!("changed its {}", members.join(", "))
+        }
+        PinChange::Removed => "no longer pinned".to_owned(),
+    }
 }

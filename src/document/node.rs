@@ -109,6 +109,13 @@ impl Node {
             .rfind(|member| member.key.value == key)
     }
 
+    /// For a descriptor, whose keys are read in any letter case.
+    pub fn member_in_any_case(&self, key: &str) -> Option<&Member> {
+        self.members()
+            .iter()
+            .find(|member| member.key.eq_ignore_ascii_case(key))
+    }
+
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.member(key).map(|member| &member.node)
     }
@@ -201,6 +208,28 @@ impl Node {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
         visit(self);
         self.children().for_each(|child| child.walk(visit));
+    }
+
+    /// Replaces each key and scalar, in this node or below it, for whose span `new_text` has an answer.
+    pub fn replace_strings(&mut self, new_text: &impl Fn(Span) -> Option<String>) {
+        match &mut self.value {
+            Value::Array(items) => items
+                .iter_mut()
+                .for_each(|item| item.replace_strings(new_text)),
+            Value::Object(members) => {
+                for member in members {
+                    if let Some(key) = new_text(member.key.span) {
+                        member.key.value = key;
+                    }
+                    member.node.replace_strings(new_text);
+                }
+            }
+            scalar => {
+                if let Some(text) = new_text(self.span) {
+                    *scalar = Value::String(text);
+                }
+            }
+        }
     }
 
     /// Each key, in this node or below it, that its object has set before.

@@ -19,5 +19,5 @@ pub use links::folders_along_links;
 pub use lock::Lock;
 pub use platform::is_world_writable;
 pub use private::{create_private_folder, create_temporary_folder, private_file};
-pub use replace::{Access, Effect, Replacement};
+pub use replace::{Access, Effect, Replacement, save_edited};
 pub use start_folder::prepare_start_folder;

@@ -9,7 +9,7 @@ use tempfile::{NamedTempFile, TempPath};
 use super::links::real_path;
 use super::platform;
 use super::private::private_file;
-use crate::document;
+use crate::document::{self, Document};
 use crate::error::{Error, Result};
 
 /// Whether an operation writes, or only says what it would write.
@@ -113,6 +113,18 @@ impl Replacement<'_> {
         }
         Ok(false)
     }
+}
+
+/// Saves the edited form of a file that is under version control, and so needs no backup.
+pub fn save_edited(path: &Path, old: &Document, new: &Document) -> Result<()> {
+    let replacement = Replacement {
+        path,
+        old: Some(&old.to_bytes()),
+        new: &new.to_bytes(),
+        access: Access::Unchanged,
+        keeps_backup: false,
+    };
+    replacement.apply().map(drop)
 }
 
 /// A rename would get past a file's own mode, and the superuser past a folder's.

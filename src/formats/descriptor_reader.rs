@@ -170,11 +170,7 @@ fn has_essentials(
 }
 
 pub fn is_descriptor(root: &Node) -> bool {
-    let has_in_any_case = |key: &str| {
-        root.members()
-            .iter()
-            .any(|member| member.key.eq_ignore_ascii_case(key))
-    };
+    let has_in_any_case = |key: &str| root.member_in_any_case(key).is_some();
     root.str_at("$schema")
         .is_some_and(|schema| schema.ends_with("descriptor.schema.json"))
         || has_essentials(|key| root.get(key).is_some(), has_in_any_case)

@@ -229,10 +229,7 @@ fn image(reader: &mut Reader, spec: &Text) {
     }
     let (tagged, digest) = last_part.split_once('@').unwrap_or((last_part, ""));
     let (name, tag) = tagged.split_once(':').unwrap_or((tagged, ""));
-    let is_digest = |text: &str| {
-        text.strip_prefix("sha256:")
-            .is_some_and(|hex| is_hex(hex, 64))
-    };
+
     let is_version = tag
         .trim_start_matches('v')
         .starts_with(|c: char| c.is_ascii_digit());
@@ -249,4 +246,9 @@ fn image(reader: &mut Reader, spec: &Text) {
         Source::Image,
         pin,
     );
+}
+
+pub fn is_digest(text: &str) -> bool {
+    text.strip_prefix("sha256:")
+        .is_some_and(|hex| is_hex(hex, 64))
 }

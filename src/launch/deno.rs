@@ -102,7 +102,11 @@ fn module(reader: &mut Reader, spec: &Text) {
         reader.fetch(
             spec,
             &format!("{scheme}:{name}"),
-            Source::Npm,
+            if scheme == "npm" {
+                Source::Npm
+            } else {
+                Source::Jsr
+            },
             Pin::fixed_if(is_exact(version)),
         );
     } else {

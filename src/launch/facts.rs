@@ -44,9 +44,11 @@ pub struct Fetch {
     pub guessed_in: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Source {
     Npm,
+    Jsr,
     PyPi,
     NuGet,
     Go,
@@ -55,7 +57,7 @@ pub enum Source {
     Image,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pin {
     /// One version, a full commit or a digest.
     Fixed,

@@ -74,7 +74,7 @@ pub fn split_version(spec: &str) -> (&str, &str) {
 }
 
 /// What `npm:name@version` or `alias@npm:name@version` stands for.
-fn without_alias(spec: &str) -> &str {
+pub fn without_alias(spec: &str) -> &str {
     let target = spec
         .strip_prefix("npm:")
         .or(split_version(spec).1.strip_prefix("npm:"));
@@ -87,7 +87,7 @@ pub fn is_exact(version: &str) -> bool {
 }
 
 /// `name` or `@scope/name`, without anything that a shell would expand.
-fn is_package_name(name: &str) -> bool {
+pub fn is_package_name(name: &str) -> bool {
     let is_part = |part: &str| {
         !part.is_empty()
             && part

@@ -66,7 +66,7 @@ pub fn split_list(list: &str) -> Vec<&str> {
 }
 
 /// Parts the name and its extras from the version or the address.
-fn split_name(spec: &str) -> (&str, &str) {
+pub fn split_name(spec: &str) -> (&str, &str) {
     let mut in_extras = false;
     for (at, character) in spec.char_indices() {
         match character {
@@ -111,7 +111,7 @@ pub fn requirement(reader: &mut Reader, spec: &Text) {
         Some(path) if is_local(path) => return,
         Some(target) if target.contains("://") => return address(reader, spec, target),
         Some(version) => version.parse::<Version>().is_ok(),
-        None => has_exact_bound(constraint),
+        None => exact_bound(constraint).is_some(),
     };
     reader.fetch(
         spec,
@@ -121,16 +121,22 @@ pub fn requirement(reader: &mut Reader, spec: &Text) {
     );
 }
 
-fn has_exact_bound(constraint: &str) -> bool {
-    let Ok(bounds) = constraint
-        .trim_matches(['(', ')', ' '])
-        .parse::<VersionSpecifiers>()
-    else {
-        return false;
-    };
-    bounds
+/// The version of a bound such as `==1.2`, if `constraint` has one.
+pub fn exact_bound(constraint: &str) -> Option<String> {
+    let bounds: VersionSpecifiers = constraint.trim_matches(['(', ')', ' ']).parse().ok()?;
+    let exact = bounds
         .iter()
-        .any(|bound| matches!(bound.operator(), Operator::Equal | Operator::ExactEqual))
+        .find(|bound| matches!(bound.operator(), Operator::Equal | Operator::ExactEqual))?;
+    Some(exact.version().to_string())
+}
+
+/// The one spelling of a name that indexes use.
+pub fn normalised(name: &str) -> String {
+    let parts: Vec<&str> = name
+        .split(['-', '_', '.'])
+        .filter(|part| !part.is_empty())
+        .collect();
+    parts.join("-").to_ascii_lowercase()
 }
 
 /// A Git repository, or an archive. A wheel's name has its version, and a `#sha256=` fragment its content.

@@ -139,11 +139,7 @@ impl<'a> Place<'a> {
 
     /// In any letter case, because a descriptor's keys are read so.
     fn sibling(&self, key: &str) -> Option<(&'a str, &'a Node)> {
-        let member = self
-            .parent
-            .members()
-            .iter()
-            .find(|member| member.key.eq_ignore_ascii_case(key))?;
+        let member = self.parent.member_in_any_case(key)?;
         Some((&member.key, &member.node))
     }
 

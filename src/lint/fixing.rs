@@ -24,7 +24,7 @@ impl Linter {
 
     /// Tries all fixes at once. If that would add a finding, it tries each rule's fixes alone.
     fn fix_once(&self, file: &LintedFile) -> Option<(Document, LintedFile)> {
-        let fixable = file.fixable.as_ref()?;
+        let document = file.document.as_ref()?;
         let mut by_rule: BTreeMap<&str, Vec<&[Edit]>> = BTreeMap::new();
         // A finding that was waived is no longer among the diagnostics, and so stays as it is.
         for diagnostic in &file.diagnostics {
@@ -32,7 +32,7 @@ impl Linter {
                 by_rule
                     .entry(diagnostic.rule)
                     .or_default()
-                    .push(&fixable.fixes[index]);
+                    .push(&file.fixes[index]);
             }
         }
         let all: Vec<&[Edit]> = by_rule.values().flatten().copied().collect();
@@ -41,11 +41,11 @@ impl Linter {
             .chain(by_rule.into_values())
             .filter(|fixes| !fixes.is_empty())
             .find_map(|fixes| {
-                let edited = fixable.document.edited(&without_overlaps(&fixes)).ok()?;
+                let edited = document.edited(&without_overlaps(&fixes)).ok()?;
                 let linted = self.lint_parsed(
                     &file.path,
                     Document::parse(&edited.to_bytes(), edited.syntax),
-                    fixable.kind,
+                    file.kind,
                 );
                 adds_no_finding(file, &linted).then_some((edited, linted))
             })

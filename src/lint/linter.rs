@@ -23,6 +23,8 @@ pub struct Linter {
     /// How a policy file is read, unless its path shows that it is Claude Code's.
     dialect: Dialect,
     current_folder: PathBuf,
+    /// Whether every file keeps its document, for a caller that goes on to read its entries.
+    pub keeps_documents: bool,
 }
 
 pub struct LintedFile {
@@ -31,22 +33,35 @@ pub struct LintedFile {
     pub diagnostics: Vec<Diagnostic>,
     /// How many more there would be without the waivers.
     pub waived: usize,
+    /// What it was read as.
+    pub kind: Option<FileKind>,
+    /// Kept for a descriptor, and for a file with a fix.
+    pub document: Option<Document>,
     /// Present for a descriptor, to compare it with the others of its folder.
-    pub descriptor: Option<(Document, Identity)>,
-    /// Present if a finding has a fix.
-    pub fixable: Option<Fixable>,
+    pub identity: Option<Identity>,
+    /// The edits of each fix, by a diagnostic's `fix_index`.
+    pub(super) fixes: Vec<Vec<Edit>>,
     /// Whether it is a descriptor or the settings. A profile with an error is refused whatever a waiver says.
     holds_profiles: bool,
 }
 
-pub struct Fixable {
-    pub document: Document,
-    pub(super) kind: Option<FileKind>,
-    /// The edits of each fix, by a diagnostic's `fix_index`.
-    pub(super) fixes: Vec<Vec<Edit>>,
-}
-
 impl LintedFile {
+    /// What the reader for its kind sees in it, if the document was kept.
+    pub fn read_again(&self) -> Option<File<'_>> {
+        Some(File::read(
+            &self.path,
+            self.document.as_ref()?,
+            self.kind,
+            Dialect::default(),
+        ))
+    }
+
+    /// Whether it may hold servers that were not found. It needs the document to have been kept.
+    pub fn is_unread(&self) -> bool {
+        let is_unparsed = |document: &Document| document.fault.is_some() && document.root.is_none();
+        self.kind.is_none() || self.document.as_ref().is_some_and(is_unparsed)
+    }
+
     pub fn can_waive(&self, diagnostic: &Diagnostic) -> bool {
         can_waive(self.holds_profiles, diagnostic)
     }
@@ -63,6 +78,7 @@ impl Linter {
             policy,
             dialect,
             current_folder: std::env::current_dir().unwrap_or_default(),
+            keeps_documents: false,
         }
     }
 
@@ -131,12 +147,6 @@ impl Linter {
         } else {
             resolve_fixes(&document, &mut findings)
         };
-        let fixable = (!fixes.is_empty()).then(|| Fixable {
-            document: document.clone(),
-            kind: given_kind,
-            fixes,
-        });
-
         let mut diagnostics = diagnose(path, &document, findings);
         let holds_profiles = is_settings || matches!(kind, Some(FileKind(Reader::Descriptor)));
         let waived = self
@@ -144,14 +154,16 @@ impl Linter {
             .waive(&absolute, &mut diagnostics, |diagnostic| {
                 can_waive(holds_profiles, diagnostic)
             });
-        let descriptor = identity.map(|identity| (document, identity));
+        let is_needed = self.keeps_documents || identity.is_some() || !fixes.is_empty();
         LintedFile {
             path: path.to_owned(),
             summary,
             diagnostics,
             waived,
-            descriptor,
-            fixable,
+            kind: given_kind,
+            document: is_needed.then_some(document),
+            identity,
+            fixes,
             holds_profiles,
         }
     }

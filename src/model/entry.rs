@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use crate::document::{Member, Node, Span, Text};
-use crate::launch::{CommandLine, Launch};
+use crate::launch::{CommandLine, Launch, SpecChange};
 use crate::plain_values::PlainValues;
 use crate::text::Style;
 
@@ -133,20 +133,28 @@ impl<'a> Entry<'a> {
 
     /// Works out what the entry would fetch. The command, its arguments and the variables must be set first.
     pub fn read_launch(&mut self) {
-        if let Some(command) = &self.command {
-            let variables: Vec<_> = self
-                .env
-                .iter()
-                .map(|pair| (&pair.name, &pair.value))
-                .collect();
-            self.launch = CommandLine {
-                command,
-                args: &self.args,
-                variables: &variables,
-                plain: &self.plain,
-            }
-            .read();
-        }
+        self.launch = self
+            .with_command_line(|line| line.read())
+            .unwrap_or_default();
+    }
+
+    /// The strings of the entry that `changes` touch, each with its new text.
+    pub fn with_specs(&self, changes: &[SpecChange<'_>]) -> Option<Vec<(Text, String)>> {
+        self.with_command_line(|line| line.with_specs(changes))?
+    }
+
+    fn with_command_line<T>(&self, use_line: impl FnOnce(CommandLine<'_>) -> T) -> Option<T> {
+        let variables: Vec<_> = self
+            .env
+            .iter()
+            .map(|pair| (&pair.name, &pair.value))
+            .collect();
+        Some(use_line(CommandLine {
+            command: self.command.as_ref()?,
+            args: &self.args,
+            variables: &variables,
+            plain: &self.plain,
+        }))
     }
 
     pub fn is_profile(&self) -> bool {

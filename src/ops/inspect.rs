@@ -1,7 +1,8 @@
 //! `inspect`: starting descriptors' servers to hear what they say about their tools.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use crate::document::Document;
 use crate::error::Result;
 use crate::formats::ToolKeys;
 use crate::mcp;
@@ -33,6 +34,17 @@ impl Inspection {
         })
     }
 
+    /// Of one descriptor that is not saved yet, to pin its allowlisted tools.
+    pub fn for_pinning(path: &Path, document: Document) -> Result<Self> {
+        Ok(Self {
+            descriptors: Descriptors::check(
+                vec![(path.to_owned(), document)],
+                ToolKeys::AllowlistOnly,
+            )?,
+            scope: ToolScope::Allowlisted,
+        })
+    }
+
     /// Starts all servers at once. The answers are in the order of the descriptors.
     pub fn list_tools(
         &self,
@@ -40,12 +52,20 @@ impl Inspection {
         options: &ProbeOptions,
         consent: Consent,
     ) -> Result<Vec<Answer>> {
+        mcp::block_on(self.listing(enforcement, options, consent))
+    }
+
+    /// [`Inspection::list_tools`], for a caller that has several inspections to wait for.
+    pub async fn listing(
+        &self,
+        enforcement: &Enforcement,
+        options: &ProbeOptions,
+        consent: Consent,
+    ) -> Result<Vec<Answer>> {
         let map = self.descriptors.server_map(enforcement, consent)?;
-        let surveys = mcp::block_on(async {
-            Runtime::default()
-                .survey(&map, options, self.scope, mcp::interruption(), |_| {})
-                .await
-        })?;
+        let surveys = Runtime::default()
+            .survey(&map, options, self.scope, mcp::interruption(), |_| {})
+            .await?;
         let answer = |(report, listing): (ServerReport, Listing)| {
             if report.passed {
                 Ok(listing)

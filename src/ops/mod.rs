@@ -16,3 +16,5 @@ pub mod pin;
 #[cfg(feature = "cli")]
 pub mod serve;
 pub mod status;
+#[cfg(feature = "cli")]
+pub mod update;

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::diff;
-use crate::document::{Document, Edit, EditError, Node};
+use crate::document::{Document, Edit, EditError};
 use crate::error::Error;
-use crate::files::{Access, Effect, Replacement};
+use crate::files::{Effect, save_edited};
+
 use crate::formats::{PinnedTool, ToolKeys};
 use crate::mcp::tools::Listing;
 use crate::profile::{DescriptorFile, Descriptors};
@@ -26,11 +28,28 @@ pub enum PinError {
 }
 
 pub struct Pinned {
-    pub diff: String,
+    /// The descriptor with its new pins.
+    pub document: Document,
     /// Each tool whose pin changes, by its name.
     pub tools: Vec<(String, PinChange)>,
 }
 
+impl Pinned {
+    /// Replaces `file` unless it is a dry run, and returns the diff.
+    pub fn save(&self, file: &DescriptorFile, effect: Effect) -> Result<String, Error> {
+        if effect == Effect::Apply {
+            save_edited(&file.path, &file.document, &self.document)?;
+        }
+        Ok(diff::between(
+            &file.document,
+            &self.document,
+            Reveal::Launch,
+        ))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase", tag = "change", content = "members")]
 pub enum PinChange {
     Added,
     /// With the members of its definition that differ.
@@ -38,12 +57,8 @@ pub enum PinChange {
     Removed,
 }
 
-/// Writes the listed definitions of the allowlisted tools. `None` means that the file has exactly those already.
-pub fn pin(
-    file: &DescriptorFile,
-    listing: &Listing,
-    effect: Effect,
-) -> Result<Option<Pinned>, PinError> {
+/// The file with the listed definitions of the allowlisted tools. `None` means that the file has exactly those already.
+pub fn pin(file: &DescriptorFile, listing: &Listing) -> Result<Option<Pinned>, PinError> {
     let listed = file
         .profile
         .tools()
@@ -53,8 +68,8 @@ pub fn pin(
         .filter_map(|tool| serde_json::from_str::<Value>(tool.definition.get()).ok())
         .collect();
 
-    let mut members = file.document.root.iter().flat_map(Node::members);
-    let old_pins = members.find(|member| member.key.eq_ignore_ascii_case("PinnedTools"));
+    let root = file.document.root.as_ref();
+    let old_pins = root.and_then(|root| root.member_in_any_case("PinnedTools"));
     let old = old_pins
         .map(|member| member.node.to_json())
         .unwrap_or_default();
@@ -68,18 +83,8 @@ pub fn pin(
         .edited(&[Edit::set(&[key], pins.clone())])
         .map_err(|error| PinError::Edit(file.path.clone(), error))?;
     confirm_pins(&file.path, &edited.text, pins)?;
-    if effect == Effect::Apply {
-        let replacement = Replacement {
-            path: &file.path,
-            old: Some(&file.document.to_bytes()),
-            new: &edited.to_bytes(),
-            access: Access::Unchanged,
-            keeps_backup: false,
-        };
-        replacement.apply()?;
-    }
     Ok(Some(Pinned {
-        diff: diff::between(&file.document, &edited, Reveal::Launch),
+        document: edited,
         tools,
     }))
 }

@@ -3,10 +3,9 @@
 use reqwest::redirect::Policy;
 use url::Url;
 
-use crate::document::MAX_BYTES;
 use crate::model::is_loopback;
 
-const MAX_REDIRECTS: usize = 5;
+pub const MAX_REDIRECTS: usize = 5;
 
 /// Which redirects a client follows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +18,11 @@ pub enum Redirects {
 
 /// A client for requests to the origin of `url`.
 pub fn client(url: &Url, redirects: Redirects) -> reqwest::Result<reqwest::Client> {
+    builder(url, redirects).build()
+}
+
+/// [`client`], for a caller that sets more.
+pub fn builder(url: &Url, redirects: Redirects) -> reqwest::ClientBuilder {
     let origin = url.origin();
     let policy = Policy::custom(move |attempt| {
         let is_safe =
@@ -35,6 +39,8 @@ pub fn client(url: &Url, redirects: Redirects) -> reqwest::Result<reqwest::Clien
     let mut builder = reqwest::Client::builder()
         .redirect(policy)
         .referer(false)
+        // Compression would hold a stream's events back.
+        .no_gzip()
         .user_agent(concat!("mcpermit/", env!("CARGO_PKG_VERSION")));
     if is_loopback(url) {
         builder = builder.no_proxy();
@@ -43,7 +49,7 @@ pub fn client(url: &Url, redirects: Redirects) -> reqwest::Result<reqwest::Clien
         // Loading the system's certificates takes longer than a whole local probe.
         builder = builder.tls_certs_only([]);
     }
-    builder.build()
+    builder
 }
 
 /// Why a response has no usable body.
@@ -52,11 +58,14 @@ pub enum BodyError {
     Broken,
 }
 
-/// The whole body, which may be no larger than a document.
-pub async fn read_body(mut response: reqwest::Response) -> Result<Vec<u8>, BodyError> {
+/// The whole body, which may have up to `limit` bytes.
+pub async fn read_body(
+    mut response: reqwest::Response,
+    limit: usize,
+) -> Result<Vec<u8>, BodyError> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|_| BodyError::Broken)? {
-        if body.len() + chunk.len() > MAX_BYTES {
+        if body.len() + chunk.len() > limit {
             return Err(BodyError::TooLarge);
         }
         body.extend_from_slice(&chunk);

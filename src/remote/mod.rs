@@ -2,4 +2,8 @@
 
 pub mod http;
 #[cfg(feature = "cli")]
+pub mod packages;
+#[cfg(feature = "cli")]
 pub mod registry;
+#[cfg(feature = "cli")]
+pub mod retry;

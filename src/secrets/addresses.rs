@@ -117,12 +117,14 @@ fn schemeless_login(text: &str) -> Option<Secret> {
     {
         return None;
     }
-    // `npm:tool@1.2.3` and `user:ada@example.com` have this form too, but neither a port nor such a password.
+    // `npm:tool@1.2.3` and `user:ada@example.com` have this form too, but no port, no path below a domain, and
+    // no such password.
     let is_version = host
         .trim_start_matches('v')
         .starts_with(|c: char| c.is_ascii_digit())
         && host.matches('.').count() < 3;
-    if port.parse::<u16>().is_err() && (is_version || !looks_like_password(secret)) {
+    let has_path = host.contains('.') && after.contains('/');
+    if port.parse::<u16>().is_err() && (is_version || !(has_path || looks_like_password(secret))) {
         return None;
     }
     let secret_start = start + user.len() + 1;

@@ -9,7 +9,7 @@ use super::randomness::random_runs;
 use super::scan::{in_prose, in_text};
 use super::secret::Confidence;
 use super::tree::in_node;
-use crate::document::{Node, Span, Value};
+use crate::document::{Node, Span};
 use crate::plain_values::PlainValues;
 use crate::text::{printable, shortened};
 
@@ -59,29 +59,8 @@ pub fn mask_tree(root: &Node, plain: &PlainValues) -> Node {
         }
     }
     let mut copy = root.clone();
-    replace_strings(&mut copy, &masked);
+    copy.replace_strings(&|span| masked.get(&span).cloned());
     copy
-}
-
-fn replace_strings(node: &mut Node, replacements: &HashMap<Span, String>) {
-    match &mut node.value {
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| replace_strings(item, replacements)),
-        Value::Object(members) => {
-            for member in members {
-                if let Some(key) = replacements.get(&member.key.span) {
-                    key.clone_into(&mut member.key.value);
-                }
-                replace_strings(&mut member.node, replacements);
-            }
-        }
-        scalar => {
-            if let Some(text) = replacements.get(&node.span) {
-                *scalar = Value::String(text.clone());
-            }
-        }
-    }
 }
 
 /// Where `text` first looks random, apart from a commit or a digest. Nothing names it as a credential, yet it may be one.

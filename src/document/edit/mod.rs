@@ -12,7 +12,9 @@ mod tests;
 
 pub use change::{Edit, EditError};
 
-use super::node::Node;
+use std::collections::HashMap;
+
+use super::node::{Node, Span, Text, Value};
 use super::parse::{Document, Syntax};
 use change::Changes;
 use splice::Splices;
@@ -25,6 +27,34 @@ impl Document {
         let longer = Self::parse(&self.encoding.encode(&splices.finish()?), self.syntax);
         if longer.fault.is_none() {
             Ok(longer)
+        } else {
+            Err(EditError::UnsupportedLayout)
+        }
+    }
+
+    /// This document with other text in some of its strings. Nothing else has to be understood for that, so it also
+    /// works in a file with repeated keys, or of which there is only a guess.
+    pub fn with_strings(&self, strings: &[(Text, String)]) -> Result<Self, EditError> {
+        // A YAML alias puts one piece of text in several places.
+        let by_span: HashMap<Span, &(Text, String)> = strings
+            .iter()
+            .map(|string| (string.0.span, string))
+            .collect();
+        let mut expected = self.root.clone().ok_or(EditError::NotUnderstood)?;
+        expected.replace_strings(&|span| Some(by_span.get(&span)?.1.clone()));
+        let mut splices = Splices::new(self);
+        for (old, new) in by_span.values() {
+            let node = Node {
+                value: Value::String(old.value.clone()),
+                span: old.span,
+            };
+            flow::edit(&mut splices, &node, &Changes::Set(&new.as_str().into()))?;
+        }
+        let reread = |text: &str| Self::parse(&self.encoding.encode(text), self.syntax);
+        let edited = reread(&splices.finish()?);
+        let is_as_sound = edited.fault.is_none() || reread(&self.text).fault.is_some();
+        if is_as_sound && edited.root.as_ref().map(Node::to_json) == Some(expected.to_json()) {
+            Ok(edited)
         } else {
             Err(EditError::UnsupportedLayout)
         }

@@ -13,6 +13,13 @@ use crate::text::{Style, shortened};
 
 pub static FILES: &[&Host] = &[&HOST];
 
+impl Host {
+    /// A record describes its own publisher's release, and its launches are put together from parts.
+    pub fn is_registry(&self) -> bool {
+        self.id == HOST.id
+    }
+}
+
 static HOST: Host = Host {
     id: "registry",
     conventions: Conventions {

@@ -74,7 +74,7 @@ fn check_presence(entry: &Entry<'_>, context: &mut Context<'_>) {
         context.error(
             entry.name.span,
             "frozen dependencies are required, and `DependenciesAsOf` is missing",
-            "add it, with a time soon after the package's release",
+            "`mcpermit update` adds it",
         );
     }
 }

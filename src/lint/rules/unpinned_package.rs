@@ -27,7 +27,7 @@ fn check_launch(entry: &Entry<'_>, context: &mut Context<'_>) {
         let name = mask_suspects(&fetch.name);
         let (lacks, help) = match fetch.source {
             Source::Image => continue,
-            Source::Npm | Source::NuGet => (
+            Source::Npm | Source::Jsr | Source::NuGet => (
                 "one version",
                 format!("write `{name}@X.Y.Z`, with the version that you reviewed"),
             ),

@@ -54,7 +54,7 @@ impl HttpExchange {
         if status.is_success() && is_event_stream(&response) {
             return self.follow_stream(response).await;
         }
-        let body = http::read_body(response).await?;
+        let body = http::read_body(response, MAX_BYTES).await?;
         if status.is_success() {
             return match self.report_messages(&body).await? {
                 ExchangeState::Answered => Ok(()),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::run::Check;
 use crate::diff;
 use crate::error::Error;
-use crate::files::{Access, Effect, Replacement};
+use crate::files::{Effect, save_edited};
 use crate::lint::Report;
 use crate::secrets::Reveal;
 
@@ -37,23 +37,16 @@ impl Check {
         let mut gathered = self.gather();
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         for file in &mut gathered.files {
-            let (Some(fixable), Some((new, linted))) = (&file.fixable, gathered.linter.fixed(file))
+            let (Some(old), Some((new, linted))) = (&file.document, gathered.linter.fixed(file))
             else {
                 continue;
             };
             let fixed = FixedFile {
                 path: file.path.clone(),
-                diff: diff::between(&fixable.document, &new, Reveal::Launch),
+                diff: diff::between(old, &new, Reveal::Launch),
             };
             if effect == Effect::Apply {
-                let replacement = Replacement {
-                    path: &file.path,
-                    old: Some(&fixable.document.to_bytes()),
-                    new: &new.to_bytes(),
-                    access: Access::Unchanged,
-                    keeps_backup: false,
-                };
-                if let Err(error) = replacement.apply() {
+                if let Err(error) = save_edited(&file.path, old, &new) {
                     errors.push(error);
                     continue;
                 }

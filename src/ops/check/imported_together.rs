@@ -12,7 +12,7 @@ pub fn add_what_import_reads(walked: &mut Vec<LintedFile>, folder: &Path, linter
     let absolute = |file: &LintedFile| linter.absolute(&file.path);
     let known: HashSet<PathBuf> = walked
         .iter()
-        .filter(|file| file.descriptor.is_some())
+        .filter(|file| file.identity.is_some())
         .map(absolute)
         .collect();
     // A repository that has only hosts' files is not searched a second time.
@@ -58,7 +58,7 @@ pub fn compare_descriptors(files: &mut [LintedFile], walked_folders: &[PathBuf],
         .collect();
     let mut groups: BTreeMap<Option<PathBuf>, Vec<&mut LintedFile>> = BTreeMap::new();
     let mut real_paths = HashSet::new();
-    for file in files.iter_mut().filter(|file| file.descriptor.is_some()) {
+    for file in files.iter_mut().filter(|file| file.identity.is_some()) {
         let path = linter.absolute(&file.path);
         // A link to a descriptor is not a second one.
         if real_paths.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
@@ -76,17 +76,16 @@ pub fn compare_descriptors(files: &mut [LintedFile], walked_folders: &[PathBuf],
 fn compare_group(files: &mut [&mut LintedFile]) {
     let identities: Vec<_> = files
         .iter()
-        .filter_map(|file| file.descriptor.as_ref())
-        .map(|(_, identity)| identity)
+        .filter_map(|file| file.identity.as_ref())
         .collect();
     for (index, findings) in lint::check_together(&identities) {
         let LintedFile {
             path,
             diagnostics,
-            descriptor,
+            document,
             ..
         } = &mut *files[index];
-        if let Some((document, _)) = descriptor {
+        if let Some(document) = document {
             diagnostics.extend(diagnose(path, document, findings));
         }
     }

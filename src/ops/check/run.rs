@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use super::imported_together::{add_what_import_reads, compare_descriptors};
 use super::sift::{Sifted, is_candidate, sift};
 use super::walk::{Found, WORTH_THREADS, Walker};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::{self, Document, Syntax};
+use crate::error::{Error, Result};
 use crate::formats::CONFIG_FILE;
 use crate::hosts;
 use crate::lint::{
@@ -57,8 +58,30 @@ impl Check {
         self.gather().finish()
     }
 
+    /// Every file with its document, in the order of their paths, for a command that takes what a check would.
+    ///
+    /// A broken configuration or a folder without any file is an error, which ends in `otherwise`.
+    pub(crate) fn read_files(&self, otherwise: &str) -> Result<Vec<LintedFile>> {
+        let mut report = Report::default();
+        let mut linter = self.linter(&mut report.findings);
+        linter.keeps_documents = true;
+        let Gathered {
+            mut files, report, ..
+        } = self.gather_with(linter, report);
+        if report.has(Severity::Error) {
+            return Err(Error::invalid(otherwise, report.findings));
+        }
+        files.sort_by(|left, right| left.path.cmp(&right.path));
+        Ok(files)
+    }
+
     /// Finds and lints every file.
     pub(super) fn gather(&self) -> Gathered {
+        let mut report = Report::default();
+        self.gather_with(self.linter(&mut report.findings), report)
+    }
+
+    fn gather_with(&self, linter: Linter, mut report: Report) -> Gathered {
         let current_folder = [PathBuf::from(".")];
         let paths = if self.paths.is_empty() {
             &current_folder[..]
@@ -66,9 +89,6 @@ impl Check {
             &self.paths
         };
         let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
-        let mut report = Report::default();
-        let linter = self.linter(&mut report.findings);
-
         let mut files = self.lint_named_files(&named, &linter);
         if self.user_files {
             for (path, host) in hosts::user_files() {

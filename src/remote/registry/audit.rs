@@ -8,10 +8,11 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tokio::time::Instant;
 
-use super::client::{Registry, RetryPolicy};
+use super::client::Registry;
 use super::cors;
 use super::error::RegistryError;
 use super::routes::{self, SERVERS};
+use crate::remote::retry::RetryPolicy;
 use crate::text::counted;
 
 const MAX_PAGES: usize = 1_000;

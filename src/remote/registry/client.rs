@@ -8,17 +8,9 @@ use serde_json::Value;
 
 use super::error::RegistryError;
 use super::{base_url, routes};
+use crate::document::MAX_BYTES;
 use crate::remote::http::{self, BodyError, Redirects};
-
-/// Each retry waits this much longer than the one before it.
-const BACKOFF_STEP: Duration = Duration::from_millis(200);
-
-/// How long each request may take, and how often it is repeated.
-#[derive(Clone, Copy, Debug)]
-pub struct RetryPolicy {
-    pub timeout: Duration,
-    pub retries: u8,
-}
+use crate::remote::retry::RetryPolicy;
 
 /// A client for the registry at one base URL.
 pub struct Registry {
@@ -65,24 +57,9 @@ impl Registry {
         method: Method,
         path: &str,
     ) -> Result<RegistryResponse, RegistryError> {
-        let mut retries = 0;
-        loop {
-            let attempt = self.fetch_once(method.clone(), path);
-            let outcome = tokio::time::timeout(self.timeout(), attempt)
-                .await
-                .unwrap_or(Err(RegistryError::TimedOut));
-            let may_be_temporary = matches!(
-                outcome,
-                Err(RegistryError::TimedOut
-                    | RegistryError::Unreachable
-                    | RegistryError::Status(429 | 500..))
-            );
-            if !may_be_temporary || retries >= self.retry_policy.retries {
-                return outcome;
-            }
-            retries += 1;
-            tokio::time::sleep(BACKOFF_STEP * retries.into()).await;
-        }
+        self.retry_policy
+            .run(|| self.fetch_once(method.clone(), path))
+            .await
     }
 
     async fn fetch_once(
@@ -115,7 +92,7 @@ impl Registry {
             status => return Err(RegistryError::Status(status)),
         }
         let headers = response.headers().clone();
-        match http::read_body(response).await {
+        match http::read_body(response, MAX_BYTES).await {
             Ok(body) => Ok(RegistryResponse { headers, body }),
             Err(BodyError::TooLarge) => Err(RegistryError::TooLarge),
             Err(BodyError::Broken) => Err(RegistryError::Unreachable),

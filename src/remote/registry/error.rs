@@ -2,6 +2,7 @@
 
 use super::base_url::BaseUrlError;
 use crate::document::MAX_BYTES;
+use crate::remote::retry::RequestError;
 
 /// Why a registry gave nothing usable. Its own words are never repeated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,4 +27,15 @@ pub enum RegistryError {
     Shape,
     #[error("it answered with another server or version than was asked for")]
     OtherRecord,
+}
+
+impl RequestError for RegistryError {
+    const TIMED_OUT: Self = Self::TimedOut;
+
+    fn may_be_temporary(&self) -> bool {
+        matches!(
+            self,
+            Self::TimedOut | Self::Unreachable | Self::Status(429 | 500..)
+        )
+    }
 }

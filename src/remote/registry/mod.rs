@@ -7,5 +7,5 @@ mod cors;
 mod error;
 mod routes;
 
-pub use client::{Registry, RetryPolicy};
+pub use client::Registry;
 pub use error::RegistryError;

@@ -1,0 +1,179 @@
+//! What a fetch names, however it is spelled, and how to write it with another version.
+
+use super::facts::{Fetch, Pin, Source};
+use super::{npm_spec, python_spec};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Package {
+    pub source: Source,
+    pub pin: Pin,
+    /// As its registry knows it. An image's has its registry, and a repository's is an address without a login.
+    pub name: String,
+    /// The version, range, Git reference or digest. It is empty if none is written.
+    pub version: String,
+    /// An image's tag.
+    pub tag: Option<String>,
+    /// What stands before and after an exact version.
+    around: (String, String),
+}
+
+impl Package {
+    /// The specifier with `version` in the place of what it selects now.
+    pub fn pinned_to(&self, version: &str) -> String {
+        format!("{}{version}{}", self.around.0, self.around.1)
+    }
+
+    /// The tag and the version as one text, for people.
+    pub fn selector(&self) -> String {
+        match (&self.tag, self.version.as_str()) {
+            (Some(tag), "") => tag.clone(),
+            (Some(tag), digest) => format!("{tag}@{digest}"),
+            (None, version) => version.to_owned(),
+        }
+    }
+}
+
+impl Fetch {
+    pub fn package(&self) -> Package {
+        match self.source {
+            Source::Npm | Source::Jsr => self.npm_package(),
+            Source::PyPi => self.python_package(),
+            Source::Git => self.repository(),
+            Source::Image => self.image(),
+            Source::NuGet | Source::Go => {
+                let version = self.spec.split_once('@').unwrap_or_default().1;
+                self.parts(&self.name, version, format!("{}@", self.name), "")
+            }
+            Source::Download => {
+                let fragment = self.spec.split_once('#').unwrap_or_default().1;
+                let address = without_login(&self.name);
+                self.parts(&address, fragment, format!("{}#", self.name), "")
+            }
+        }
+    }
+
+    fn parts(&self, name: &str, version: &str, before: String, after: &str) -> Package {
+        Package {
+            source: self.source,
+            pin: self.pin,
+            name: name.to_owned(),
+            version: version.to_owned(),
+            tag: None,
+            around: (before, after.to_owned()),
+        }
+    }
+
+    /// `[alias@npm:]name[@version]`, which deno may follow with a path inside the package.
+    fn npm_package(&self) -> Package {
+        let target = npm_spec::without_alias(&self.spec);
+        let target = target.trim_start_matches("jsr:").trim_start_matches('/');
+        let scope_length = match target.find('/') {
+            Some(slash) if target.starts_with('@') => slash + 1,
+            _ => 0,
+        };
+        let rest = split_before(&target[scope_length..], &['@', '/']).1;
+        let name = &target[..target.len() - rest.len()];
+        let before = &self.spec[..self.spec.len() - rest.len()];
+        let (version, path) = split_before(rest.strip_prefix('@').unwrap_or(rest), &['/']);
+        let version = match self.pin {
+            Pin::Fixed => version.trim_start_matches(['=', 'v']),
+            _ => version,
+        };
+        self.parts(name, version, format!("{before}@"), path)
+    }
+
+    /// `name[extras]`, then `@version` or bounds, then perhaps `; marker`.
+    fn python_package(&self) -> Package {
+        let requirement = split_before(&self.spec, &[';']).0.trim_end();
+        let marker = &self.spec[requirement.len()..];
+        let (with_extras, constraint) = python_spec::split_name(requirement.trim_start());
+        let (separator, selector) = match constraint.trim_start().strip_prefix('@') {
+            Some(version) => ("@", version.trim()),
+            None => ("==", constraint.trim_matches(['(', ')', ' '])),
+        };
+        let version = python_spec::exact_bound(selector).unwrap_or_else(|| selector.to_owned());
+        let name = python_spec::normalised(split_before(with_extras, &['[']).0);
+        self.parts(&name, &version, format!("{with_extras}{separator}"), marker)
+    }
+
+    fn repository(&self) -> Package {
+        let (repository, separator) = match self.name.strip_suffix("#COMMIT") {
+            Some(repository) => (repository, '#'),
+            None => (self.name.split("@COMMIT").next().unwrap_or_default(), '@'),
+        };
+        let (opening, rest) = self.spec.split_once(repository).unwrap_or_default();
+        let rest = rest.strip_prefix(separator).unwrap_or(rest);
+        // npm's further options follow `::`, and Python's follow one of these characters.
+        let reference = split_before(rest, &['#', '?', ';', ' ']).0;
+        let reference = reference.split("::").next().unwrap_or_default();
+        self.parts(
+            &web_address_of(repository),
+            reference,
+            format!("{opening}{repository}{separator}"),
+            &rest[reference.len()..],
+        )
+    }
+
+    fn image(&self) -> Package {
+        let rest = &self.spec[self.name.len()..];
+        let (tag, digest) = rest.split_once('@').unwrap_or((rest, ""));
+        let before = format!("{}{tag}@", self.name);
+        Package {
+            tag: tag.strip_prefix(':').map(str::to_owned),
+            ..self.parts(&full_image_name(&self.name), digest, before, "")
+        }
+    }
+}
+
+fn split_before<'a>(text: &'a str, characters: &[char]) -> (&'a str, &'a str) {
+    text.split_at(text.find(characters).unwrap_or(text.len()))
+}
+
+fn without_login(address: &str) -> String {
+    let Some((scheme, rest)) = address.split_once("://") else {
+        return address.to_owned();
+    };
+    let (authority, path) = split_before(rest, &['/']);
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    format!("{scheme}://{host}{path}")
+}
+
+/// Where a repository is on the web. Forges serve the same path over SSH and HTTPS.
+fn web_address_of(repository: &str) -> String {
+    let repository = repository.strip_prefix("git+").unwrap_or(repository);
+    let repository = without_login(repository);
+    match repository.split_once(':') {
+        None => format!("https://github.com/{repository}"),
+        Some(("github", path)) => format!("https://github.com/{path}"),
+        Some(("gitlab", path)) => format!("https://gitlab.com/{path}"),
+        Some(("bitbucket", path)) => format!("https://bitbucket.org/{path}"),
+        Some(("ssh" | "git", rest)) => {
+            let (host, path) = split_before(rest.trim_start_matches('/'), &[':', '/']);
+            // A number after the host is SSH's own port.
+            let path = path.trim_start_matches(':');
+            let path = match path.split_once('/') {
+                Some((port, path)) if port.chars().all(|c| c.is_ascii_digit()) => path,
+                _ => path,
+            };
+            format!("https://{host}/{path}")
+        }
+        Some((login, path)) => match login.strip_prefix("git@") {
+            Some(host) => format!("https://{host}/{path}"),
+            None => repository,
+        },
+    }
+}
+
+/// Docker takes the first part for a registry only if it looks like a host.
+fn full_image_name(name: &str) -> String {
+    let name = name.rsplit('@').next().unwrap_or_default();
+    let path = match name.split_once('/') {
+        Some(("docker.io" | "index.docker.io", path)) => path,
+        Some((host, _)) if host.contains(['.', ':', '$']) || host == "localhost" => {
+            return name.to_owned();
+        }
+        _ => name,
+    };
+    let library = if path.contains('/') { "" } else { "library/" };
+    format!("docker.io/{library}{path}")
+}

@@ -1,0 +1,50 @@
+//! Pinning a changed descriptor's tools again, before it is saved.
+
+use futures_util::StreamExt;
+
+use super::outcome::{Cause, Outcome, Problem, UpdatedFile};
+use crate::ops::inspect::Inspection;
+use crate::ops::pin;
+use crate::policy::Enforcement;
+use crate::probe::ProbeOptions;
+use crate::settings::Consent;
+
+/// Each start installs a package, and has its own deadline.
+const SERVERS_AT_ONCE: usize = 8;
+
+/// A descriptor whose server no longer lists its tools is taken out of the update.
+pub async fn repin_all(outcome: &mut Outcome, consent: Consent) {
+    let results: Vec<_> = futures_util::stream::iter(std::mem::take(&mut outcome.files))
+        .map(async |mut file| (repin(&mut file, consent).await, file))
+        .buffered(SERVERS_AT_ONCE)
+        .collect()
+        .await;
+    for (result, file) in results {
+        match result {
+            Ok(()) => outcome.files.push(file),
+            Err(cause) => outcome.problems.push(Problem::of_file(&file.path, cause)),
+        }
+    }
+}
+
+async fn repin(file: &mut UpdatedFile, consent: Consent) -> Result<(), Cause> {
+    if !file.has_pins {
+        return Ok(());
+    }
+    let inspection = Inspection::for_pinning(&file.path, file.new.clone()).map_err(Cause::Other)?;
+    let answers = inspection
+        .listing(&Enforcement::machine(), &ProbeOptions::default(), consent)
+        .await
+        .map_err(Cause::Other)?;
+    for (descriptor, answer) in inspection.descriptors.files.iter().zip(answers) {
+        let listing = answer.map_err(Cause::Probe)?;
+        file.tools = Some(match pin::pin(descriptor, &listing).map_err(Cause::Pin)? {
+            Some(pinned) => {
+                file.new = pinned.document;
+                pinned.tools
+            }
+            None => Vec::new(),
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! The steps of an update, in order.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::edit::{Editor, packages_to_look_up};
+use super::outcome::{Cause, Outcome, Problem};
+use super::repin::repin_all;
+use super::scope::{Scope, is_named};
+use crate::error::{Error, Result};
+use crate::files::{Effect, save_edited};
+use crate::launch::{Fetch, Package};
+use crate::lint::{Contents, File, LintedFile};
+use crate::mcp::block_on;
+use crate::ops::check::Check;
+use crate::remote::packages::Resolver;
+use crate::remote::retry::RetryPolicy;
+use crate::secrets::safe_name;
+use crate::settings::Consent;
+
+pub struct Update {
+    /// It says which files are taken.
+    pub files: Check,
+    pub scope: Scope,
+    pub min_age: SignedDuration,
+    pub retry_policy: RetryPolicy,
+    /// With it, changed descriptors' servers are started to pin their tools again.
+    pub consent: Option<Consent>,
+    pub effect: Effect,
+}
+
+impl Update {
+    /// `progress` gets the number of look-ups that are done, and of all.
+    pub fn run(&self, progress: impl Fn(usize, usize)) -> Result<Outcome> {
+        let linted = self.files.read_files("nothing was updated")?;
+        let (files, problems) = files_with_versions(&linted);
+        self.refuse_unknown_names(&files)?;
+        let entries = files.iter().flat_map(|(_, file)| file.entries());
+        let packages: Vec<Package> = entries
+            .flat_map(|entry| packages_to_look_up(entry, &self.scope))
+            .collect();
+        let cut_off = Timestamp::now() - self.min_age;
+        let resolver = Resolver::new(
+            self.retry_policy,
+            self.min_age.is_positive().then_some(cut_off),
+        );
+        let mut editor = Editor {
+            scope: &self.scope,
+            cut_off,
+            releases: block_on(resolver.resolve(packages.iter(), progress)),
+            problems,
+        };
+        let edited = files
+            .iter()
+            .filter_map(|(path, file)| editor.edit(path, file));
+        let mut outcome = Outcome {
+            files: edited.collect(),
+            problems: editor.problems,
+        };
+        if let Some(consent) = self.consent {
+            block_on(repin_all(&mut outcome, consent));
+        }
+        if self.effect == Effect::Apply {
+            save(&mut outcome);
+        }
+        outcome
+            .problems
+            .sort_by(|left, right| left.path.cmp(&right.path));
+        Ok(outcome)
+    }
+
+    /// A name with a typo would otherwise look up to date.
+    fn refuse_unknown_names(&self, files: &[(&Path, File<'_>)]) -> Result<()> {
+        for name in &self.scope.names {
+            let entries = files.iter().flat_map(|(_, file)| file.entries());
+            let mut packages = entries
+                .flat_map(|entry| &entry.launch.fetches)
+                .map(Fetch::package);
+            if !packages.any(|package| is_named(&package, name)) {
+                return Err(Error::invalid(
+                    format!(
+                        "no file has the package `{}`, so nothing was updated",
+                        safe_name(name)
+                    ),
+                    Vec::new(),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The settings change only with consent, and a registry's record only with its publisher's release.
+fn files_with_versions(linted: &[LintedFile]) -> (Vec<(&Path, File<'_>)>, Vec<Problem>) {
+    let (mut files, mut problems) = (Vec::new(), Vec::new());
+    let mut real_paths = HashSet::new();
+    for linted in linted {
+        let Some(file) = linted.read_again() else {
+            continue;
+        };
+        // A link and its target are one file.
+        if linted
+            .path
+            .canonicalize()
+            .is_ok_and(|path| !real_paths.insert(path))
+        {
+            continue;
+        }
+        match &file.contents {
+            _ if linted.is_unread() => problems.push(Problem::of_file(&linted.path, Cause::Unread)),
+            Contents::Host { reading, .. } if reading.host.is_registry() => {}
+            Contents::Host { .. } | Contents::Descriptor(_) => files.push((&*linted.path, file)),
+            _ => {}
+        }
+    }
+    (files, problems)
+}
+
+fn save(outcome: &mut Outcome) {
+    outcome
+        .files
+        .retain(|file| match save_edited(&file.path, &file.old, &file.new) {
+            Ok(()) => true,
+            Err(error) => {
+                outcome
+                    .problems
+                    .push(Problem::of_file(&file.path, Cause::Other(error)));
+                false
+            }
+        });
+}

@@ -1,0 +1,356 @@
+//! `update`: which version it chooses, and what it changes in a file.
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::package_registry::{PackageRegistry, commit, days_ago, digest};
+use crate::sandbox::{Sandbox, local, with};
+use crate::servers::example;
+
+/// A host's file with one server for each line, whose words are parted by `|`.
+pub fn host_file(lines: &[&str]) -> Value {
+    let servers = lines.iter().enumerate().map(|(index, line)| {
+        let words: Vec<&str> = line.split('|').collect();
+        (
+            format!("s{index}"),
+            json!({ "command": words[0], "args": words[1..] }),
+        )
+    });
+    json!({ "mcpServers": servers.collect::<serde_json::Map<_, _>>() })
+}
+
+#[track_caller]
+fn assert_updates(registry: &PackageRegistry, options: &str, cases: &[(&str, &str)]) {
+    let sandbox = Sandbox::new();
+    let (before, after): (Vec<&str>, Vec<&str>) = cases.iter().copied().unzip();
+    sandbox.write_json(".mcp.json", &host_file(&before));
+    registry
+        .run(&sandbox, &format!("update {options}"))
+        .passes();
+    assert_eq!(
+        sandbox.read(".mcp.json"),
+        format!("{:#}\n", host_file(&after))
+    );
+    // A range is gone once it is pinned, so a second run could raise that pin.
+    let has_range = before.iter().any(|line| line.contains("@^"));
+    let again = if has_range {
+        "--floating-only"
+    } else {
+        options
+    };
+    registry
+        .run(&sandbox, &format!("update {again}"))
+        .passes()
+        .says("Everything is up to date.");
+}
+
+#[test]
+fn a_package_gets_the_newest_stable_release_in_its_range_that_is_old_enough_and_not_withdrawn() {
+    let registry = PackageRegistry::new();
+    assert_updates(
+        &registry,
+        "",
+        &[
+            ("npx|-y|a", "npx|-y|a@2.0.0"),
+            ("npx|@s/a@latest", "npx|@s/a@2.0.0"),
+            ("npx|a@^1", "npx|a@1.2.0"),
+            ("npx|a@<1.1", "npx|a@1.0.0"),
+            ("npx|a@next", "npx|a@3.0.0-rc.1"),
+            ("npx|a@v1.0.0", "npx|a@2.0.0"),
+            ("npx|a@2.2.0", "npx|a@2.2.0"),
+            ("npx|a@9.0.0", "npx|a@9.0.0"),
+            ("npx|b@npm:a@1", "npx|b@npm:a@1.2.0"),
+            ("deno|run|npm:a/cli", "deno|run|npm:a@2.0.0/cli"),
+            ("deno|x|a", "deno|x|a@2.0.0"),
+            ("uvx|A_b", "uvx|A_b==2.0.0"),
+            ("uvx|a-b@latest", "uvx|a-b@2.0.0"),
+            ("uvx|a-b@1.0", "uvx|a-b@2.0.0"),
+            ("uvx|a-b==2.0", "uvx|a-b==2.0"),
+            (
+                "uvx|--from|a-b[x,y]>=1,<2; os_name=='posix'|a",
+                "uvx|--from|a-b[x,y]==1.2.0; os_name=='posix'|a",
+            ),
+            ("pipx|run|a-b==1.*", "pipx|run|a-b==1.2.0"),
+        ],
+    );
+    // Each of the three names was asked for once.
+    assert_eq!(registry.requests().len(), 3);
+    assert_updates(
+        &registry,
+        "--min-age 1",
+        &[("npx|a", "npx|a@2.2.0"), ("uvx|a", "uvx|a==2.2.0")],
+    );
+    assert_updates(
+        &registry,
+        "--min-age 200",
+        &[("npx|a", "npx|a@1.2.0"), ("uvx|a", "uvx|a==1.2.0")],
+    );
+    assert_updates(
+        &registry,
+        "--floating-only",
+        &[("npx|a", "npx|a@2.0.0"), ("npx|a@1.0.0", "npx|a@1.0.0")],
+    );
+    assert_updates(
+        &registry,
+        "--package A.B",
+        &[("npx|a", "npx|a"), ("uvx|a_b", "uvx|a_b==2.0.0")],
+    );
+}
+
+#[test]
+fn only_the_specifier_changes_where_its_letters_also_mean_something_else() {
+    assert_updates(
+        &PackageRegistry::new(),
+        "",
+        &[
+            ("npx|-p|a|a|a", "npx|-p|a@2.0.0|a|a"),
+            ("sh|-c|A=a npx -p a a", "sh|-c|A=a npx -p a@2.0.0 a"),
+            ("sh|-c|npx n", "sh|-c|npx n@2.0.0"),
+            ("cmd|/c|npx|--package=p|p", "cmd|/c|npx|--package=p@2.0.0|p"),
+            (
+                "uvx|--with|ab,a|a",
+                "uvx|--with|ab==2.0.0,a==2.0.0|a==2.0.0",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn an_image_keeps_its_tag_and_a_reference_gets_its_commit() {
+    let registry = PackageRegistry::new();
+    let image = format!("docker|run|-i|{}/team/a", registry.host());
+    let repository = format!("git+{}/a.git", registry.origin);
+    let cases = [
+        (image.clone(), format!("{image}@{}", digest())),
+        (format!("{image}:1.2"), format!("{image}:1.2@{}", digest())),
+        (
+            format!("{image}:1@sha256:{}", "0".repeat(64)),
+            format!("{image}:1@{}", digest()),
+        ),
+        (
+            format!("{image}@sha256:{}", "0".repeat(64)),
+            format!("{image}@sha256:{}", "0".repeat(64)),
+        ),
+        (
+            format!("npx|{repository}"),
+            format!("npx|{repository}#{}", commit('1')),
+        ),
+        (
+            format!("npx|{repository}#v1::path:a"),
+            format!("npx|{repository}#{}::path:a", commit('5')),
+        ),
+        (
+            format!("npx|{repository}#{}", commit('9')),
+            format!("npx|{repository}#{}", commit('9')),
+        ),
+        (
+            format!("uvx|--from|a @ {repository}@main#subdirectory=a|a"),
+            format!(
+                "uvx|--from|a @ {repository}@{}#subdirectory=a|a",
+                commit('1')
+            ),
+        ),
+    ];
+    let cases: Vec<_> = cases.iter().map(|(old, new)| (&**old, &**new)).collect();
+    assert_updates(&registry, "", &cases);
+}
+
+#[test]
+fn every_other_byte_stays_in_each_syntax_and_encoding() {
+    let files = [
+        (
+            ".vscode/mcp.json",
+            "\u{feff}{ // a\r\n\t\"servers\": {\"a\": {\"command\": \"npx\", \"args\": [\"a{V}\",],},},\r\n}",
+        ),
+        (
+            ".codex/config.toml",
+            "[mcp_servers.a] # a\ncommand = 'npx'\nargs = [ 'a{V}' ]\n",
+        ),
+        (
+            ".github/agents/a.md",
+            "---\nmcp-servers:\n  a:\n    command: npx\n    args: &a [a{V}]\n  b:\n    command: npx\n    args: *a\n---\nnpx a\n",
+        ),
+        (
+            "broken/.mcp.json",
+            "# Ours.\n{\"mcpServers\": {\"a\": {\"command\": \"npx\", \"args\": [\"a{V}\"]}}}",
+        ),
+        (
+            ".github/workflows/a.yml",
+            "jobs:\n  a:\n    steps:\n      - with:\n          mcp_config: |\n            {\"mcpServers\": {\"a\": {\"command\": \"npx\", \"args\": [\"a{V}\"]}}}\n",
+        ),
+    ];
+    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    for (path, text) in files {
+        sandbox.write(path, text.replace("{V}", ""));
+    }
+    sandbox.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"a": {"command": "uvx", "args": ["a\u003c2"]}}}"#,
+    );
+    registry.run(&sandbox, "update").passes();
+    for (path, text) in files {
+        assert_eq!(sandbox.read(path), text.replace("{V}", "@2.0.0"));
+    }
+    assert!(sandbox.read(".mcp.json").contains(r#"["a==1.2.0"]"#));
+}
+
+#[test]
+fn what_cannot_be_resolved_is_left_with_its_cause_and_the_rest_is_updated() {
+    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let repository = format!("git+{}/a", registry.origin);
+    let lines = [
+        "npx|a@^7",
+        "npx|a@nightly",
+        "npx|a@${V}",
+        "go|run|example.com/a@latest",
+        "npx|git+http://example.com/a",
+        &format!("npx|{repository}#both"),
+        &format!("npx|{repository}#gone"),
+        "npx|a",
+    ];
+    sandbox.write_json(".mcp.json", &host_file(&lines));
+    sandbox.write(".cursor/mcp.json", "{\"mcpServers\": [[");
+    let before = sandbox.read(".mcp.json");
+    let planned = registry.run(&sandbox, "update --dry-run").fails();
+    assert_eq!(sandbox.read(".mcp.json"), before);
+    insta::assert_snapshot!(planned.all().replace(registry.host(), "HOST"));
+
+    let report = registry
+        .run(&sandbox, "update --format json")
+        .fails()
+        .json();
+    assert_eq!(
+        sandbox.read(".mcp.json"),
+        before.replace("\"a\"", "\"a@2.0.0\"")
+    );
+    assert_eq!(report["unresolved"].as_array().unwrap().len(), 8);
+    assert_eq!(
+        report["files"][0]["packages"],
+        json!([{ "server": "s7", "source": "npm", "name": "a", "from": "", "to": "2.0.0", "hasOwnRegistry": false }])
+    );
+    registry
+        .run(&sandbox, "update --package typo")
+        .fails()
+        .says("no file has the package `typo`");
+}
+
+#[test]
+fn the_settings_and_excluded_files_are_never_changed() {
+    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    sandbox.approve(&local("notes"));
+    sandbox.write("mcpermit.toml", "exclude = [\"notes.json\"]");
+    let before = (sandbox.root_files(), sandbox.read("notes.json"));
+    registry
+        .run(&sandbox, "update . root/mcp-servers.json")
+        .passes()
+        .says("up to date");
+    assert_eq!((sandbox.root_files(), sandbox.read("notes.json")), before);
+    sandbox.write("mcpermit.toml", "exclude = \"notes.json");
+    registry
+        .run(&sandbox, "update")
+        .fails()
+        .says("nothing was updated");
+}
+
+#[test]
+fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
+    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    // The date's age in days after an update, and whether that changed the file.
+    let age_after = |spec: &str, date: Option<i64>, options: &str| {
+        let mut descriptor = with(local("a"), json!({ "Args": [spec] }));
+        if let Some(days) = date {
+            descriptor["dependenciesAsOf"] = days_ago(days).to_string().into();
+        }
+        sandbox.write_json("a.json", &descriptor);
+        let line = format!("update a.json {options}");
+        registry.run(&sandbox, &line).passes();
+        registry.run(&sandbox, &line).passes().says("up to date");
+        sandbox.ok("check a.json --strict");
+        let updated: Value =
+            serde_json::from_str(&sandbox.read("a.json").replace("\"dep", "\"Dep")).unwrap();
+        let date: Timestamp = updated["DependenciesAsOf"].as_str()?.parse().unwrap();
+        Some((Timestamp::now().duration_since(date).as_hours() + 1) / 24)
+    };
+    assert_eq!(age_after("a", None, ""), Some(7));
+    assert_eq!(age_after("a@2.0.0", None, ""), Some(7));
+    assert_eq!(age_after("a@1.0.0", Some(350), "--min-age 30"), Some(30));
+    assert_eq!(age_after("a@2.0.0", Some(90), ""), Some(90));
+    assert_eq!(age_after("a@2.0.0", Some(90), "--dependencies"), Some(7));
+    assert_eq!(
+        age_after("a@1.0.0", Some(90), "--dependencies --floating-only"),
+        Some(7)
+    );
+    assert!(sandbox.read("a.json").contains("a@1.0.0"));
+    assert_eq!(age_after("a@1.0.0", None, "--floating-only"), None);
+
+    // The registry makes its times anew for each request, so this one is run only once.
+    sandbox.write_json("a.json", &with(local("a"), json!({ "Args": ["a@2.2.0"] })));
+    let report = registry
+        .run(&sandbox, "update a.json --format json")
+        .passes()
+        .json();
+    let date: Timestamp = report["files"][0]["dependenciesAsOf"]
+        .as_str()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert!(date.duration_since(days_ago(2)).abs().as_mins() < 5);
+
+    sandbox.write_json(
+        "a.json",
+        &with(local("a"), json!({ "Command": "bunx", "Args": ["a"] })),
+    );
+    registry
+        .run(&sandbox, "update a.json")
+        .passes()
+        .says("2.0.0")
+        .never_says("frozen");
+}
+
+#[test]
+fn with_consent_a_changed_descriptor_is_pinned_again_or_else_left_as_it_is() {
+    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    // This npx starts the scripted server, with the behaviour that a file named for the version gives.
+    let npx = sandbox.write(
+        "bin/npx",
+        format!(
+            "#!/bin/sh\nexec {} $(cat {}/$1)\n",
+            example("scripted-server").display(),
+            sandbox.path("bin").display()
+        ),
+    );
+    crate::sandbox::set_mode(&npx, 0o755);
+    let patch = sandbox.write_json(
+        "bin/patch",
+        &json!({ "description": "Now it also writes." }),
+    );
+    sandbox.write("bin/a@1.0.0", "");
+    sandbox.write("bin/a@2.0.0", "exit");
+    sandbox.write_json(
+        "a.json",
+        &with(
+            local("a"),
+            json!({ "Command": npx, "Args": ["a@1.0.0"], "Tools": ["read"] }),
+        ),
+    );
+    sandbox.ok("pin a.json --consent");
+    let pinned = sandbox.read("a.json");
+
+    registry
+        .run(&sandbox, "update a.json --dry-run")
+        .passes()
+        .says("run `mcpermit pin a.json --consent`");
+    registry
+        .run(&sandbox, "update a.json --consent")
+        .fails()
+        .says("a.json was left as it is: `a` failed");
+    assert_eq!(sandbox.read("a.json"), pinned);
+
+    sandbox.write("bin/a@2.0.0", format!("patch={}", patch.display()));
+    registry
+        .run(&sandbox, "update a.json --consent")
+        .passes()
+        .says("- `a`: `a` from `1.0.0` to `2.0.0`\n")
+        .says("- tool `read`: changed its `description`\n");
+    sandbox.ok("test --from a.json --consent");
+}
