@@ -1,7 +1,7 @@
 //! Why an operation did not happen.
 //!
 //! A message names the cause, in words that fit any program that uses the library. The command line adds the
-//! command or flag to try next, in `cli/advice.rs`.
+//! command or flag to try next, in `cli/failure.rs`.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -110,6 +110,9 @@ pub enum Refusal {
     /// No profile has this ID.
     #[error("there is no profile `{0}`")]
     Unknown(String),
+    /// No descriptor among those that were given has this ID.
+    #[error("no descriptor there has the ID `{0}`")]
+    NotInFolder(String),
     /// A tool's name was given in place of this profile's ID.
     #[error("`{0}` is a tool, not a profile; it belongs to `{1}`")]
     IsTool(String, ProfileId),
@@ -171,10 +174,28 @@ pub enum Misfit {
     UnusableHome,
     #[error("would start from a path with a $ in it, which the runtime expands")]
     DollarInPath,
-    #[error("names a folder of this machine, which the cloud agent does not have")]
+    #[error("names a folder of this machine, which other machines do not have")]
     LocalFolder,
     #[error("has a * in its address, which a policy would read as a wildcard")]
     WildcardInAddress,
+    #[error("is not the profile that this entry is locked to")]
+    OtherDigest,
+    #[error("is admitted by policy only through the gateway")]
+    PolicyNeedsGateway,
+    #[error("is admitted by policy only with another program as its gateway")]
+    OtherGatewayCommand,
+    #[error("needs a workspace, and none was given")]
+    NoWorkspace,
+    #[error("needs a workspace, and the one that was given is not a folder")]
+    NoSuchWorkspace,
+    #[error("needs a project's folder as its workspace, and not the home folder or a drive's root")]
+    WorkspaceTooWide,
+    #[error(
+        "cannot be given this workspace, because its launch would misread a character of the path"
+    )]
+    WorkspaceMisread,
+    #[error("has frozen dependencies, which need a cache of each user's own")]
+    FrozenNeedsGateway,
 }
 
 impl From<Refusal> for Error {

@@ -6,7 +6,8 @@ use clap::{Parser, Subcommand};
 
 use super::options::ConsentFlag;
 use super::{
-    check, credential, emit, import, reference, remote, run, state, switches, tools, update,
+    check, credential, emit, import, inventory, policy, reference, remote, run, state, switches,
+    sync, tools, update,
 };
 
 /// Check, approve, prove and hand out MCP server configuration.
@@ -56,6 +57,19 @@ Examples:
   mcpermit import notes.json --consent
   mcpermit import approved/ --prune --dry-run")]
     Import(import::ImportArgs),
+    /// Import a folder, and write its gateway entries into every installed host
+    #[command(after_help = "\
+Examples:
+  mcpermit sync approved/                               show the plan
+  mcpermit sync approved/ --consent --enable --prune
+  mcpermit sync approved/ --prune --check")]
+    Sync(sync::SyncArgs),
+    /// List each package, program and endpoint, with the files that use it
+    #[command(after_help = "\
+Examples:
+  mcpermit inventory --approved approved/
+  mcpermit inventory --user --format cyclonedx > mcp.cdx.json")]
+    Inventory(inventory::InventoryArgs),
     /// Bring settings to schema 2, and say what becomes of each profile
     #[command(after_help = "\
 Examples:
@@ -168,7 +182,7 @@ pub enum PolicyCommand {
     #[command(
         after_help = "Example:\n  mcpermit policy generate approved/ --gateway-command mcpermit > managed-settings.json"
     )]
-    Generate(emit::GenerateArgs),
+    Generate(policy::GenerateArgs),
 }
 
 #[derive(Subcommand)]

@@ -3,13 +3,14 @@
 use clap::Args;
 
 use super::failure::{Failure, Result};
-use super::options::{FileArgs, PolicyArgs};
+use super::options::{ApprovedFlag, FileArgs, PolicyArgs};
 use super::output::{self, Exit};
 use crate::diagnostic::Severity;
 use crate::files::Effect;
 use crate::lint::{Format, Report};
 use crate::ops::check::{Check, Fixed, FixedFile};
 use crate::secrets::safe_path;
+use crate::settings::Store;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -37,10 +38,12 @@ pub struct CheckArgs {
     #[arg(long, requires = "change")]
     dry_run: bool,
     #[command(flatten)]
+    approved: ApprovedFlag,
+    #[command(flatten)]
     policy: PolicyArgs,
 }
 
-pub fn check(args: CheckArgs) -> Result<Exit> {
+pub fn check(store: impl FnOnce() -> Result<Store>, args: CheckArgs) -> Result<Exit> {
     if (args.fix || args.waive_existing.is_some()) && args.files.has_standard_input() {
         return Err(Failure::new(
             "standard input can be neither fixed nor waived; name the file",
@@ -54,7 +57,8 @@ pub fn check(args: CheckArgs) -> Result<Exit> {
     let check = Check {
         policies: args.policy.files,
         dialect: args.policy.dialect,
-        ..args.files.into_check()
+        approved: args.approved.folder,
+        ..args.files.into_check_with(store)?
     };
     // In the other formats, standard output holds only the report.
     let tell = if args.format == Format::Text {

@@ -9,8 +9,10 @@ use super::args::{self, Cli, Command};
 use super::failure::Result;
 use super::output::{self, Exit};
 use super::{
-    check, credential, emit, import, reference, remote, run, state, switches, tools, update,
+    check, credential, emit, import, inventory, policy, reference, remote, run, state, switches,
+    sync, tools, update,
 };
+use crate::model::ROOT_VARIABLE;
 use crate::profile::Catalogue;
 use crate::secrets::{MASK, mask_secrets};
 use crate::settings::Store;
@@ -46,7 +48,7 @@ pub fn run_with_catalogue(catalogue: fn() -> Catalogue) -> ExitCode {
 
 fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<Exit> {
     let store = || -> Result<Store> {
-        let from_variable = std::env::var_os("MCPERMIT_ROOT").filter(|root| !root.is_empty());
+        let from_variable = std::env::var_os(ROOT_VARIABLE).filter(|root| !root.is_empty());
         let mut store = Store::new(match root.clone().or(from_variable.map(Into::into)) {
             Some(root) => root,
             None => Store::default_root()?,
@@ -55,7 +57,9 @@ fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<
         Ok(store)
     };
     match command {
-        Command::Check(args) => check::check(args),
+        Command::Check(args) => check::check(store, args),
+        Command::Sync(args) => sync::sync(store()?, &args),
+        Command::Inventory(args) => inventory::inventory(store, args),
         Command::Update(args) => update::update(args),
         Command::Import(args) => import::import(&store()?, &args),
         Command::Migrate(args) => import::migrate(store()?, &args),
@@ -76,7 +80,7 @@ fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<
         Command::Inspect(args) => tools::inspect(&args),
         Command::Pin(args) => tools::pin(&args),
         Command::Serve(args) => run::serve(store()?, &args),
-        Command::Policy(args::PolicyCommand::Generate(args)) => emit::generate(store()?, &args),
+        Command::Policy(args::PolicyCommand::Generate(args)) => policy::generate(store()?, &args),
         Command::Registry(args::RegistryCommand::Check(args)) => Ok(remote::check_registry(&args)),
         Command::Explain(args) => reference::explain(&args),
         Command::Schema { name } => Ok(reference::schema(name)),

@@ -1,21 +1,22 @@
-//! `emit` and `policy generate`.
+//! `emit`.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::failure::{Failure, Result, describe_refusal, refuse_folder};
-use super::options::{DryRunFlag, PolicyArgs, writable_host};
+use super::import::read_descriptors;
+use super::options::{DryRunFlag, GatewayArgs, PolicyArgs, WorkspaceFlag, writable_host};
 use super::output::{self, Exit};
 use crate::document;
-use crate::emit::{Conflicts, DEFAULT_SYSTEM_MESSAGE, GatewayCommand, Leftovers, Merge, ServerMap};
-use crate::error::{Error, Refusal, all_or_none};
+use crate::emit::{
+    BARE_NAME, Conflicts, DEFAULT_SYSTEM_MESSAGE, GatewayCommand, Leftovers, Merge, ServerMap,
+};
+use crate::error::{Error, Refusal};
 use crate::files::Effect;
 use crate::hosts::{Host, Machine};
-use crate::ops::emit::{self, Route};
-use crate::ops::generate;
-use crate::profile::Descriptors;
-use crate::secrets::{safe_name, safe_path};
+use crate::ops::emit::{self, Audience, Route};
+use crate::secrets::safe_path;
 use crate::settings::Store;
 
 #[derive(Args)]
@@ -29,9 +30,21 @@ pub struct EmitArgs {
     /// Write each server's own launch, which `mcpermit off` cannot reach
     #[arg(long, requires = "target", conflicts_with = "gateway")]
     direct: bool,
-    /// How the host starts mcpermit [default: this executable's path]
-    #[arg(long, value_name = "COMMAND")]
-    gateway_command: Option<String>,
+    /// Write a team's file from this folder of descriptors, whatever your own switches are
+    #[arg(
+        long,
+        value_name = "DIR",
+        requires = "target",
+        conflicts_with = "named"
+    )]
+    from: Option<PathBuf>,
+    /// Only these of its descriptors
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "from")]
+    only: Vec<String>,
+    #[command(flatten)]
+    entry: GatewayArgs,
+    #[command(flatten)]
+    workspace: WorkspaceFlag,
     /// The text that replaces the SDK's system message
     #[arg(long, value_name = "FILE", conflicts_with = "target")]
     system_message: Option<PathBuf>,
@@ -51,7 +64,24 @@ pub struct EmitArgs {
 }
 
 pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
-    let store = args.policy.apply(store);
+    let store = args.workspace.apply(args.policy.apply(store));
+    if let (Some(folder), Some(host)) = (&args.from, args.target) {
+        let mut descriptors = read_descriptors(std::slice::from_ref(folder))?;
+        if !args.only.is_empty() {
+            descriptors.keep_only(&args.only)?;
+        }
+        let gateway = args
+            .entry
+            .command_or(&store, Some(BARE_NAME))?
+            .with_default_root();
+        emit_for_host(
+            &descriptors.map_to_write(&store.enforcement)?,
+            host,
+            &gateway,
+            args,
+        )?;
+        return Ok(Exit::Success);
+    }
     let (map, exit) = match available_map(&store) {
         // Whoever reads the output without its status still gets a session with everything closed.
         Err(error) if args.write.is_none() => (ServerMap::default(), output::fail(&error)),
@@ -59,16 +89,9 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
     };
     match args.target {
         None => print_for_sdk(&map, &store, args)?,
-        Some(host) => emit_for_host(&map, host, &store, args)?,
+        Some(host) => emit_for_host(&map, host, &args.entry.command(&store)?, args)?,
     }
     Ok(exit)
-}
-
-fn gateway_command(store: &Store, program: Option<&str>) -> Result<GatewayCommand, Error> {
-    match program {
-        Some(program) => GatewayCommand::new(store, program),
-        None => GatewayCommand::of_this_executable(store),
-    }
 }
 
 fn print_for_sdk(map: &ServerMap, store: &Store, args: &EmitArgs) -> Result<()> {
@@ -81,7 +104,7 @@ fn print_for_sdk(map: &ServerMap, store: &Store, args: &EmitArgs) -> Result<()> 
     } else {
         Route::Direct
     };
-    let gateway = || gateway_command(store, args.gateway_command.as_deref());
+    let gateway = || args.entry.command(store);
     output::json(&emit::for_sdk(map, route, gateway, &message)?);
     Ok(())
 }
@@ -89,7 +112,7 @@ fn print_for_sdk(map: &ServerMap, store: &Store, args: &EmitArgs) -> Result<()> 
 fn emit_for_host(
     map: &ServerMap,
     host: &'static Host,
-    store: &Store,
+    gateway: &GatewayCommand,
     args: &EmitArgs,
 ) -> Result<()> {
     let is_cloud = host.machine() == Machine::Cloud;
@@ -98,13 +121,20 @@ fn emit_for_host(
             "GitHub's machines have no gateway; leave out --gateway",
         ));
     }
-    let gateway = gateway_command(store, args.gateway_command.as_deref())?;
+    // A bare name for mcpermit is how a file is made for others too.
+    let is_shared = args.from.is_some()
+        || (!args.direct && args.entry.gateway_command.as_deref() == Some(BARE_NAME));
+    let audience = if is_shared {
+        Audience::Team
+    } else {
+        Audience::ThisUser
+    };
     let route = if args.direct || is_cloud {
         Route::Direct
     } else {
         Route::Gateway
     };
-    let entries = emit::for_host(map, host, route, &gateway)?;
+    let entries = emit::for_host(map, host, route, audience, gateway)?;
     if route == Route::Direct {
         output::note(
             "warning: the host starts these servers itself, so `mcpermit off` and `disable` will not reach them",
@@ -125,14 +155,14 @@ fn emit_for_host(
     let merge = Merge {
         host,
         entries: &entries,
-        gateway: &gateway,
+        gateway,
         conflicts: if args.replace {
             Conflicts::Replace
         } else {
             Conflicts::Refuse
         },
         leftovers: if args.prune {
-            Leftovers::Prune
+            Leftovers::PruneExcept(&[])
         } else {
             Leftovers::Keep
         },
@@ -166,7 +196,7 @@ pub fn print_change(path: &Path, diff: &str, effect: Option<Effect>) {
     });
 }
 
-/// A profile that policy withholds fails the command; the others are still emitted.
+/// A profile that policy withholds, or that does not fit the workspace, fails the command; the others are still emitted.
 fn available_map(store: &Store) -> Result<(ServerMap, Exit)> {
     let selection = store.select_available()?;
     for refusal in selection.withheld() {
@@ -176,7 +206,7 @@ fn available_map(store: &Store) -> Result<(ServerMap, Exit)> {
         !selection
             .withheld()
             .iter()
-            .any(|refusal| matches!(refusal, Refusal::Policy(..))),
+            .any(|refusal| matches!(refusal, Refusal::Policy(..) | Refusal::Unfit(..))),
     );
     let map = ServerMap::new(selection)?;
     if map.servers().is_empty() {
@@ -196,37 +226,4 @@ fn read_text(path: &Path) -> Result<String> {
             safe_path(path)
         ))),
     }
-}
-
-#[derive(Args)]
-pub struct GenerateArgs {
-    /// Descriptors, or folders of them
-    #[arg(value_name = "DESCRIPTOR", required_unless_present = "built_in")]
-    paths: Vec<PathBuf>,
-    /// Admit this built-in profile too; repeatable
-    #[arg(long, value_name = "ID")]
-    built_in: Vec<String>,
-    /// How hosts start mcpermit, as given to `emit` [default: this executable's path]
-    #[arg(long, value_name = "COMMAND")]
-    gateway_command: Option<String>,
-    #[command(flatten)]
-    policy: PolicyArgs,
-}
-
-pub fn generate(store: Store, args: &GenerateArgs) -> Result<Exit> {
-    let store = args.policy.apply(store);
-    let descriptors = Descriptors::read(&args.paths)?;
-    output::diagnostics(descriptors.warnings());
-    let built_in = args.built_in.iter().map(|id| {
-        store
-            .catalogue
-            .find(id)
-            .ok_or_else(|| Refusal::Unknown(safe_name(id)))
-    });
-    let profiles = descriptors.profiles().chain(all_or_none(built_in)?);
-    output::json(&generate::allowlist(
-        profiles,
-        &gateway_command(&store, args.gateway_command.as_deref())?,
-    )?);
-    Ok(Exit::Success)
 }

@@ -9,6 +9,7 @@ use crate::emit::{Conflict, LeftAlone, MergeError};
 use crate::error::{Error, Misfit, Refusal};
 use crate::mcp::fault::Reason;
 use crate::mcp::tools::ToolState;
+use crate::model::WORKSPACE_VARIABLE;
 use crate::ops::check::WaiveError;
 use crate::ops::draft::DraftError;
 use crate::ops::pin::PinError;
@@ -84,7 +85,22 @@ pub fn describe_refusal(refusal: &Refusal) -> String {
         Refusal::Unfit(_, Misfit::NoStartFolder) => {
             Some("`mcpermit on --consent` makes it".to_owned())
         }
-        Refusal::Unfit(_, Misfit::AllowlistNeedsGateway) => Some("leave out --direct".to_owned()),
+        Refusal::Unfit(
+            _,
+            Misfit::AllowlistNeedsGateway | Misfit::PolicyNeedsGateway | Misfit::FrozenNeedsGateway,
+        ) => Some("leave out --direct".to_owned()),
+        Refusal::Unfit(
+            _,
+            Misfit::NoWorkspace | Misfit::NoSuchWorkspace | Misfit::WorkspaceTooWide,
+        ) => Some(format!(
+            "name the project with --workspace DIR, or with {WORKSPACE_VARIABLE} in the host's entry"
+        )),
+        Refusal::Unfit(_, Misfit::OtherDigest) => {
+            Some("`mcpermit sync` brings the profile and its entries up to date".to_owned())
+        }
+        Refusal::Unfit(_, Misfit::OtherGatewayCommand) => {
+            Some("give --gateway-command the program that the policy names".to_owned())
+        }
         _ => None,
     };
     join(refusal, advice.as_deref())
@@ -120,6 +136,19 @@ impl From<Refusal> for Failure {
     }
 }
 
+pub fn describe_conflict(conflict: &Conflict) -> String {
+    join(conflict, Some(advice_for(conflict)))
+}
+
+fn advice_for(conflict: &Conflict) -> &'static str {
+    match conflict {
+        Conflict::OtherEntry(_) => "--replace replaces it, after a backup",
+        Conflict::AddedArguments(_) => {
+            "give the same --policy or --locked, or drop them with --replace, after a backup"
+        }
+    }
+}
+
 impl From<MergeError> for Failure {
     fn from(error: MergeError) -> Self {
         let advice = match error {
@@ -128,12 +157,7 @@ impl From<MergeError> for Failure {
                 LeftAlone::FrontMatter => {
                     Some("leave out --write, and redirect the output to make an agent profile")
                 }
-                LeftAlone::Conflict(Conflict::OtherEntry(_)) => {
-                    Some("--replace replaces it, after a backup")
-                }
-                LeftAlone::Conflict(Conflict::AddedArguments(_)) => {
-                    Some("give `emit` the same ones, or drop them with --replace, after a backup")
-                }
+                LeftAlone::Conflict(conflict) => Some(advice_for(conflict)),
                 _ => None,
             },
         };

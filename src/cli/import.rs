@@ -9,11 +9,12 @@ use super::failure::{Result, refuse_folder};
 use super::options::{ConsentFlag, DryRunFlag, Output};
 use super::output::{self, Exit, disclose};
 use crate::files::Effect;
+use crate::model::ProfileId;
 use crate::ops::import::{Imported, Others};
 use crate::ops::migrate::MigrationOutcome;
 use crate::profile::Descriptors;
 use crate::secrets::safe_path;
-use crate::settings::{Outcome, Store};
+use crate::settings::{Outcome, Store, Switch};
 use crate::text::variant_name;
 
 #[derive(Args)]
@@ -30,8 +31,9 @@ pub struct ImportArgs {
     dry_run: DryRunFlag,
 }
 
-pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
-    let descriptors = Descriptors::read(&args.paths)?;
+/// Reads descriptors, and says what was passed over.
+pub fn read_descriptors(paths: &[PathBuf]) -> Result<Descriptors> {
+    let descriptors = Descriptors::read(paths)?;
     output::diagnostics(descriptors.warnings());
     for path in descriptors.passed_over() {
         output::note(&format!(
@@ -39,6 +41,43 @@ pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
             safe_path(path)
         ));
     }
+    Ok(descriptors)
+}
+
+/// `switch` is where the profile's switch was put, if it was.
+pub fn describe_import(
+    id: &ProfileId,
+    change: &Imported,
+    switch: Option<Switch>,
+    effect: Effect,
+) -> String {
+    let tense = |done, planned| {
+        if effect == Effect::Apply {
+            done
+        } else {
+            planned
+        }
+    };
+    let position = if switch == Some(Switch::On) {
+        "on"
+    } else {
+        "off"
+    };
+    match change {
+        Imported::Added => format!("{} {id}, {position}.", tense("Imported", "Would import")),
+        Imported::Unchanged if switch.is_none() => format!("{id} is unchanged."),
+        Imported::Unchanged => format!("{} {id} {position}.", tense("Turned", "Would turn")),
+        Imported::Replaced { .. } => format!(
+            "{} {id}, and {} it {position}.",
+            tense("Replaced", "Would replace"),
+            tense("turned", "turn")
+        ),
+        Imported::Pruned => format!("{} {id}.", tense("Removed", "Would remove")),
+    }
+}
+
+pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
+    let descriptors = read_descriptors(&args.paths)?;
     let is_dry_run = args.dry_run.effect() == Effect::DryRun;
     let consent = if is_dry_run {
         None
@@ -51,21 +90,10 @@ pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
         Others::Keep
     };
     let saved = store.import(&descriptors, others, consent)?;
-    let tense = |done, planned| if consent.is_some() { done } else { planned };
+    let effect = consent.map_or(Effect::DryRun, |_| Effect::Apply);
     let mut profiles = descriptors.profiles();
     for (id, change) in &saved.value {
-        output::line(&match change {
-            Imported::Added => format!("{} {id}, off.", tense("Imported", "Would import")),
-            Imported::Unchanged => format!("{id} is unchanged."),
-            Imported::Replaced { .. } => {
-                format!(
-                    "{} {id}, and {} it off.",
-                    tense("Replaced", "Would replace"),
-                    tense("turned", "turn")
-                )
-            }
-            Imported::Pruned => format!("{} {id}.", tense("Removed", "Would remove")),
-        });
+        output::line(&describe_import(id, change, None, effect));
         match (change, profiles.next()) {
             (Imported::Replaced { diff }, _) => output::print(diff),
             (Imported::Added, Some(profile)) => disclose(profile),

@@ -7,13 +7,16 @@ mod dispatch;
 mod emit;
 mod failure;
 mod import;
+mod inventory;
 mod options;
 mod output;
+mod policy;
 mod reference;
 mod remote;
 mod run;
 mod state;
 mod switches;
+mod sync;
 mod tools;
 mod update;
 

@@ -6,9 +6,13 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
+use super::failure::Failure;
+use crate::emit::{GatewayCommand, Locking};
+use crate::error::Error;
 use crate::files::Effect;
-use crate::hosts::{self, Host};
+use crate::hosts::{self, Host, Machine};
 use crate::lint::FileKind;
+use crate::model::WORKSPACE_VARIABLE;
 use crate::ops::check::{Check, ConfigSource};
 use crate::policy::{Dialect, Enforcement};
 use crate::probe::ProbeOptions;
@@ -90,8 +94,46 @@ pub fn file_kind() -> impl TypedValueParser<Value = FileKind> {
 }
 
 pub fn writable_host() -> impl TypedValueParser<Value = &'static Host> {
-    PossibleValuesParser::new(hosts::writable().map(|host| host.id))
+    one_of(hosts::writable())
+}
+
+/// A host that runs on this machine.
+pub fn user_host() -> impl TypedValueParser<Value = &'static Host> {
+    one_of(hosts::writable().filter(|host| host.machine() == Machine::Local))
+}
+
+fn one_of(
+    hosts: impl Iterator<Item = &'static Host>,
+) -> impl TypedValueParser<Value = &'static Host> {
+    PossibleValuesParser::new(hosts.map(|host| host.id))
         .try_map(|id| hosts::by_id(&id).ok_or("there is no such host"))
+}
+
+#[derive(Args)]
+pub struct WorkspaceFlag {
+    /// The project's folder, for profiles that have {workspace}
+    #[arg(long = "workspace", value_name = "DIR")]
+    pub named: Option<PathBuf>,
+}
+
+impl WorkspaceFlag {
+    /// For a command that starts servers now.
+    pub fn or_current(&self) -> PathBuf {
+        let from_variable =
+            std::env::var_os(WORKSPACE_VARIABLE).filter(|folder| !folder.is_empty());
+        self.named
+            .clone()
+            .or(from_variable.map(PathBuf::from))
+            .unwrap_or_else(|| ".".into())
+    }
+
+    /// For a command that writes entries, which may be used from any folder later.
+    pub fn apply(&self, store: Store) -> Store {
+        match &self.named {
+            Some(folder) => store.with_workspace(folder),
+            None => store,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -102,6 +144,8 @@ pub struct StartArgs {
     /// Save the standard error of custom stdio servers here
     #[arg(long, value_name = "DIR")]
     server_log: Option<PathBuf>,
+    #[command(flatten)]
+    pub workspace: WorkspaceFlag,
     #[command(flatten)]
     pub consent: ConsentFlag,
     #[command(flatten)]
@@ -167,6 +211,17 @@ impl FileArgs {
         self.paths.iter().any(|path| path == "-")
     }
 
+    /// With `--user`, entries are also compared with the saved profiles.
+    pub fn into_check_with(
+        self,
+        store: impl FnOnce() -> Result<Store, Failure>,
+    ) -> Result<Check, Failure> {
+        Ok(Check {
+            store: self.user.then(store).transpose()?,
+            ..self.into_check()
+        })
+    }
+
     pub fn into_check(self) -> Check {
         Check {
             paths: self.paths,
@@ -181,5 +236,49 @@ impl FileArgs {
             },
             ..Check::default()
         }
+    }
+}
+
+#[derive(Args)]
+pub struct ApprovedFlag {
+    /// The folder of descriptors that every server must be among [default: `approved` in mcpermit.toml]
+    #[arg(long = "approved", value_name = "DIR")]
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct GatewayArgs {
+    /// How hosts start mcpermit [default: this executable's path]
+    #[arg(long, value_name = "COMMAND")]
+    pub gateway_command: Option<String>,
+    /// Lock each gateway entry to its profile's digest, even if no policy needs that
+    #[arg(long)]
+    locked: bool,
+}
+
+impl GatewayArgs {
+    pub fn command(&self, store: &Store) -> Result<GatewayCommand, Error> {
+        self.command_or(store, None)
+    }
+
+    /// `default` is the program if none was given, in the place of this executable.
+    pub fn command_or(
+        &self,
+        store: &Store,
+        default: Option<&str>,
+    ) -> Result<GatewayCommand, Error> {
+        let locking = if self.locked {
+            Locking::Always
+        } else {
+            Locking::WhenPolicyNeedsIt
+        };
+        Ok(gateway_command(store, self.gateway_command.as_deref().or(default))?.locking(locking))
+    }
+}
+
+pub fn gateway_command(store: &Store, program: Option<&str>) -> Result<GatewayCommand, Error> {
+    match program {
+        Some(program) => GatewayCommand::new(store, program),
+        None => GatewayCommand::of_this_executable(store),
     }
 }

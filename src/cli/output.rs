@@ -140,10 +140,13 @@ pub fn needs_consent() -> Exit {
 
 /// What a person agrees to, indented under the line that names the profile.
 pub fn disclose(profile: &Profile) {
+    indented(&profile.disclose().to_string());
+}
+
+/// Prints lines that are already safe.
+pub fn indented(text: &str) {
     print(
-        &profile
-            .disclose()
-            .to_string()
+        &text
             .lines()
             .map(|row| format!("  {row}\n"))
             .collect::<String>(),

@@ -1,6 +1,6 @@
 //! `draft` and `registry check`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -11,14 +11,15 @@ use crate::diagnostic::Diagnostic;
 use crate::document;
 use crate::lint::FileKind;
 use crate::mcp::block_on;
-use crate::ops::draft::DraftRequest;
+use crate::ops::check::Check;
+use crate::ops::draft::{Draft, DraftError, DraftRequest, Drafted, Outcome, draft_tree};
 use crate::remote::registry::{Registry, RegistryError};
 use crate::remote::retry::RetryPolicy;
-use crate::secrets::safe_name;
+use crate::secrets::{safe_name, safe_path};
 
 #[derive(Args)]
 pub struct DraftArgs {
-    /// A host's file, a server.json, or - for standard input; with --registry, NAME[@VERSION]
+    /// A host's file, a server.json, or - for standard input; with --out, a folder too; with --registry, NAME[@VERSION]
     #[arg(value_name = "FILE|NAME")]
     source: String,
     /// The entry, where the file has several
@@ -27,6 +28,9 @@ pub struct DraftArgs {
     /// The tools to allow
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tools: Vec<String>,
+    /// Draft every distinct server in and below the path, each into a new file of this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["server", "registry"])]
+    out: Option<PathBuf>,
     /// Read the file as this host's
     #[arg(long = "as", value_name = "HOST", value_parser = file_kind(), conflicts_with = "registry")]
     read_as: Option<FileKind>,
@@ -39,16 +43,16 @@ pub struct DraftArgs {
 
 pub fn draft(args: &DraftArgs) -> Result<Exit> {
     let path = Path::new(&args.source);
+    if let Some(folder) = &args.out {
+        return draft_all(args, folder);
+    }
     let (bytes, read_as) = match &args.registry {
         Some(base) => (
             Ok(fetch_record(base, &args.source, args.retry.policy())?),
             "registry".parse().ok(),
         ),
         None => {
-            refuse_folder(
-                path,
-                "`mcpermit check DIR --format json` lists the files and servers in it",
-            )?;
+            refuse_folder(path, "--out DIR drafts every server in it")?;
             (document::read_file_or_input(path), args.read_as)
         }
     };
@@ -60,6 +64,42 @@ pub fn draft(args: &DraftArgs) -> Result<Exit> {
     }
     .draft(bytes)?;
     output::print(&draft.descriptor);
+    Ok(report(&draft))
+}
+
+fn draft_all(args: &DraftArgs, folder: &Path) -> Result<Exit> {
+    let check = Check {
+        paths: vec![PathBuf::from(&args.source)],
+        read_as: args.read_as,
+        ..Check::default()
+    };
+    let drafted = draft_tree(&check, folder, &args.tools)?;
+    if drafted.is_empty() {
+        return Err(DraftError::NoServer(args.source.clone().into()).into());
+    }
+    let mut exits = Vec::new();
+    for Drafted { source, outcome } in drafted {
+        let source = safe_path(&source);
+        match outcome {
+            Outcome::Written(path, draft) => {
+                output::line(&format!("Wrote {}, from {source}.", safe_path(&path)));
+                exits.push(report(&draft));
+            }
+            Outcome::Exists(path) => output::line(&format!(
+                "{} exists, and was left as it is.",
+                safe_path(&path)
+            )),
+            Outcome::Failed(error) => {
+                output::note(&format!("A server of {source} was not drafted."));
+                exits.push(output::fail(&error.into()));
+            }
+        }
+    }
+    Ok(Exit::success_if(!exits.contains(&Exit::Failure)))
+}
+
+/// Prints what is left to do, and fails if there is anything.
+fn report(draft: &Draft) -> Exit {
     output::diagnostics(&draft.findings);
     for warning in &draft.notes.warnings {
         output::note(&format!("warning: {warning}"));
@@ -67,9 +107,9 @@ pub fn draft(args: &DraftArgs) -> Result<Exit> {
     for task in &draft.notes.to_do {
         output::note(&format!("to do: {task}"));
     }
-    Ok(Exit::success_if(
+    Exit::success_if(
         draft.notes.to_do.is_empty() && !draft.findings.iter().any(Diagnostic::is_error),
-    ))
+    )
 }
 
 fn fetch_record(base: &str, wanted: &str, retry: RetryPolicy) -> Result<Vec<u8>> {

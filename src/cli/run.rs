@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use serde_json::json;
 
 use super::failure::{Failure, Result, describe_error, flag_for};
-use super::options::{Output, PolicyArgs, StartArgs, seconds};
+use super::options::{Output, PolicyArgs, StartArgs, WorkspaceFlag, seconds};
 use super::output::{self, Exit, disclose};
 use crate::emit::ServerMap;
 use crate::mcp::tools::ToolState;
+use crate::model::{DIALECT_VARIABLE, POLICY_VARIABLE};
+use crate::policy::{Dialect, Enforcement};
 use crate::probe::{ProbeOptions, ProbeReport, Runtime, ServerReport};
 use crate::profile::Descriptors;
 use crate::settings::Store;
@@ -58,12 +60,17 @@ pub fn test(store: impl FnOnce() -> Result<Store>, args: &TestArgs) -> Result<Ex
 }
 
 fn select(store: impl FnOnce() -> Result<Store>, args: &TestArgs) -> Result<ServerMap> {
+    let workspace = args.start.workspace.or_current();
     if args.from.is_empty() {
         return Ok(ServerMap::new(
-            args.start.policy.apply(store()?).select(&args.ids)?,
+            args.start
+                .policy
+                .apply(store()?)
+                .with_workspace(workspace)
+                .select(&args.ids)?,
         )?);
     }
-    let descriptors = Descriptors::read(&args.from)?;
+    let descriptors = Descriptors::read(&args.from)?.with_workspace(workspace);
     output::diagnostics(descriptors.warnings());
     let Some(consent) = args.start.consent.given() else {
         if args.format == Output::Text {
@@ -138,6 +145,11 @@ fn print_server(server: &ServerReport) {
 pub struct ServeArgs {
     /// The profile
     id: String,
+    /// Refuse any profile but the one with this digest
+    #[arg(long, value_name = "DIGEST")]
+    expect: Option<String>,
+    #[command(flatten)]
+    workspace: WorkspaceFlag,
     /// The deadline for starting the server and listing its tools
     #[arg(long, value_name = "SECONDS", default_value = "90", value_parser = seconds)]
     timeout: Duration,
@@ -148,11 +160,27 @@ pub struct ServeArgs {
 pub fn serve(store: Store, args: &ServeArgs) -> Result<Exit> {
     let notify = |message: &str| output::note(&format!("mcpermit: {}: {message}", args.id));
     let has_ended_well = ops::serve::serve(
-        &args.policy.apply(store),
+        &store
+            .with_enforcement(enforcement(&args.policy)?)
+            .with_workspace(args.workspace.or_current()),
         &args.id,
+        args.expect.as_deref(),
         args.timeout,
         describe_error,
         notify,
     )?;
     Ok(Exit::success_if(has_ended_well))
+}
+
+/// An entry whose words a policy fixes names further policies in its variables.
+fn enforcement(args: &PolicyArgs) -> Result<Enforcement> {
+    let mut files = args.files.clone();
+    let named = std::env::var_os(POLICY_VARIABLE).unwrap_or_default();
+    files.extend(std::env::split_paths(&named).filter(|file| file != ""));
+    let dialect = match std::env::var(DIALECT_VARIABLE) {
+        Ok(name) => Dialect::from_str(&name, false)
+            .map_err(|_| Failure::new(format!("{DIALECT_VARIABLE} names no dialect")))?,
+        Err(_) => args.dialect,
+    };
+    Ok(Enforcement::machine().with_files(dialect, files))
 }

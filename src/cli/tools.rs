@@ -50,7 +50,11 @@ pub fn inspect(args: &InspectArgs) -> Result<Exit> {
         &args.file,
         "name one descriptor, or try them all with `mcpermit test --from DIR`",
     )?;
-    let inspection = Inspection::read(std::slice::from_ref(&args.file), ToolScope::All)?;
+    let inspection = Inspection::read(
+        std::slice::from_ref(&args.file),
+        ToolScope::All,
+        &args.start.workspace.or_current(),
+    )?;
     let Some(answer) = ask(&inspection, &args.start)?.and_then(|mut answers| answers.pop()) else {
         return Ok(output::needs_consent());
     };
@@ -91,7 +95,11 @@ pub struct PinArgs {
 
 /// One server that fails does not keep the others from being pinned.
 pub fn pin(args: &PinArgs) -> Result<Exit> {
-    let inspection = Inspection::read(&args.paths, ToolScope::Allowlisted)?;
+    let inspection = Inspection::read(
+        &args.paths,
+        ToolScope::Allowlisted,
+        &args.start.workspace.or_current(),
+    )?;
     let Some(answers) = ask(&inspection, &args.start)? else {
         return Ok(output::needs_consent());
     };

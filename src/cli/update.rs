@@ -5,12 +5,13 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
-use super::options::{DryRunFlag, FileArgs, Output, RetryArgs};
+use super::options::{DryRunFlag, FileArgs, Output, RetryArgs, WorkspaceFlag};
 use super::output::{self, Exit};
 use super::tools::describe_change;
 use crate::diff;
 use crate::files::Effect;
 use crate::ops::update::{Cause, Problem, Scope, Update, UpdatedFile};
+use crate::remote::packages::LookupError;
 use crate::secrets::{Reveal, mask_path, safe_name, safe_path};
 use crate::settings::Consent;
 use crate::text::counted;
@@ -41,6 +42,8 @@ pub struct UpdateArgs {
     dry_run: DryRunFlag,
     #[command(flatten)]
     retry: RetryArgs,
+    #[command(flatten)]
+    workspace: WorkspaceFlag,
 }
 
 pub fn update(args: UpdateArgs) -> Result<Exit> {
@@ -60,6 +63,7 @@ pub fn update(args: UpdateArgs) -> Result<Exit> {
         min_age: SignedDuration::from_hours(24 * i64::from(args.min_age)),
         retry_policy: args.retry.policy(),
         consent: args.consent.then(Consent::given),
+        workspace: args.workspace.or_current(),
         effect,
     };
     let progress = output::progress("looking up");
@@ -78,12 +82,21 @@ pub fn update(args: UpdateArgs) -> Result<Exit> {
         outcome => outcome?,
     };
     let exit = Exit::success_if(outcome.problems.is_empty());
-    let problems: Vec<Value> = outcome.problems.into_iter().map(report_problem).collect();
+    let problems: Vec<Value> = outcome
+        .problems
+        .into_iter()
+        .map(|problem| report(problem, "error"))
+        .collect();
+    let doubts: Vec<Value> = outcome
+        .doubts
+        .into_iter()
+        .map(|doubt| report(doubt, "warning"))
+        .collect();
     outcome.files.iter().for_each(warn);
     if args.format == Output::Json {
         let files: Vec<Value> = outcome.files.iter().map(as_json).collect();
         output::json(
-            &json!({ "written": effect == Effect::Apply, "files": files, "unresolved": problems }),
+            &json!({ "written": effect == Effect::Apply, "files": files, "unresolved": problems, "warnings": doubts }),
         );
         return Ok(exit);
     }
@@ -181,16 +194,29 @@ fn warn(file: &UpdatedFile) {
 }
 
 /// Prints the problem, and returns it for the JSON.
-fn report_problem(problem: Problem) -> Value {
+fn report(problem: Problem, severity: &str) -> Value {
     let Failure {
         message: cause,
         diagnostics,
     } = match problem.cause {
+        Cause::Lookup(error @ LookupError::NoTimes) => {
+            Failure::new(format!("{error}; --min-age 0 takes any age"))
+        }
+        Cause::OwnDate => Failure::new("the entry gives its launcher a date of its own"),
+        Cause::NamedTwice => {
+            Failure::new("the entry names it twice, with ranges that give different versions")
+        }
+        Cause::PinNotInRegistry => {
+            Failure::new("the registry has neither that version nor a newer one")
+        }
+        Cause::PinWithdrawn => {
+            Failure::new("that version is yanked or deprecated, and no newer one will do")
+        }
         Cause::Lookup(error) => Failure::new(error.to_string()),
         Cause::Variable => Failure::new("a variable stands in its name or version"),
-        Cause::Unread => {
-            Failure::new("it cannot be read as MCP configuration; `mcpermit check` says why")
-        }
+        Cause::Unread => Failure::new(
+            "it is missing, or cannot be read as MCP configuration; `mcpermit check` says why",
+        ),
         Cause::Edit(error) => Failure::new(error.to_string()),
         Cause::Probe(report) => report.into(),
         Cause::Pin(error) => error.into(),
@@ -201,9 +227,9 @@ fn report_problem(problem: Problem) -> Value {
         (Some(server), Some(package)) => format!("{path}: `{package}` of `{server}`"),
         _ => path,
     };
-    output::fail(&Failure {
-        message: format!("{what} was left as it is: {cause}"),
-        diagnostics,
-    });
+    output::diagnostics(&diagnostics);
+    for line in format!("{what} was left as it is: {cause}").lines() {
+        output::note(&format!("{severity}: {line}"));
+    }
     json!({ "path": mask_path(&problem.path), "server": problem.server, "package": problem.package, "cause": cause })
 }

@@ -2,21 +2,44 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::launch::{is_absolute, program_name, split_command_line};
-use crate::model::Process;
+use super::server::Server;
+use crate::error::{Error, Misfit, Refusal, Result};
+use crate::launch::{is_absolute, split_command_line};
+use crate::model::{
+    DIALECT_VARIABLE, GatewayCall, POLICY_VARIABLE, Process, ROOT_VARIABLE, WORKSPACE_VARIABLE,
+};
 use crate::policy::Dialect;
+use crate::profile::Profile;
 use crate::secrets::mask_secrets;
 use crate::settings::Store;
 use crate::text::expands_in_copilot;
 
+/// The program's name where it is found on `PATH`.
+pub const BARE_NAME: &str = "mcpermit";
+
 /// How a host starts `mcpermit serve` for the profiles of one store.
 #[derive(Clone, Debug)]
 pub struct GatewayCommand {
-    command: String,
+    program: Program,
     /// Absent for the default root.
     root: Option<String>,
-    policy_args: Vec<String>,
+    policies: Vec<String>,
+    dialect: Option<&'static str>,
+    workspace: Option<String>,
+    locking: Locking,
+}
+
+#[derive(Clone, Debug)]
+enum Program {
+    Chosen(String),
+    /// Nobody chose it, so a policy's other name for mcpermit will do too.
+    Default(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Locking {
+    WhenPolicyNeedsIt,
+    Always,
 }
 
 impl GatewayCommand {
@@ -29,70 +52,154 @@ impl GatewayCommand {
             return Err(Error::NotOneProgram);
         }
         let is_relative = program.contains(['/', '\\']) && !is_absolute(program);
-        Self::with_command(
-            store,
-            if is_relative {
-                absolute(Path::new(program))?
-            } else {
-                program.to_owned()
-            },
-        )
+        let program = if is_relative {
+            absolute(Path::new(program))?
+        } else {
+            program.to_owned()
+        };
+        Self::with_program(store, Program::Chosen(program))
     }
 
     pub(crate) fn of_this_executable(store: &Store) -> Result<Self> {
         let executable =
             std::env::current_exe().map_err(Error::io("find", Path::new("this executable")))?;
-        Self::with_command(store, absolute(&executable)?)
+        Self::with_program(store, Program::Default(absolute(&executable)?))
     }
 
-    fn with_command(store: &Store, command: String) -> Result<Self> {
-        let root = if is_default_for_every_host(store.root()) {
-            None
-        } else {
-            Some(absolute(store.root())?)
-        };
+    fn with_program(store: &Store, program: Program) -> Result<Self> {
         let (dialect, files) = store.enforcement.files();
-        let mut policy_args = Vec::new();
-        for file in files {
-            policy_args.extend(["--policy".to_owned(), absolute(file)?]);
-        }
-        if dialect == Dialect::ClaudeCode && !files.is_empty() {
-            policy_args.extend(["--policy-dialect", "claude-code"].map(str::to_owned));
-        }
         Ok(Self {
-            command,
-            root,
-            policy_args,
+            program,
+            root: named_root(store)?,
+            policies: files
+                .iter()
+                .map(|file| absolute(file))
+                .collect::<Result<_>>()?,
+            dialect: (dialect == Dialect::ClaudeCode && !files.is_empty()).then_some("claude-code"),
+            workspace: store.workspace.as_deref().map(absolute).transpose()?,
+            locking: Locking::WhenPolicyNeedsIt,
         })
+    }
+
+    pub(crate) fn locking(self, locking: Locking) -> Self {
+        Self { locking, ..self }
+    }
+
+    /// For a file that a team shares, in which each person's own root applies.
+    pub(crate) fn with_default_root(self) -> Self {
+        Self { root: None, ..self }
+    }
+
+    fn command(&self) -> &str {
+        let (Program::Chosen(command) | Program::Default(command)) = &self.program;
+        command
     }
 
     /// The command line that serves the profile `id`.
     pub fn process(&self, id: &str) -> Process {
+        self.with_words(&["serve", id])
+    }
+
+    /// The command line that serves exactly this profile.
+    pub(crate) fn locked(&self, profile: &Profile) -> Process {
+        self.with_words(&[
+            "serve",
+            profile.id().as_str(),
+            "--expect",
+            &profile.digest(),
+        ])
+    }
+
+    fn with_words(&self, opening: &[&str]) -> Process {
         let root = self.root.iter().flat_map(|root| ["--root", root]);
-        let args = ["serve", id]
-            .into_iter()
+        let policies = self.policies.iter().flat_map(|file| ["--policy", file]);
+        let dialect = self
+            .dialect
+            .iter()
+            .flat_map(|name| ["--policy-dialect", name]);
+        let args = opening
+            .iter()
+            .copied()
             .chain(root)
-            .chain(self.policy_args.iter().map(String::as_str));
+            .chain(policies)
+            .chain(dialect);
         Process {
-            command: self.command.clone(),
+            command: self.command().to_owned(),
             args: args.map(str::to_owned).collect(),
             ..Process::default()
         }
     }
 
-    /// Whether a host's entry of that name starts a gateway on this root, even one that has since moved.
-    pub(crate) fn owns(&self, name: &str, command_line: &[&str]) -> bool {
-        let [command, args @ ..] = command_line else {
-            return false;
+    /// The entry for `server`, in the words that its policies admit.
+    pub(crate) fn entry_for(&self, server: &Server) -> Result<Process, Refusal> {
+        let mut process = match (server.admission.locked_entries.as_slice(), self.locking) {
+            ([], Locking::WhenPolicyNeedsIt) => self.process(server.id().as_str()),
+            ([], Locking::Always) => self.locked(&server.profile),
+            (listed, _) => self
+                .as_listed(&server.profile, listed)
+                .ok_or(server.unfit(Misfit::OtherGatewayCommand))?,
         };
-        let root = args
-            .windows(2)
-            .find(|pair| pair[0] == "--root")
-            .map(|pair| pair[1]);
-        (*command == self.command || program_name(command).starts_with("mcpermit"))
-            && matches!(args, ["serve", id, ..] if id.eq_ignore_ascii_case(name))
-            && root == self.root.as_deref()
+        if let (Some(folder), true) = (&self.workspace, server.profile.uses_workspace()) {
+            process
+                .env
+                .insert(WORKSPACE_VARIABLE.into(), folder.clone());
+        }
+        Ok(process)
     }
+
+    /// One of the `listed` command lines. What it does not say of this user goes into variables.
+    fn as_listed(&self, profile: &Profile, listed: &[Vec<String>]) -> Option<Process> {
+        let own = self.locked(profile);
+        if listed.contains(&own.words()) {
+            return Some(own);
+        }
+        let words = listed.iter().find(|words| self.goes_by(&words[0]))?;
+        let call = GatewayCall::parse(words.iter().map(String::as_str))?;
+        let mut process = Process {
+            command: words[0].clone(),
+            args: words[1..].to_vec(),
+            ..Process::default()
+        };
+        if let (Some(root), None) = (&self.root, call.root) {
+            process.env.insert(ROOT_VARIABLE.into(), root.clone());
+        }
+        if !self.policies.is_empty() {
+            let list = std::env::join_paths(&self.policies)
+                .ok()?
+                .into_string()
+                .ok()?;
+            process.env.insert(POLICY_VARIABLE.into(), list);
+            process.env.extend(
+                self.dialect
+                    .map(|name| (DIALECT_VARIABLE.into(), name.into())),
+            );
+        }
+        Some(process)
+    }
+
+    /// A policy only narrows, so it cannot have an entry start some other program.
+    fn goes_by(&self, program: &str) -> bool {
+        match &self.program {
+            Program::Chosen(command) => program == command,
+            Program::Default(command) => {
+                let real = |path: &str| Path::new(path).canonicalize().ok();
+                program == BARE_NAME || (is_absolute(program) && real(program) == real(command))
+            }
+        }
+    }
+
+    /// Whether `call` starts a gateway on this root, even with a program that has since moved.
+    pub(crate) fn is_on_this_root(&self, call: &GatewayCall<'_>) -> bool {
+        (call.program == self.command() || call.is_mcpermit()) && call.root == self.root.as_deref()
+    }
+}
+
+/// The root as gateway entries name it. They leave out the default one.
+pub fn named_root(store: &Store) -> Result<Option<String>> {
+    if is_default_for_every_host(store.root()) {
+        return Ok(None);
+    }
+    absolute(store.root()).map(Some)
 }
 
 /// A default that `XDG_CONFIG_HOME` has moved does not count, because a host may not pass that variable on.

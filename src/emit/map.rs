@@ -26,6 +26,8 @@ impl ServerMap {
         let to_server = |Selected {
                              profile,
                              mut connection,
+                             admission,
+                             lacks_workspace,
                              token,
                          }| {
             if !selection.catalogue.vouches_for(&profile) {
@@ -39,6 +41,8 @@ impl ServerMap {
             Ok(Server {
                 profile,
                 connection,
+                admission,
+                lacks_workspace,
                 token,
             })
         };
@@ -57,11 +61,12 @@ impl ServerMap {
 
 impl Descriptors {
     /// A map for one run of these descriptors, without settings or a keyring.
-    pub fn server_map(&self, enforcement: &Enforcement, consent: Consent) -> Result<ServerMap> {
-        ServerMap::new(Selection::of_descriptors(
-            self.profiles().cloned().collect(),
-            enforcement,
-            consent,
-        )?)
+    pub fn server_map(&self, enforcement: &Enforcement, _: Consent) -> Result<ServerMap> {
+        self.map_to_write(enforcement)
+    }
+
+    /// A map from which a file is written, and nothing is started.
+    pub(crate) fn map_to_write(&self, enforcement: &Enforcement) -> Result<ServerMap> {
+        ServerMap::new(Selection::of_descriptors(self, enforcement)?)
     }
 }

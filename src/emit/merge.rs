@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::gateway_command::GatewayCommand;
-use super::merge_plan::{Conflict, Conflicts, Leftovers, Plan};
+use super::merge_plan::{Conflict, Conflicts, EntryChange, Leftovers, Plan};
 use crate::diagnostic::Diagnostic;
 use crate::diff;
 use crate::document::{self, Document, EditError, Syntax};
@@ -58,15 +58,20 @@ pub struct Merge<'a> {
     pub entries: &'a IndexMap<String, Value>,
     pub gateway: &'a GatewayCommand,
     pub conflicts: Conflicts,
-    pub leftovers: Leftovers,
+    pub leftovers: Leftovers<'a>,
 }
 
 pub struct Merged {
+    /// The file as it is afterwards.
+    pub document: Document,
     pub diff: String,
     /// This root's gateway entries that stay, although their profiles are not in the map.
     pub leftovers: Vec<String>,
     /// The entries whose list of tools or variables has grown.
     pub widened: Vec<String>,
+    pub skipped: Vec<Conflict>,
+    /// By the entry's name.
+    pub changes: IndexMap<String, EntryChange>,
 }
 
 impl Merge<'_> {
@@ -123,9 +128,12 @@ impl Merge<'_> {
         plan.merge(host.written_entries(&old), self.entries)
             .map_err(|conflict| left_alone(LeftAlone::Conflict(conflict)))?;
         let merged = Merged {
+            document: old.clone(),
             diff: String::new(),
             leftovers: plan.kept_leftovers,
             widened: plan.widened,
+            skipped: plan.skipped,
+            changes: plan.changes,
         };
         let mut saved = Saved {
             value: merged,
@@ -156,6 +164,7 @@ impl Merge<'_> {
                 holds_secret: holds_secret(&old),
             });
         }
+        saved.value.document = new;
         Ok(saved)
     }
 }

@@ -5,13 +5,14 @@ mod map;
 mod merge;
 mod merge_plan;
 mod permission;
+pub mod search_path;
 mod server;
 mod session;
 
-pub use gateway_command::GatewayCommand;
+pub use gateway_command::{BARE_NAME, GatewayCommand, Locking, named_root};
 pub use map::ServerMap;
-pub use merge::{LeftAlone, Merge, MergeError};
-pub use merge_plan::{Conflict, Conflicts, Leftovers};
+pub use merge::{LeftAlone, Merge, MergeError, Merged};
+pub use merge_plan::{Conflict, Conflicts, EntryChange, Leftovers};
 pub use permission::{Permission, PermissionRequest};
 pub use server::Server;
 pub use session::{DEFAULT_SYSTEM_MESSAGE, options_update};

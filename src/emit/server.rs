@@ -5,6 +5,7 @@ use std::fmt;
 use crate::error::{Misfit, Refusal};
 use crate::formats::PinnedTool;
 use crate::model::{Connection, ProfileId};
+use crate::policy::Admission;
 use crate::profile::{Kind, Profile};
 use crate::settings::Token;
 
@@ -13,6 +14,8 @@ use crate::settings::Token;
 pub struct Server {
     pub(crate) profile: Profile,
     pub(crate) connection: Connection,
+    pub(super) admission: Admission,
+    pub(super) lacks_workspace: bool,
     pub(crate) token: Option<Token>,
 }
 
@@ -44,18 +47,29 @@ impl Server {
         Refusal::Unfit(self.id().clone(), misfit)
     }
 
-    /// Only the gateway compares tools with their pins, so every other route calls this.
-    pub(crate) fn refuse_pins(&self) -> Result<(), Refusal> {
-        if self.pins().is_empty() {
-            Ok(())
-        } else {
+    /// Every route but the gateway calls this.
+    pub(crate) fn refuse_unless_direct_will_do(&self) -> Result<(), Refusal> {
+        if !self.pins().is_empty() {
             Err(self.unfit(Misfit::PinsNeedGateway))
+        } else if !self.admission.is_direct_allowed {
+            Err(self.unfit(Misfit::PolicyNeedsGateway))
+        } else {
+            Ok(())
         }
+    }
+
+    /// Whatever starts the server calls this.
+    pub(crate) fn refuse_without_workspace(&self) -> Result<(), Refusal> {
+        if self.lacks_workspace {
+            return Err(self.unfit(Misfit::NoWorkspace));
+        }
+        Ok(())
     }
 
     /// The launch for a host of this machine that starts the server itself.
     pub(crate) fn direct_connection(&self) -> Result<Connection, Refusal> {
-        self.refuse_pins()?;
+        self.refuse_unless_direct_will_do()?;
+        self.refuse_without_workspace()?;
         if self.lacks_start_folder() {
             return Err(self.unfit(Misfit::NoStartFolder));
         }

@@ -38,10 +38,10 @@ impl ServerMap {
         system_message: &str,
     ) -> Result<Value> {
         let routes = self.servers().iter().map(|server| {
-            let through_gateway = |_| Connection::Stdio(gateway.process(server.id().as_str()));
-            (server, with_token(server).unwrap_or_else(through_gateway))
+            let through_gateway = |_| gateway.entry_for(server).map(Connection::Stdio);
+            Ok((server, with_token(server).or_else(through_gateway)?))
         });
-        self.session_with_routes(routes.collect(), system_message)
+        self.session_with_routes(all_or_none(routes)?, system_message)
     }
 
     /// The runtime starts the servers, plugins and hooks of its configuration folder whatever the other options say,

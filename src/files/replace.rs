@@ -26,6 +26,8 @@ pub enum Access {
     OwnerOnly,
     /// As the file that is replaced; owner-only for a new one.
     Unchanged,
+    /// As any new file of this user, for one that is meant for a repository.
+    Shared,
 }
 
 /// A new content for a file, made from what was read of it.
@@ -69,9 +71,12 @@ impl Replacement<'_> {
 
     /// The new content, complete and on disk, in a temporary file beside the target.
     fn stage(&self, folder: &Path, target: &Path) -> io::Result<TempPath> {
-        let mut file: NamedTempFile = tempfile::Builder::new()
-            .prefix(".mcpermit-")
-            .tempfile_in(folder)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        if self.access == Access::Shared {
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        }
+        let mut file: NamedTempFile = builder.prefix(".mcpermit-").tempfile_in(folder)?;
         file.write_all(self.new)?;
         if let Ok(old) = fs::metadata(target) {
             platform::keep_owner(file.as_file(), &old);

@@ -9,7 +9,7 @@ use crate::document::{Node, Span, Text};
 
 pub const CONFIG_FILE: &str = "mcpermit.toml";
 const KEYS: &[&str] = &[
-    "exclude", "require", "waive", "rule", "path", "server", "reason", "expires",
+    "approved", "exclude", "require", "waive", "rule", "path", "server", "reason", "expires",
 ];
 
 /// Configuration for `mcpermit check`. Globs are relative to this file's folder.
@@ -20,6 +20,9 @@ const KEYS: &[&str] = &[
     reason = "it gives the schema; the values are read with their spans"
 )]
 pub struct ConfigFile {
+    /// The folder of approved descriptors. Every server of a host's file must be one of them.
+    #[schemars(default)]
+    approved: String,
     /// Files and folders that a walk skips. A file named on the command line is always checked.
     #[schemars(default)]
     exclude: Vec<String>,
@@ -61,6 +64,7 @@ struct ConfigSchema;
 
 #[derive(Default)]
 pub struct ConfigReading {
+    pub approved: Option<String>,
     pub exclude: Vec<Glob>,
     pub requirements: Vec<Requirement>,
     /// The expired ones too.
@@ -90,6 +94,7 @@ impl ConfigReading {
         let violations = Violation::all(root, ConfigSchema::iter_errors(&root.to_json()), KEYS);
         let mut reading = Self {
             violations,
+            approved: root.str_at("approved").map(str::to_owned),
             ..Self::default()
         };
         reading.exclude = root

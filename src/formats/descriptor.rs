@@ -31,7 +31,8 @@ pub struct Descriptor {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_built_in: bool,
     pub transport: TransportName,
-    /// stdio: a bare name or an absolute path. No shell is involved. {home} is the user's home.
+    /// stdio: a bare name or an absolute path. No shell is involved. {home} is the user's home, and
+    /// {workspace} the project's folder.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub command: String,
     /// stdio: one word in each string. A package needs an exact version.

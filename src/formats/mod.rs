@@ -5,6 +5,7 @@ mod built_ins;
 mod config;
 mod descriptor;
 mod descriptor_reader;
+mod digest;
 mod settings;
 mod settings_reader;
 mod spelling;

@@ -34,15 +34,19 @@ pub struct SettingsFile<'a> {
     /// What awaits a person's review.
     #[serde(default)]
     pub review_required: Vec<Notice>,
+    /// The IDs that a sync left off, and that nobody has turned on or off since.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub awaiting_consent: Vec<String>,
 }
 
 impl SettingsFile<'_> {
-    pub const KEYS: [&'static str; 5] = [
+    pub const KEYS: [&'static str; 6] = [
         "$schema",
         "SchemaVersion",
         "Enabled",
         "Servers",
         "ReviewRequired",
+        "AwaitingConsent",
     ];
 }
 

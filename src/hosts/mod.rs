@@ -23,5 +23,5 @@ pub use known::server_json::{is_record as is_registry_record, secret_inputs};
 pub use known::unknown::for_syntax as unknown_host;
 pub use observation::{Expected, Observation, Seen};
 pub use read::read;
-pub use user_files::user_files;
+pub use user_files::{UserFile, user_files, user_files_to_write};
 pub use writer::{Machine, Outgoing};

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use globset::Glob;
+use indexmap::IndexMap;
 
 use super::find::all;
 use super::host::Host;
@@ -13,24 +14,9 @@ const MAX_DEPTH: usize = 8;
 
 /// Those that exist.
 pub fn user_files() -> Vec<(PathBuf, &'static Host)> {
-    let Ok(folders) = etcetera::base_strategy::choose_native_strategy() else {
-        return Vec::new();
-    };
-    // On macOS the "configuration" folder is Library/Preferences, which no host uses.
-    let applications = if cfg!(target_os = "macos") {
-        folders.data_dir()
-    } else {
-        folders.config_dir()
-    };
     let mut found = Vec::new();
     for host in all() {
-        for pattern in host.user_files {
-            let (folder, below) = moved_by_variable(host, pattern).unwrap_or_else(|| match pattern
-                .strip_prefix("~/")
-            {
-                Some(below) => (folders.home_dir().to_owned(), below),
-                None => (applications.clone(), pattern),
-            });
+        for (folder, below) in patterns_of(host) {
             found.extend(
                 matching(&folder, below, 0)
                     .into_iter()
@@ -39,6 +25,88 @@ pub fn user_files() -> Vec<(PathBuf, &'static Host)> {
         }
     }
     found
+}
+
+/// Where a user's own servers go for one host.
+pub struct UserFile {
+    pub path: PathBuf,
+    /// The kind of file that it is.
+    pub kind: &'static Host,
+    pub is_installed: bool,
+}
+
+/// One file for each installation or profile of `host`, or else the one that it would have. It may not exist yet.
+pub fn user_files_to_write(host: &Host) -> Vec<UserFile> {
+    let kinds = || all().filter(|kind| kind.id == host.id);
+    let Some(kind) = kinds().find(|kind| !kind.user_files.is_empty()) else {
+        return Vec::new();
+    };
+    // Each folder that exists, with the names that its file may have.
+    let mut candidates: IndexMap<PathBuf, Vec<PathBuf>> = IndexMap::new();
+    for (folder, name) in existing_folders(kind).filter(|(_, name)| !name.contains('*')) {
+        candidates
+            .entry(folder.clone())
+            .or_default()
+            .push(folder.join(name));
+    }
+    let choose = |paths: &Vec<PathBuf>| {
+        paths
+            .iter()
+            .find(|path| path.exists())
+            .unwrap_or(&paths[0])
+            .clone()
+    };
+    let mut paths: Vec<PathBuf> = candidates.values().map(choose).collect();
+    if paths.is_empty() {
+        paths.extend(
+            patterns_of(kind)
+                .next()
+                .map(|(folder, below)| folder.join(below)),
+        );
+    }
+    // The home folder exists whatever is installed.
+    let is_own_folder = |(folder, _): (PathBuf, &str)| Some(folder) != std::env::home_dir();
+    let is_installed = paths.iter().any(|path| path.exists())
+        || kinds().flat_map(existing_folders).any(is_own_folder)
+        || host
+            .program()
+            .is_some_and(|program| which::which_global(program).is_ok());
+    paths
+        .into_iter()
+        .map(|path| UserFile {
+            path,
+            kind,
+            is_installed,
+        })
+        .collect()
+}
+
+/// The folders that exist for this kind's user files, each with the file's name or pattern.
+fn existing_folders(kind: &'static Host) -> impl Iterator<Item = (PathBuf, &'static str)> {
+    patterns_of(kind).flat_map(|(top, below)| {
+        let (folders, name) = below.rsplit_once('/').unwrap_or(("", below));
+        matching(&top, folders, 0)
+            .into_iter()
+            .filter(|folder| folder.is_dir())
+            .map(move |folder| (folder, name))
+    })
+}
+
+/// Each of the host's `user_files`, as a folder of this machine and the pattern below it.
+fn patterns_of(host: &'static Host) -> impl Iterator<Item = (PathBuf, &'static str)> {
+    host.user_files.iter().filter_map(|pattern| {
+        let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
+        // On macOS the "configuration" folder is Library/Preferences, which no host uses.
+        let applications = if cfg!(target_os = "macos") {
+            folders.data_dir()
+        } else {
+            folders.config_dir()
+        };
+        moved_by_variable(host, pattern).or_else(|| match pattern.strip_prefix("~/") {
+            Some(below) => Some((folders.home_dir().to_owned(), below)),
+            None => Some((applications, *pattern)),
+        })
+    })
 }
 
 /// The folder that a variable names, and the rest of `pattern` below it.

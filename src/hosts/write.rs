@@ -16,6 +16,11 @@ impl Host {
             .map_or(Machine::Local, |writer| writer.machine)
     }
 
+    /// The command of a host that runs in a terminal.
+    pub fn program(&self) -> Option<&'static str> {
+        self.writer.as_ref()?.program
+    }
+
     pub fn entry(&self, server: &Outgoing<'_>) -> Value {
         let mut fields = match &server.connection {
             Connection::Stdio(process) => vec![

@@ -8,6 +8,8 @@ use crate::model::Connection;
 /// How entries are written for a host. The fields of `Host` give the usual keys.
 pub struct Writer {
     pub machine: Machine,
+    /// The command of a host that runs in a terminal. A desktop host has none, and does not get the shell's `PATH`.
+    pub program: Option<&'static str>,
     /// Whether a server that the host starts itself would inherit the host's own tokens.
     pub shares_tokens: bool,
     /// Adds the host's own keys to an entry.
@@ -30,10 +32,19 @@ pub enum Machine {
 impl Writer {
     pub const USUAL: Self = Self {
         machine: Machine::Local,
+        program: None,
         shares_tokens: false,
         finish_entry: |_, _| {},
         whole_file: None,
     };
+
+    pub const fn in_terminal(program: &'static str) -> Self {
+        Self {
+            program: Some(program),
+            ..Self::USUAL
+        }
+    }
+
     /// A host's deadline for a start. It is longer than the gateway's, so that the gateway explains a slow start.
     pub const START_SECONDS: u32 = 120;
 }

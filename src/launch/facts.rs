@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::paths::is_absolute;
 use super::program::Program;
 use crate::document::{Span, Text};
 
@@ -30,6 +31,38 @@ pub struct Launch {
     pub wrapped: Vec<Vec<String>>,
     /// Words whose variables a shell or a bridge expands, whatever the host does.
     pub self_expanding: HashSet<Span>,
+}
+
+impl Launch {
+    /// The commands that run code of this machine, each with whether it is a launcher such as `uv run`. Shells and
+    /// the launchers of what is fetched are only spelling. `outer` is the entry's own command line.
+    pub fn local_commands(&self, outer: &[String]) -> Vec<(Vec<String>, bool)> {
+        let commands = [outer]
+            .into_iter()
+            .chain(self.wrapped.iter().map(Vec::as_slice));
+        let mut local = Vec::new();
+        for (index, (words, program)) in commands.zip(&self.programs).enumerate() {
+            let is_innermost = index + 1 == self.programs.len();
+            let is_spelling = match program {
+                // A project can bring a program of any name.
+                _ if words[0].contains(['/', '\\']) && !is_absolute(&words[0]) => false,
+                None | Some(Program::Ssh | Program::Unread(_)) => false,
+                Some(
+                    Program::Cmd
+                    | Program::PosixShell
+                    | Program::PowerShell
+                    | Program::Env
+                    | Program::Wsl,
+                ) => !is_innermost,
+                Some(Program::Uv) if self.runs_local_project => false,
+                Some(_) => !self.fetches.is_empty(),
+            };
+            if !is_spelling {
+                local.push((words.to_vec(), program.is_some()));
+            }
+        }
+        local
+    }
 }
 
 /// A package or an image that a launcher downloads.

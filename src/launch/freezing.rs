@@ -64,16 +64,30 @@ impl Launch {
             Ok(())
         }
     }
+
+    /// Whether a flag or one of `variables` keeps the launcher from installing what was published after some date.
+    pub fn has_own_date<'a>(&self, variables: impl Iterator<Item = &'a Text>) -> bool {
+        let flags = self
+            .date_flags
+            .iter()
+            .map(|flag| flag.trim_start_matches('-').to_owned());
+        let mut settings = flags.chain(variables.filter_map(|name| setting_of(name)));
+        settings.any(|setting| setting == "before" || setting.starts_with("exclude-newer"))
+    }
 }
 
 fn is_overriding_variable(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace('_', "-");
-    let setting = name
-        .strip_prefix("npm-config-")
-        .or(name.strip_prefix("uv-"));
-    setting.is_some_and(|setting| {
+    setting_of(name).is_some_and(|setting| {
         setting == "isolated" || OVERRIDING_FLAGS.iter().any(|flag| flag[2..] == *setting)
     })
+}
+
+/// The flag, without its dashes, that a variable of npm or uv stands for.
+fn setting_of(variable: &str) -> Option<String> {
+    let name = variable.to_ascii_lowercase().replace('_', "-");
+    name.strip_prefix("npm-config-")
+        .or(name.strip_prefix("uv-"))
+        .map(str::to_owned)
 }
 
 /// The variables that freeze npm and uv as of `time`.

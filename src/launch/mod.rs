@@ -37,7 +37,7 @@ pub use flags::without_flag;
 pub use freezing::{Unfreezable, freezing_variables};
 pub use npm_spec::is_package_name as is_npm_name;
 pub use package::Package;
-pub use paths::is_absolute;
+pub use paths::{HOME, WORKSPACE, is_absolute};
 pub use program::program_name;
 pub use python_spec::{is_package_name as is_python_name, normalised as normalised_python_name};
 pub use read::CommandLine;

@@ -123,7 +123,8 @@ pub fn package(reader: &mut Reader, spec: &Text) {
     if is_path(location) {
         return;
     }
-    if location.contains(['/', ':']) {
+    // The colon of `${VERSION:-latest}` starts no address.
+    if location.contains(['/', ':']) && !location.starts_with('$') {
         return address(reader, spec, location);
     }
     let pin = Pin::fixed_if(is_package_name(name) && is_exact(version));

@@ -23,6 +23,38 @@ impl Package {
         format!("{}{version}{}", self.around.0, self.around.1)
     }
 
+    /// The specifier with the version of `other`. An image takes that one's tag too, or else the two would disagree.
+    pub fn pinned_like(&self, other: &Self) -> String {
+        let pinned = self.pinned_to(&other.version);
+        let Some(own_tag) = &self.tag else {
+            return pinned;
+        };
+        let tag = other
+            .tag
+            .as_ref()
+            .map_or(String::new(), |tag| format!(":{tag}"));
+        pinned.replace(&format!(":{own_tag}@"), &format!("{tag}@"))
+    }
+
+    /// The same for every version of one package.
+    pub fn identity(&self) -> (Source, &str) {
+        match self.source {
+            Source::Git => (
+                self.source,
+                self.name.trim_end_matches('/').trim_end_matches(".git"),
+            ),
+            _ => (self.source, &self.name),
+        }
+    }
+
+    /// Whether both are pinned to the same release.
+    pub fn has_version_of(&self, other: &Self) -> bool {
+        let python_version = |package: &Self| package.version.parse::<pep440_rs::Version>().ok();
+        let is_same = self.version == other.version
+            || (self.source == Source::PyPi && python_version(self) == python_version(other));
+        is_same && self.pin == Pin::Fixed && other.pin == Pin::Fixed
+    }
+
     /// The tag and the version as one text, for people.
     pub fn selector(&self) -> String {
         match (&self.tag, self.version.as_str()) {

@@ -2,6 +2,10 @@
 
 use crate::text::references;
 
+/// In a profile, these stand for the user's home folder and the project's folder.
+pub const HOME: &str = "{home}";
+pub const WORKSPACE: &str = "{workspace}";
+
 /// Variables that hosts fill with a folder of this machine.
 #[rustfmt::skip]
 const FOLDER_VARIABLES: &[&str] = &[
@@ -9,11 +13,12 @@ const FOLDER_VARIABLES: &[&str] = &[
     "LOCALAPPDATA", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR", "extensionPath",
 ];
 
-/// Absolute on any platform, or below `{home}`.
+/// Absolute on any platform, or below `{home}` or `{workspace}`.
 pub fn is_absolute(path: &str) -> bool {
     path.starts_with('/')
         || path.starts_with(r"\\")
-        || path.starts_with("{home}")
+        || path.starts_with(HOME)
+        || path.starts_with(WORKSPACE)
         || matches!(path.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
 }
 

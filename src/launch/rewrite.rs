@@ -74,14 +74,22 @@ fn rewritings(words: &[Text], old: &Text, new: &str) -> Vec<Vec<Text>> {
     for index in indices {
         let word = &words[index];
         let room = MAX_PLACES.saturating_sub(rewritings.len());
-        let places: Vec<_> = word.match_indices(old_text).take(room).collect();
+        // A shell ends the word at `^` or `>`, where its author meant a range to go on.
+        let is_whole = |(at, _): &(usize, &str)| {
+            !word[at + old_text.len()..].starts_with(['^', '<', '>', '`', '$', '(', '%'])
+        };
+        let places: Vec<_> = word
+            .match_indices(old_text)
+            .filter(is_whole)
+            .take(room)
+            .collect();
         for (at, _) in &places {
             rewritings.push(rewritten(
                 index,
                 [&word[..*at], new_text, &word[at + old_text.len()..]].concat(),
             ));
         }
-        if places.len() > 1 {
+        if places.len() > 1 && places.len() == word.matches(old_text).count() {
             rewritings.push(rewritten(index, word.replace(old_text, new_text)));
         }
     }

@@ -19,6 +19,8 @@ pub struct Config {
     document: Document,
     /// The real path of the folder that the globs start from.
     folder: PathBuf,
+    /// The folder of approved descriptors.
+    pub approved: Option<PathBuf>,
     exclude: GlobSet,
     pub(super) requirements: Vec<Requirement>,
     waivers: Vec<WaiverInForce>,
@@ -49,6 +51,9 @@ impl Config {
             Contents::Config(reading) if !diagnostics.iter().any(Diagnostic::is_error) => Self {
                 path: path.to_owned(),
                 folder: real_folder_of(path),
+                approved: reading
+                    .approved
+                    .map(|folder| path.with_file_name("").join(folder)),
                 exclude: GlobSet::new(reading.exclude).unwrap_or_default(),
                 requirements: reading.requirements,
                 waivers: reading

@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use serde::Deserialize;
+
+use super::approval::Approval;
 use super::context::{Context, server_label};
 use super::file::{Contents, File};
 use super::finding::Finding;
+use super::known_servers::{KnownServers, SavedProfiles};
 use super::rule::{Hook, ProfileSet};
 use super::rules;
-use crate::formats::{ProfileReading, Requirement, Waiver, built_in_descriptors};
+use crate::formats::{Descriptor, ProfileReading, Requirement, Waiver, built_in_descriptors};
 use crate::model::{Entry, Identity, is_reserved};
 use crate::policy::Policy;
 
@@ -90,7 +94,11 @@ fn check_by_policy(entry: &Entry<'_>, policy: &Policy) -> Vec<Finding> {
     if entry.is_profile() && is_reserved(&entry.name) && !entry.node.is_true_at("Enabled") {
         return Vec::new();
     }
-    let Some(ruling) = policy.rule_on(entry) else {
+    let descriptor = entry
+        .is_profile()
+        .then(|| Descriptor::deserialize(entry.node.to_json()).ok());
+    let digest = descriptor.flatten().map(|descriptor| descriptor.digest());
+    let Some(ruling) = policy.rule_on(entry, digest.as_deref()) else {
         return Vec::new();
     };
     let mut findings = run_hooks(|hook, context| {
@@ -141,6 +149,30 @@ pub fn check_requirements(entry: &Entry<'_>, required: &[Requirement]) -> Vec<Fi
         }
     });
     about_server(findings, &entry.name)
+}
+
+/// Compares the entries of a host's file with whichever of the two is given.
+pub fn compare_entries(
+    file: &File<'_>,
+    approved: Option<&KnownServers>,
+    saved: Option<&SavedProfiles>,
+) -> Vec<Finding> {
+    let Some(reading) = file.as_host().filter(|reading| !reading.host.is_registry()) else {
+        return Vec::new();
+    };
+    if approved.is_none() && saved.is_none() {
+        return Vec::new();
+    }
+    let compare = |entry: &Entry<'_>| {
+        let approval = approved.map(|approved| Approval::of(entry, approved));
+        let findings = run_hooks(|hook, context| match (hook, &approval, saved) {
+            (Hook::Approval(check), Some(approval), _) => check(entry, approval, context),
+            (Hook::Saved(check), _, Some(saved)) => check(entry, saved, context),
+            _ => {}
+        });
+        about_server(findings, &entry.name)
+    };
+    reading.entries.iter().flat_map(compare).collect()
 }
 
 pub fn check_unused_waiver(waiver: &Waiver) -> Vec<Finding> {

@@ -7,13 +7,15 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::document::{Document, Edit, Node, Span, Syntax, Text};
+use crate::document::{self, Document, Edit, Node, Span, Syntax, Text};
 
 /// Each variant names its place by the span of a key or of a scalar.
 #[derive(Clone)]
 pub enum Fix {
     /// The scalar `old` becomes `new`.
     Replace { old: Text, new: Value },
+    /// Each string becomes the one beside it.
+    ReplaceEach(Vec<(Text, String)>),
     /// The key becomes `to`.
     RenameKey { key: Span, to: &'static str },
     /// The object under the key gets one more member.
@@ -33,6 +35,7 @@ pub enum Fix {
 /// Finds the keys and scalars of one document by their spans.
 pub struct FixResolver<'a> {
     syntax: Syntax,
+    text: &'a str,
     /// `None` where a YAML alias puts one piece of text in several places.
     places: HashMap<Span, Option<Place<'a>>>,
 }
@@ -53,6 +56,7 @@ impl<'a> FixResolver<'a> {
             .filter(|root| root.repeated_keys().is_empty())?;
         let mut resolver = Self {
             syntax: document.syntax,
+            text: &document.text,
             places: HashMap::new(),
         };
         resolver.index(root, &mut Vec::new());
@@ -94,8 +98,21 @@ impl<'a> FixResolver<'a> {
     pub fn edits(&self, fix: &Fix) -> Option<Vec<Edit>> {
         match fix {
             Fix::Replace { old, new } => {
-                Some(vec![Edit::set(&self.scalar(old)?.keys(), new.clone())])
+                let place = self.scalar(old)?;
+                // TOML reads `3.10` as 3.1, and whoever wrote it for a string meant every digit.
+                let is_quoting =
+                    matches!(place.node.value, document::Value::Number(_)) && *new == old.value;
+                let new = if is_quoting {
+                    self.text.get(old.span.range())?.into()
+                } else {
+                    new.clone()
+                };
+                Some(vec![Edit::set(&place.keys(), new)])
             }
+            Fix::ReplaceEach(strings) => strings
+                .iter()
+                .map(|(old, new)| Some(Edit::set(&self.scalar(old)?.keys(), new.as_str().into())))
+                .collect(),
             Fix::RenameKey { key, to } => {
                 let place = self.at(*key)?;
                 // The name of a TOML table may stand in many headers.

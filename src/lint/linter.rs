@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::config::Config;
 use super::diagnose::diagnose;
-use super::engine::{check_file, check_requirements, identity_of};
+use super::engine::{check_file, check_requirements, compare_entries, identity_of};
 use super::file::{Contents, File};
 use super::finding::Finding;
 use super::fix::FixResolver;
 use super::kind::{FileKind, Reader, recognise};
+use super::known_servers::{KnownServers, SavedProfiles};
 use super::report::{CheckedFile, CheckedServer};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Edit};
@@ -20,6 +21,8 @@ use crate::secrets::{mask_path, safe_name};
 pub struct Linter {
     pub config: Config,
     policy: Option<Policy>,
+    pub approved: Option<KnownServers>,
+    pub saved: Option<SavedProfiles>,
     /// How a policy file is read, unless its path shows that it is Claude Code's.
     dialect: Dialect,
     current_folder: PathBuf,
@@ -79,6 +82,8 @@ impl Linter {
             dialect,
             current_folder: std::env::current_dir().unwrap_or_default(),
             keeps_documents: false,
+            approved: None,
+            saved: None,
         }
     }
 
@@ -117,6 +122,11 @@ impl Linter {
         };
         let file = File::read(path, &document, kind, dialect);
         let mut findings = check_file(&file, self.policy.as_ref());
+        findings.extend(compare_entries(
+            &file,
+            self.approved.as_ref(),
+            self.saved.as_ref(),
+        ));
         let identity = match &file.contents {
             Contents::Descriptor(profile) => {
                 findings.extend(check_requirements(
@@ -167,6 +177,17 @@ impl Linter {
             holds_profiles,
         }
     }
+}
+
+/// Only what comparing a host's file with the saved profiles finds.
+pub fn compare_with_saved(
+    path: &Path,
+    document: &Document,
+    kind: FileKind,
+    saved: &SavedProfiles,
+) -> Vec<Diagnostic> {
+    let file = File::read(path, document, Some(kind), Dialect::default());
+    diagnose(path, document, compare_entries(&file, None, Some(saved)))
 }
 
 /// The edits of each fix that the document can take. Its finding gets their index.

@@ -3,6 +3,7 @@
 //! A reader turns a file into a [`File`]. The `engine` hands it, and each of its entries, to the hooks of the `rules`,
 //! which report [`Finding`]s. `diagnose` makes those safe to print. [`Linter`] does all of that for one path.
 
+mod approval;
 mod config;
 mod context;
 mod diagnose;
@@ -12,18 +13,21 @@ mod finding;
 mod fix;
 mod fixing;
 mod kind;
+mod known_servers;
 mod linter;
 mod report;
 mod rule;
 mod rules;
 
+pub use approval::Approval;
 pub use config::{Config, path_below, real_folder_of};
 pub use diagnose::diagnose;
 pub use engine::{check_file, check_together, identity_of};
 pub use file::{Contents, File};
 pub use finding::Finding;
 pub use kind::{FileKind, Reader, guess_syntax, recognise, recognise_at};
-pub use linter::{LintedFile, Linter, why_not_understood};
+pub use known_servers::{KnownServer, KnownServers, SavedProfiles};
+pub use linter::{LintedFile, Linter, compare_with_saved, why_not_understood};
 pub use report::{
     CheckedFile, CheckedServer, Colour, Format, Report, explanation, render_diagnostics,
     rule_manual,

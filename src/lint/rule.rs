@@ -1,7 +1,9 @@
 //! What a rule consists of.
 
+use super::approval::Approval;
 use super::context::Context;
 use super::file::File;
+use super::known_servers::SavedProfiles;
 use crate::formats::{ProfileReading, Requirement, Waiver};
 use crate::model::{Conventions, Entry, Identity};
 use crate::policy::Ruling;
@@ -32,6 +34,10 @@ pub enum Hook {
     File(fn(&File<'_>, &mut Context<'_>)),
     /// What the policy says of each server, when the check has a policy.
     Ruling(fn(&Ruling, &mut Context<'_>)),
+    /// Each entry of a host's file and how it stands to the approved folder, when the check has one.
+    Approval(fn(&Entry<'_>, &Approval<'_>, &mut Context<'_>)),
+    /// Each entry of a host's file, when the check has the user's saved profiles.
+    Saved(fn(&Entry<'_>, &SavedProfiles, &mut Context<'_>)),
     /// The profiles that are used together: those of the settings, or of a set of descriptor files.
     ProfileSet(fn(&ProfileSet<'_>, &mut Context<'_>)),
     /// Each waiver that covered nothing, once all files have been checked.

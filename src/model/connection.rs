@@ -4,6 +4,8 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
+use crate::launch::HOME;
+
 /// Tokens of the host and its model providers, which no server may inherit.
 pub const HOST_TOKEN_VARIABLES: [&str; 10] = [
     "COPILOT_GITHUB_TOKEN",
@@ -62,6 +64,15 @@ impl Process {
             .extend(HOST_TOKEN_VARIABLES.map(|name| (name.to_owned(), String::new())));
     }
 
+    /// Every value in which a placeholder can stand.
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.command]
+            .into_iter()
+            .chain(&mut self.args)
+            .chain(self.env.values_mut())
+            .chain(&mut self.cwd)
+    }
+
     /// The command and its arguments.
     pub(crate) fn words(&self) -> Vec<String> {
         [&self.command]
@@ -74,8 +85,8 @@ impl Process {
 
 /// `text` with `{home}` filled in, or `None` if it needs a home folder that is not known.
 pub fn expand_home(text: &str) -> Option<String> {
-    if text.contains("{home}") {
-        Some(text.replace("{home}", std::env::home_dir()?.to_str()?))
+    if text.contains(HOME) {
+        Some(text.replace(HOME, std::env::home_dir()?.to_str()?))
     } else {
         Some(text.to_owned())
     }

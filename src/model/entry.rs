@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::gateway_call::GatewayCall;
+use super::paths::{is_relative_script, starts_with_dots};
 use crate::document::{Member, Node, Span, Text};
-use crate::launch::{CommandLine, Launch, SpecChange};
+use crate::launch::{CommandLine, Fetch, Launch, Source, SpecChange, split_command_line};
 use crate::plain_values::PlainValues;
 use crate::text::Style;
 
@@ -155,6 +157,50 @@ impl<'a> Entry<'a> {
             variables: &variables,
             plain: &self.plain,
         }))
+    }
+
+    /// The command and its arguments. A command that holds a whole line is split.
+    pub fn words(&self) -> Vec<String> {
+        let Some(command) = &self.command else {
+            return Vec::new();
+        };
+        let mut words = split_command_line(command).unwrap_or_else(|| vec![command.value.clone()]);
+        words.extend(self.args.iter().map(|word| word.value.clone()));
+        words
+    }
+
+    /// The gateway that it starts, directly or through a shell.
+    pub fn gateway_call(&self) -> Option<GatewayCall<'_>> {
+        let call = match self.launch.wrapped.last() {
+            Some(words) => GatewayCall::parse(words.iter().map(String::as_str)),
+            None => GatewayCall::parse(self.command.iter().chain(&self.args).map(|word| &**word)),
+        };
+        let value_of =
+            |name: &str| Some(&*self.env.iter().rfind(|pair| pair.name.value == name)?.value);
+        call.filter(GatewayCall::is_mcpermit)
+            .map(|call| call.with_variables(value_of))
+    }
+
+    /// The arguments that name a file or folder by the folder that the server starts in.
+    pub fn relative_arguments(&self) -> impl Iterator<Item = &Text> {
+        let fetches = &self.launch.fetches;
+        // After an image, paths are the container's. After `--directory DIR`, they are that folder's.
+        let last = self.args.iter().enumerate().find_map(|(index, word)| {
+            let is_image =
+                |fetch: &Fetch| fetch.source == Source::Image && fetch.spec.span == word.span;
+            let is_last = word.starts_with("--directory=") || fetches.iter().any(is_image);
+            match word.value.as_str() {
+                "--directory" | "--cwd" | "-C" => Some(index + 1),
+                _ => is_last.then_some(index),
+            }
+        });
+        // Where something is fetched, a name such as `web3.py` may be a package's.
+        let own = self
+            .args
+            .iter()
+            .take(last.map_or(usize::MAX, |last| last + 1));
+        let is_local = fetches.is_empty() && self.launch.obstacles.is_empty();
+        own.filter(move |word| starts_with_dots(word) || (is_local && is_relative_script(word)))
     }
 
     pub fn is_profile(&self) -> bool {

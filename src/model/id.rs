@@ -29,6 +29,11 @@ impl ProfileId {
         &self.0
     }
 
+    /// The form in which IDs are compared.
+    pub(crate) fn key(&self) -> String {
+        self.0.to_ascii_lowercase()
+    }
+
     /// Whether `other` spells this ID, in any letter case.
     pub fn is(&self, other: &str) -> bool {
         self.0.eq_ignore_ascii_case(other)

@@ -3,13 +3,21 @@
 mod address;
 mod connection;
 mod entry;
+mod fingerprint;
+mod gateway_call;
 mod id;
+mod paths;
 
 pub use address::{is_header_name, is_loopback, is_unambiguous_url};
 pub use connection::{Connection, Endpoint, Process, expand_home, is_host_token_variable};
 pub use entry::{Conventions, Entry, Evidence, Identity, Origin, Pair, Tilde, Transport};
+pub use fingerprint::Fingerprint;
+pub use gateway_call::{
+    DIALECT_VARIABLE, GatewayCall, POLICY_VARIABLE, ROOT_VARIABLE, WORKSPACE_VARIABLE,
+};
 pub use id::{
     AMBIENT_GITHUB_SERVER, AZURE, GITHUB_REVIEW_CONTEXT, MAX_ID_LENGTH, MAX_SDK_TOOL_NAME,
     MICROSOFT_LEARN, ProfileId, is_id_character, is_reserved, is_tool_name, sdk_tool_name,
     suggested_id,
 };
+pub use paths::{in_workspace, starts_with_dots, with_placeholders};

@@ -6,13 +6,14 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use crate::diagnostic::Diagnostic;
-use crate::emit::{GatewayCommand, Server, ServerMap, options_update};
+use crate::emit::{GatewayCommand, Server, ServerMap, options_update, search_path};
 use crate::error::{Error, Misfit, Refusal, Result, all_or_none};
 use crate::hosts::{Host, Machine, Outgoing};
-use crate::launch::freezing_variables;
+use crate::launch::{HOME, freezing_variables};
 use crate::lint::{FileKind, Linter};
 use crate::mcp::variables_for_gateway;
-use crate::model::Connection;
+use crate::model::{Connection, Process, WORKSPACE_VARIABLE};
+use crate::text::Style;
 
 /// The repository secret from which GitHub's own machines read the token.
 const CLOUD_SECRET: &str = "COPILOT_MCP_GITHUB_REVIEW_CONTEXT_PAT";
@@ -22,6 +23,14 @@ pub enum Route {
     Gateway,
     /// The server's own launch. The SDK still gets the gateway where only that can do the job.
     Direct,
+}
+
+/// Whose file is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// It may name this machine's folders.
+    ThisUser,
+    Team,
 }
 
 /// `gateway` is called only if a server needs it.
@@ -35,7 +44,7 @@ pub fn for_sdk(
     for server in map.servers() {
         let connection = match server.direct_connection() {
             Ok(direct) if route == Route::Direct && server.token.is_none() => direct,
-            _ => Connection::Stdio(gateway()?.process(server.id().as_str())),
+            _ => Connection::Stdio(gateway()?.entry_for(server)?),
         };
         routes.push((server, connection));
     }
@@ -48,14 +57,15 @@ pub fn for_host(
     map: &ServerMap,
     host: &'static Host,
     route: Route,
+    audience: Audience,
     gateway: &GatewayCommand,
 ) -> Result<IndexMap<String, Value>> {
     let entry = |server: &Server| {
         let connection = match (host.machine(), route) {
             (Machine::Cloud, _) => in_the_cloud(server)?,
-            (Machine::Local, Route::Direct) => direct(server, host)?,
+            (Machine::Local, Route::Direct) => direct(server, host, audience)?,
             (Machine::Local, Route::Gateway) => {
-                Connection::Stdio(gateway.process(server.id().as_str()))
+                Connection::Stdio(through_gateway(server, host, audience, gateway)?)
             }
         };
         let outgoing = Outgoing {
@@ -88,11 +98,38 @@ fn refuse_unless_host_takes(host: &'static Host, entries: &IndexMap<String, Valu
     ))
 }
 
-fn direct(server: &Server, host: &Host) -> Result<Connection, Refusal> {
+fn through_gateway(
+    server: &Server,
+    host: &Host,
+    audience: Audience,
+    gateway: &GatewayCommand,
+) -> Result<Process, Refusal> {
+    let mut process = gateway.entry_for(server)?;
+    // An editor may start servers in any folder, and says which project is open only when it is asked.
+    if server.profile.uses_workspace() && host.conventions.references.contains(&Style::Editor) {
+        process
+            .env
+            .entry(WORKSPACE_VARIABLE.into())
+            .or_insert("${workspaceFolder}".into());
+    }
+    if audience == Audience::ThisUser && host.program().is_none() {
+        let path = search_path::for_desktop(&process, server);
+        process.env.extend(path.map(|path| ("PATH".into(), path)));
+    }
+    Ok(process)
+}
+
+fn direct(server: &Server, host: &Host, audience: Audience) -> Result<Connection, Refusal> {
     if host.conventions.allowlist_key.is_none() {
         return Err(server.unfit(Misfit::AllowlistNeedsGateway));
     }
-    let mut connection = server.direct_connection()?;
+    let mut connection = match audience {
+        Audience::Team if server.profile.dependencies_as_of().is_some() => {
+            return Err(server.unfit(Misfit::FrozenNeedsGateway));
+        }
+        Audience::Team => for_any_machine(server)?,
+        Audience::ThisUser => server.direct_connection()?,
+    };
     if server.token.is_some() {
         return Err(server.unfit(Misfit::CredentialNeedsGateway));
     }
@@ -108,20 +145,22 @@ fn direct(server: &Server, host: &Host) -> Result<Connection, Refusal> {
     Ok(connection)
 }
 
+/// The launch as it is written, which must name no folder of this machine.
+fn for_any_machine(server: &Server) -> Result<Connection, Refusal> {
+    server.refuse_unless_direct_will_do()?;
+    let connection = server.profile.written_connection();
+    let has_folder = matches!(&connection, Connection::Stdio(process) if process.cwd.is_some());
+    if has_folder || server.profile.uses(HOME) || server.profile.uses_workspace() {
+        return Err(server.unfit(Misfit::LocalFolder));
+    }
+    Ok(connection)
+}
+
 /// GitHub's machines have neither this user's folders nor their keyring.
 fn in_the_cloud(server: &Server) -> Result<Connection, Refusal> {
-    server.refuse_pins()?;
-    let mut connection = server.profile.written_connection();
+    let mut connection = for_any_machine(server)?;
     match &mut connection {
         Connection::Stdio(process) => {
-            let uses_home = process
-                .words()
-                .iter()
-                .chain(process.env.values())
-                .any(|word| word.contains("{home}"));
-            if uses_home || process.cwd.is_some() {
-                return Err(server.unfit(Misfit::LocalFolder));
-            }
             if let Some(time) = server.profile.dependencies_as_of() {
                 process.env.extend(freezing_variables(time, None));
             }

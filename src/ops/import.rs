@@ -12,7 +12,7 @@ use crate::lint::{self, diagnose};
 use crate::model::{Identity, ProfileId};
 use crate::profile::{Descriptors, Kind, Profile};
 use crate::secrets::Reveal;
-use crate::settings::{self, Consent, Saved, Settings, Slot, Store, Switch};
+use crate::settings::{self, Consent, Saved, Settings, Slot, Snapshot, Store, Switch};
 use crate::text::printable_json;
 
 /// What happens to the custom profiles that an import does not name.
@@ -48,33 +48,43 @@ impl Store {
         others: Others,
         consent: Option<Consent>,
     ) -> Result<Saved<Vec<(ProfileId, Imported)>>> {
-        let given: HashSet<String> = descriptors.profiles().map(key).collect();
         let effect = if consent.is_some() {
             Effect::Apply
         } else {
             Effect::DryRun
         };
         self.rewrite(effect, |snapshot| {
-            snapshot.back_up_if_id_is_shared(|id| given.contains(&id.to_ascii_lowercase()));
-            let settings = &mut snapshot.loaded.settings;
-            let not_given = settings
-                .profiles()
-                .map(|(profile, _)| profile)
-                .filter(|profile| profile.kind() == Kind::Custom && !given.contains(&key(profile)));
-            let mut pruned: Vec<ProfileId> = Vec::new();
-            match others {
-                Others::Prune => pruned.extend(not_given.map(|profile| profile.id().clone())),
-                Others::Keep => refuse_clashes(
-                    descriptors,
-                    &not_given.map(Profile::identity).collect::<Vec<_>>(),
-                )?,
-            }
-            prune(settings, &pruned, descriptors)?;
-            let mut changes = save_all(settings, descriptors);
-            changes.extend(pruned.into_iter().map(|id| (id, Imported::Pruned)));
-            self.confirm_loading(settings, descriptors)?;
-            Ok(changes)
+            self.import_into(snapshot, descriptors, others)
         })
+    }
+
+    /// The import, in memory. The descriptors' IDs come first in the result, in their order.
+    pub(crate) fn import_into(
+        &self,
+        snapshot: &mut Snapshot,
+        descriptors: &Descriptors,
+        others: Others,
+    ) -> Result<Vec<(ProfileId, Imported)>> {
+        let given: HashSet<String> = descriptors.profiles().map(key).collect();
+        snapshot.back_up_if_id_is_shared(|id| given.contains(&id.to_ascii_lowercase()));
+        let settings = &mut snapshot.loaded.settings;
+        let not_given = settings
+            .profiles()
+            .map(|(profile, _)| profile)
+            .filter(|profile| profile.kind() == Kind::Custom && !given.contains(&key(profile)));
+        let mut pruned: Vec<ProfileId> = Vec::new();
+        match others {
+            Others::Prune => pruned.extend(not_given.map(|profile| profile.id().clone())),
+            Others::Keep => refuse_clashes(
+                descriptors,
+                &not_given.map(Profile::identity).collect::<Vec<_>>(),
+            )?,
+        }
+        prune(settings, &pruned, descriptors)?;
+        let mut changes = save_all(settings, descriptors);
+        changes.extend(pruned.into_iter().map(|id| (id, Imported::Pruned)));
+        self.confirm_loading(settings, descriptors)?;
+        Ok(changes)
     }
 
     /// Confirms that the next load keeps each imported profile. One could clash with an entry that is left out.
@@ -101,17 +111,14 @@ impl Store {
 
 /// The ID in the form in which IDs are compared.
 fn key(profile: &Profile) -> String {
-    profile.id().as_str().to_ascii_lowercase()
+    profile.id().key()
 }
 
 fn prune(settings: &mut Settings, ids: &[ProfileId], descriptors: &Descriptors) -> Result<()> {
     for id in ids {
         descriptors.refuse_if_mentioned(id)?;
     }
-    let keys: HashSet<String> = ids
-        .iter()
-        .map(|id| id.as_str().to_ascii_lowercase())
-        .collect();
+    let keys: HashSet<String> = ids.iter().map(ProfileId::key).collect();
     settings.delete(|id| keys.contains(&id.to_ascii_lowercase()));
     Ok(())
 }

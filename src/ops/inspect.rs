@@ -23,24 +23,25 @@ pub type Answer = std::result::Result<Listing, Box<ServerReport>>;
 
 impl Inspection {
     /// The old pins are never read. Nor is the allowlist where all tools are listed, because it is yet to be chosen.
-    pub fn read(paths: &[PathBuf], scope: ToolScope) -> Result<Self> {
+    pub fn read(paths: &[PathBuf], scope: ToolScope, workspace: &Path) -> Result<Self> {
         let tool_keys = match scope {
             ToolScope::All => ToolKeys::Neither,
             ToolScope::Allowlisted => ToolKeys::AllowlistOnly,
         };
         Ok(Self {
-            descriptors: Descriptors::read_keys(paths, tool_keys)?,
+            descriptors: Descriptors::read_keys(paths, tool_keys)?.with_workspace(workspace),
             scope,
         })
     }
 
     /// Of one descriptor that is not saved yet, to pin its allowlisted tools.
-    pub fn for_pinning(path: &Path, document: Document) -> Result<Self> {
+    pub fn for_pinning(path: &Path, document: Document, workspace: &Path) -> Result<Self> {
         Ok(Self {
             descriptors: Descriptors::check(
                 vec![(path.to_owned(), document)],
                 ToolKeys::AllowlistOnly,
-            )?,
+            )?
+            .with_workspace(workspace),
             scope: ToolScope::Allowlisted,
         })
     }

@@ -10,11 +10,15 @@ pub mod generate;
 pub mod import;
 #[cfg(feature = "cli")]
 pub mod inspect;
+#[cfg(feature = "cli")]
+pub mod inventory;
 pub mod migrate;
 #[cfg(feature = "cli")]
 pub mod pin;
 #[cfg(feature = "cli")]
 pub mod serve;
 pub mod status;
+#[cfg(feature = "cli")]
+pub mod sync;
 #[cfg(feature = "cli")]
 pub mod update;

@@ -13,6 +13,7 @@ use crate::{gateway, mcp};
 pub fn serve(
     store: &Store,
     id: &str,
+    expected_digest: Option<&str>,
     timeout: Duration,
     describe: fn(&Error) -> String,
     notify: impl Fn(&str),
@@ -21,14 +22,25 @@ pub fn serve(
     let mut approved_bytes = store.read_bytes()?;
     let map = ServerMap::new(store.select(&[id.to_owned()])?)?;
     let server = &map.servers()[0];
-    let gate = || may_go_on(store, server, &mut approved_bytes).map_err(|error| describe(&error));
+    server.refuse_without_workspace()?;
+    let digest = server.profile.digest();
+    if expected_digest.is_some_and(|expected| expected != digest) {
+        return Err(server.unfit(Misfit::OtherDigest).into());
+    }
+    let gate =
+        || may_go_on(store, server, &digest, &mut approved_bytes).map_err(|error| describe(&error));
     Ok(mcp::block_on(async {
         gateway::serve(server, timeout, gate, notify, mcp::interruption()).await
     }))
 }
 
 /// The settings are judged again only when their bytes have changed. The policies are read every time.
-fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Option<Vec<u8>>) -> Result<()> {
+fn may_go_on(
+    store: &Store,
+    running: &Server,
+    digest: &str,
+    approved_bytes: &mut Option<Vec<u8>>,
+) -> Result<()> {
     let bytes = store.read_bytes()?;
     if bytes != *approved_bytes {
         let selection = store.select(&[running.id().to_string()])?;
@@ -41,7 +53,8 @@ fn may_go_on(store: &Store, running: &Server, approved_bytes: &mut Option<Vec<u8
         }
         *approved_bytes = bytes;
     }
-    Ok(store
+    store
         .policies()
-        .permit(running.id(), running.connection())?)
+        .permit(running.id(), digest, running.connection())?;
+    Ok(())
 }

@@ -8,7 +8,7 @@ use super::file::{Authority, Customisation, PolicyFile};
 use super::list::{List, Matcher};
 use super::subject::{DENIED, NOT_ALLOWED, Provenance, Subject, Target, Verdict, expand, value_of};
 use crate::document::Location;
-use crate::launch::program_name;
+use crate::model::GatewayCall;
 use crate::text::{Style, has_reference, references};
 
 pub const EXPANDED_STYLES: &[Style] = &[Style::Braced];
@@ -82,19 +82,11 @@ fn is_listed(
     })
 }
 
+/// A locked entry does not count, because it admits one profile of that ID and not every one.
 fn is_gateway_of(words: &[String], id: &str, root: Option<&Path>) -> bool {
-    let [program, serve, served, options @ ..] = words else {
-        return false;
-    };
-    let named_root = options
-        .windows(2)
-        .find(|pair| pair[0] == "--root")
-        .map(|pair| Path::new(&pair[1]));
-    let is_other_root = matches!((named_root, root), (Some(named), Some(own)) if named != own);
-    program_name(program).starts_with("mcpermit")
-        && serve == "serve"
-        && served.eq_ignore_ascii_case(id)
-        && !is_other_root
+    GatewayCall::parse(words.iter().map(String::as_str)).is_some_and(|call| {
+        call.is_mcpermit() && call.serves(id) && call.may_use_root(root) && call.expect.is_none()
+    })
 }
 
 /// The managed files merge in order: a list adds to an earlier list, and any other value replaces what was there.

@@ -26,6 +26,15 @@ pub struct Policies {
     root: Option<PathBuf>,
 }
 
+/// The ways by which the policies let a profile be reached.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Admission {
+    /// Whether a host may start the profile's own launch.
+    pub is_direct_allowed: bool,
+    /// The locked gateway entries that the policies list for it. If there is one, a host needs those very words.
+    pub locked_entries: Vec<Vec<String>>,
+}
+
 impl Enforcement {
     /// This machine's managed settings for Copilot and for Claude Code.
     pub fn machine() -> Self {
@@ -115,31 +124,40 @@ fn fragments(folder: &Path) -> Vec<PathBuf> {
 }
 
 impl Policies {
-    pub fn permit(&self, id: &ProfileId, connection: &Connection) -> Result<(), Refusal> {
-        let subject = Subject::new(id.as_str(), connection, Provenance::Configured);
-        match self
+    /// Each policy must admit the profile's own launch, or else a locked entry for it without denying that launch.
+    pub fn permit(
+        &self,
+        id: &ProfileId,
+        digest: &str,
+        connection: &Connection,
+    ) -> Result<Admission, Refusal> {
+        let launch = Subject::new(id.as_str(), connection, Provenance::Configured);
+        let listed = self
             .policies
             .iter()
-            .find_map(|policy| self.objection(policy, &subject))
-        {
-            None => Ok(()),
-            Some(Decision {
-                reason,
-                place: None,
-            }) => Err(Refusal::Policy(id.clone(), reason)),
-            Some(Decision {
-                reason,
-                place: Some(place),
-            }) => Err(Refusal::Policy(id.clone(), format!("{reason} ({place})"))),
+            .flat_map(|policy| policy.locked_entries(id.as_str(), digest, self.root.as_deref()));
+        let mut admission = Admission {
+            is_direct_allowed: true,
+            locked_entries: listed.map(<[String]>::to_vec).collect(),
+        };
+        for policy in &self.policies {
+            let Some(Decision { reason, place }) = self.objection(policy, &launch) else {
+                continue;
+            };
+            admission.is_direct_allowed = false;
+            admission.locked_entries.retain(|entry| {
+                policy.first_mistake().is_none() && policy.admits_behind(entry, &launch)
+            });
+            if admission.locked_entries.is_empty() {
+                let place = place.map_or(String::new(), |place| format!(" ({place})"));
+                return Err(Refusal::Policy(id.clone(), reason + &place));
+            }
         }
+        Ok(admission)
     }
 
     fn objection(&self, policy: &Policy, subject: &Subject) -> Option<Decision> {
-        if let Some(place) = policy
-            .files
-            .iter()
-            .find_map(|file| file.first_mistake.as_ref())
-        {
+        if let Some(place) = policy.first_mistake() {
             let reason =
                 "the policy is malformed or cannot be read, so it admits nothing; check that file";
             return Some(Decision::new(reason, place));
@@ -178,7 +196,7 @@ mod tests {
         let permitted = || {
             enforcement
                 .read(None)
-                .permit(&ProfileId::new("a").unwrap(), &connection)
+                .permit(&ProfileId::new("a").unwrap(), "sha256:0", &connection)
                 .is_ok()
         };
         assert!(permitted());

@@ -10,6 +10,7 @@ mod exclusive;
 mod file;
 mod flaw;
 mod list;
+mod locked;
 mod paths;
 mod pattern;
 mod subject;
@@ -18,7 +19,7 @@ mod tests;
 mod verdict;
 
 pub use dialect::Dialect;
-pub use enforcement::{Enforcement, Policies};
+pub use enforcement::{Admission, Enforcement, Policies};
 pub use file::{PolicyFile, is_policy, lists_in};
 pub use flaw::{FlawKind, ListKind, Malformation, Mismatch};
 pub use paths::{SETTINGS_FILE, is_claude_codes, is_fragment, is_ignored_fragment};

@@ -63,6 +63,12 @@ impl Policy {
         Self { dialect, files }
     }
 
+    pub(super) fn first_mistake(&self) -> Option<&Location> {
+        self.files
+            .iter()
+            .find_map(|file| file.first_mistake.as_ref())
+    }
+
     /// What the host would do on this machine: variables take their values from this process.
     pub fn judge(&self, subject: &Subject) -> Verdict {
         self.judge_profile(subject, None)
@@ -76,10 +82,17 @@ impl Policy {
         }
     }
 
-    /// `None` for an entry that has neither a command nor an address.
-    pub(crate) fn rule_on(&self, entry: &Entry<'_>) -> Option<Ruling> {
+    /// `None` for an entry that has neither a command nor an address. A profile has a `digest`.
+    pub(crate) fn rule_on(&self, entry: &Entry<'_>, digest: Option<&str>) -> Option<Ruling> {
         let (subject, span) = Subject::of_entry(entry)?;
-        let verdict = self.judge(&subject);
+        let mut locked = digest
+            .into_iter()
+            .flat_map(|digest| self.locked_entries(&entry.name, digest, None));
+        let verdict = if locked.any(|entry| self.admits_behind(entry, &subject)) {
+            Verdict::Allowed
+        } else {
+            self.judge(&subject)
+        };
         let evasion = if verdict == Verdict::Allowed {
             self.evasion(&subject)
         } else {
@@ -143,7 +156,7 @@ impl Policy {
         ))
     }
 
-    fn may_deny(&self, matcher: &Matcher, subject: &Subject) -> bool {
+    pub(super) fn may_deny(&self, matcher: &Matcher, subject: &Subject) -> bool {
         match self.dialect {
             Dialect::Copilot => copilot::matches(matcher, subject) != Match::No,
             Dialect::ClaudeCode => claude_code::denies(matcher, subject),

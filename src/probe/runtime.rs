@@ -53,6 +53,7 @@ impl Runtime {
         let servers = map.servers();
         let mut clients = Vec::new();
         for server in servers {
+            server.refuse_without_workspace()?;
             let log = create_log(server, options.server_log.as_deref())?;
             clients.push(Client::new(server, log, &self.has_lost_a_process));
         }

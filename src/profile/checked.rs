@@ -1,17 +1,19 @@
 //! A profile: a descriptor that has passed the rules.
 
 use std::fmt;
+use std::path::Path;
 
 use etcetera::BaseStrategy;
 use jiff::Timestamp;
 
+use super::workspace::{Workspace, expand};
 use crate::document::Document;
 use crate::error::{Misfit, Refusal};
-use crate::formats::{Descriptor, ToolKeys, TransportName};
-use crate::launch::freezing_variables;
-use crate::lint::{self, File, Finding};
+use crate::formats::{Descriptor, ProfileReading, ToolKeys, TransportName};
+use crate::launch::{WORKSPACE, freezing_variables};
+use crate::lint::{self, File, Finding, KnownServer};
 use crate::model::{
-    Connection, Endpoint, Identity, Process, ProfileId, expand_home, is_host_token_variable,
+    Connection, Endpoint, Entry, Fingerprint, Identity, Process, ProfileId, is_host_token_variable,
 };
 use crate::text::{expands_in_copilot, printable_json};
 
@@ -146,37 +148,90 @@ impl Profile {
         self.descriptor.dependencies_as_of.parse().ok()
     }
 
-    /// The launch for this user.
-    pub(crate) fn connection(&self) -> Result<Connection, Refusal> {
-        let mut connection = self.written_connection();
-        if let Connection::Stdio(Process {
+    /// What a locked gateway entry expects. It covers all that grants or launches, and no descriptive text.
+    pub fn digest(&self) -> String {
+        self.descriptor.digest()
+    }
+
+    /// Whether its launch holds `placeholder`.
+    pub(crate) fn uses(&self, placeholder: &str) -> bool {
+        let Descriptor {
             command,
             args,
-            env,
-            cwd,
-        }) = &mut connection
-        {
-            if let Some(time) = self.dependencies_as_of() {
-                let folders = etcetera::base_strategy::choose_native_strategy()
-                    .map_err(|_| Refusal::Unfit(self.id.clone(), Misfit::UnusableHome))?;
-                env.extend(freezing_variables(
-                    time,
-                    Some(&folders.cache_dir().join("mcpermit")),
-                ));
-            }
-            for text in [command]
-                .into_iter()
-                .chain(args)
-                .chain(env.values_mut())
-                .chain(cwd)
-            {
-                match expand_home(text) {
-                    Some(expanded) if !expands_in_copilot(&expanded) => *text = expanded,
-                    _ => return Err(Refusal::Unfit(self.id.clone(), Misfit::UnusableHome)),
-                }
-            }
+            environment,
+            working_directory,
+            ..
+        } = &self.descriptor;
+        let mut values = [command, working_directory]
+            .into_iter()
+            .chain(args)
+            .chain(environment.values());
+        values.any(|value| value.contains(placeholder))
+    }
+
+    pub(crate) fn uses_workspace(&self) -> bool {
+        self.uses(WORKSPACE)
+    }
+
+    /// It as the rules see it.
+    pub(crate) fn entry(&self) -> Entry<'static> {
+        let document = self.to_document();
+        let root = document.root.as_ref().expect("a descriptor is JSON");
+        ProfileReading::of(root, ToolKeys::AllowlistOnly).entry
+    }
+
+    pub(crate) fn as_known(&self) -> KnownServer {
+        KnownServer {
+            id: self.id.to_string(),
+            digest: self.digest(),
+            tools: self.tools().to_vec(),
+            fingerprint: Fingerprint::of(&self.entry()),
+        }
+    }
+
+    /// The launch for this user. Without a workspace, `{workspace}` stays, and the launch cannot be started.
+    pub(crate) fn connection(&self, workspace: Option<&Path>) -> Result<Connection, Refusal> {
+        let mut connection = self.written_connection();
+        if let Connection::Stdio(process) = &mut connection {
+            self.fill_in(process, workspace)
+                .map_err(|misfit| Refusal::Unfit(self.id.clone(), misfit))?;
         }
         Ok(connection)
+    }
+
+    fn fill_in(&self, process: &mut Process, workspace: Option<&Path>) -> Result<(), Misfit> {
+        let workspace = match workspace {
+            Some(folder) if self.uses_workspace() => Some(Workspace::new(folder)?),
+            _ => None,
+        };
+        if workspace
+            .as_ref()
+            .is_some_and(|folder| !folder.is_safe_in_shell())
+            && self.gives_workspace_to_shell()
+        {
+            return Err(Misfit::WorkspaceMisread);
+        }
+        for text in process.values_mut() {
+            *text = expand(text, workspace.as_ref())?;
+        }
+        if let Some(time) = self.dependencies_as_of() {
+            let folders = etcetera::base_strategy::choose_native_strategy()
+                .map_err(|_| Misfit::UnusableHome)?;
+            let caches = folders.cache_dir().join("mcpermit");
+            if expands_in_copilot(&caches.to_string_lossy()) {
+                return Err(Misfit::UnusableHome);
+            }
+            process.env.extend(freezing_variables(time, Some(&caches)));
+        }
+        Ok(())
+    }
+
+    fn gives_workspace_to_shell(&self) -> bool {
+        let entry = self.entry();
+        let mut values = entry.launch_values();
+        values.any(|value| {
+            value.contains(WORKSPACE) && entry.launch.self_expanding.contains(&value.span)
+        })
     }
 
     /// Whether it starts in mcpermit's own folder.

@@ -8,10 +8,11 @@ use super::checked::Profile;
 use super::folder::DescriptorFolder;
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Syntax};
-use crate::error::{Error, Result};
+use crate::error::{Error, Refusal, Result, all_or_none};
 use crate::formats::ToolKeys;
 use crate::lint::{self, Contents, File, Finding, diagnose};
 use crate::model::{Identity, ProfileId};
+use crate::secrets::safe_name;
 
 /// Descriptor files that passed every rule, alone and together.
 pub struct Descriptors {
@@ -19,6 +20,7 @@ pub struct Descriptors {
     /// The JSON files of a folder that are not descriptors.
     passed_over: Vec<(PathBuf, Document)>,
     warnings: Vec<Diagnostic>,
+    pub(crate) workspace: Option<PathBuf>,
 }
 
 pub(crate) struct DescriptorFile {
@@ -117,7 +119,29 @@ impl Descriptors {
             files,
             passed_over: Vec::new(),
             warnings: diagnostics,
+            workspace: None,
         })
+    }
+
+    /// Starts these with `folder` as their `{workspace}`.
+    #[must_use]
+    pub fn with_workspace(self, folder: impl Into<PathBuf>) -> Self {
+        Self {
+            workspace: Some(folder.into()),
+            ..self
+        }
+    }
+
+    /// Drops all but those of `ids`, each of which must be among them.
+    pub(crate) fn keep_only(&mut self, ids: &[String]) -> Result<()> {
+        let find = |id: &String| match self.profiles().find(|profile| profile.id().is(id)) {
+            Some(_) => Ok(()),
+            None => Err(Refusal::NotInFolder(safe_name(id))),
+        };
+        all_or_none(ids.iter().map(find))?;
+        self.files
+            .retain(|file| ids.iter().any(|id| file.profile.id().is(id)));
+        Ok(())
     }
 
     /// The profiles, in the order of their files.

@@ -5,6 +5,7 @@ mod checked;
 mod descriptors;
 mod disclosure;
 mod folder;
+mod workspace;
 
 pub use catalogue::Catalogue;
 pub use checked::{Kind, Profile};

@@ -17,6 +17,8 @@ const TOP_FOLDERS: &[&str] = &[
 const ITEM_OPENINGS: &[&str] = &[
     "{home}/",
     "{home}\\",
+    "{workspace}/",
+    "{workspace}\\",
     "file:",
     "vault:",
     "arn:",
@@ -50,7 +52,7 @@ pub fn is_path(value: &str) -> bool {
         matches!(value.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
     let below_root = if has_drive { &value[2..] } else { &value }.strip_prefix('/');
     // Below a well-known folder, a name may have any character: `C:/Users/O'Brien/R&D`.
-    if value == "{home}"
+    if matches!(&*value, "{home}" | "{workspace}")
         || below_root
             .and_then(|rest| rest.split('/').next())
             .is_some_and(|top| TOP_FOLDERS.contains(&top))

@@ -99,6 +99,12 @@ pub fn load(document: &Document, catalogue: &Catalogue) -> Result<Loaded, Vec<Fi
         master: Switch::on_if(reading.top.is_true_at("Enabled")),
         slots,
         notices: with_new_notices(saved_notices, &fates),
+        awaiting_consent: reading
+            .top
+            .texts_at("AwaitingConsent")
+            .iter()
+            .map(|id| id.to_ascii_lowercase())
+            .collect(),
         schema: reading.top.str_at("$schema").unwrap_or_default().to_owned(),
     };
     Ok(Loaded {

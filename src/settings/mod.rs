@@ -20,6 +20,7 @@ pub use save::{Backup, Saved};
 pub use selection::{Selected, Selection};
 pub(crate) use state::Slot;
 pub use state::{Settings, Switch};
+pub(crate) use store::Snapshot;
 pub use store::Store;
 pub use token::Token;
 pub use vault::Vault;

@@ -1,21 +1,23 @@
 //! The profiles that may run now. A selection is the only way to a server map.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::consent::Consent;
 use super::state::{Settings, Switch, needs_review};
 use super::store::Store;
 use super::token::Token;
 use crate::error::{Refusal, Result, all_or_none};
 use crate::model::Connection;
-use crate::policy::{Enforcement, Policies};
-use crate::profile::{Catalogue, Profile};
+use crate::policy::{Admission, Enforcement, Policies};
+use crate::profile::{Catalogue, Descriptors, Profile};
 
 #[derive(Debug)]
 pub struct Selected {
     pub profile: Profile,
     pub connection: Connection,
+    pub admission: Admission,
+    /// Whether `connection` still holds `{workspace}`.
+    pub lacks_workspace: bool,
     pub token: Option<Token>,
 }
 
@@ -40,12 +42,16 @@ impl Selection {
 
     /// Descriptors for one run, without settings or a keyring.
     pub(crate) fn of_descriptors(
-        profiles: Vec<Profile>,
+        descriptors: &Descriptors,
         enforcement: &Enforcement,
-        _: Consent,
     ) -> Result<Self> {
         let policies = enforcement.read(None);
-        let members = all_or_none(profiles.iter().map(|profile| permitted(profile, &policies)))?;
+        let workspace = descriptors.workspace.as_deref();
+        let members = all_or_none(
+            descriptors
+                .profiles()
+                .map(|profile| permitted(profile, workspace, &policies)),
+        )?;
         Ok(Self {
             members,
             withheld: Vec::new(),
@@ -56,10 +62,15 @@ impl Selection {
     }
 }
 
-fn permitted(profile: &Profile, policies: &Policies) -> Result<Selected, Refusal> {
-    let connection = profile.connection()?;
-    policies.permit(profile.id(), &connection)?;
+fn permitted(
+    profile: &Profile,
+    workspace: Option<&Path>,
+    policies: &Policies,
+) -> Result<Selected, Refusal> {
+    let connection = profile.connection(workspace)?;
     Ok(Selected {
+        admission: policies.permit(profile.id(), &profile.digest(), &connection)?,
+        lacks_workspace: workspace.is_none() && profile.uses_workspace(),
         profile: profile.clone(),
         connection,
         token: None,
@@ -69,27 +80,35 @@ fn permitted(profile: &Profile, policies: &Policies) -> Result<Selected, Refusal
 impl Store {
     /// Every profile that may run now. With the master switch off, that is none.
     pub fn select_available(&self) -> Result<Selection> {
-        let (settings, policies) = (self.load()?, self.policies());
-        let mut selection = self.selection(Vec::new());
-        // A notice about a profile that is on is reported below, when the profile is not admitted.
+        let settings = self.load()?;
+        let mut selection = match settings.master {
+            Switch::On => self.select_enabled(&settings),
+            Switch::Off => self.selection(Vec::new()),
+        };
+        let not_admitted = std::mem::take(&mut selection.withheld);
+        // A notice about a profile that is on is among those already.
         for notice in settings.notices() {
             if !matches!(settings.find(&notice.id), Ok((_, Switch::On))) {
                 selection.withheld.push(needs_review(notice));
             }
         }
-        if settings.master == Switch::Off {
-            return Ok(selection);
-        }
+        selection.withheld.extend(not_admitted);
+        Ok(selection)
+    }
+
+    /// The profiles whose own switch is on, whichever way the master switch stands. It is for writing gateway entries.
+    pub(crate) fn select_enabled(&self, settings: &Settings) -> Selection {
+        let (mut selection, policies) = (self.selection(Vec::new()), self.policies());
         for (profile, _) in settings
             .profiles()
             .filter(|(_, switch)| *switch == Switch::On)
         {
-            match self.admit_reviewed(&settings, profile, &policies) {
+            match self.admit_reviewed(settings, profile, &policies) {
                 Ok(selected) => selection.members.push(selected),
                 Err(refusal) => selection.withheld.push(refusal),
             }
         }
-        Ok(selection)
+        selection
     }
 
     /// The named profiles, or all that are on if `ids` is empty. One that cannot run refuses them all.
@@ -155,7 +174,7 @@ impl Store {
         profile: &Profile,
         policies: &Policies,
     ) -> Result<Selected, Refusal> {
-        let selected = permitted(profile, policies)?;
+        let selected = permitted(profile, self.workspace.as_deref(), policies)?;
         Ok(Selected {
             token: self.token(profile)?,
             ..selected

@@ -1,5 +1,6 @@
 //! The settings in memory: the master switch, each entry with its own switch, and the notices.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use crate::document::{Node, Value};
@@ -25,6 +26,7 @@ impl Switch {
 }
 
 /// One item of `Servers`.
+#[derive(Clone)]
 pub(crate) enum Slot {
     Kept(Box<Profile>, Switch),
     /// An entry that broke a rule. It stays in the file as it was written, and does nothing.
@@ -35,15 +37,32 @@ pub(crate) enum Slot {
 }
 
 /// The settings as a load leaves them.
+#[derive(Clone)]
 pub struct Settings {
     pub(crate) master: Switch,
     pub(crate) slots: Vec<Slot>,
     pub(crate) notices: Vec<Notice>,
+    /// The IDs, in lower case, that a sync left off. A person's own choice takes an ID off this list.
+    pub(crate) awaiting_consent: BTreeSet<String>,
     /// The file's own `$schema`, for editors.
     pub(super) schema: String,
 }
 
 impl Slot {
+    /// The ID in the form in which IDs are compared.
+    pub fn key(&self) -> String {
+        self.id().to_ascii_lowercase()
+    }
+
+    pub fn is_on(&self) -> bool {
+        match self {
+            Self::Kept(_, switch) => *switch == Switch::On,
+            Self::LeftOut { written, .. } => written
+                .member_in_any_case("Enabled")
+                .is_some_and(|member| member.node.scalar() == Some("true")),
+        }
+    }
+
     pub fn id(&self) -> &str {
         match self {
             Self::Kept(profile, _) => profile.id().as_str(),
@@ -103,10 +122,16 @@ impl Settings {
     }
 
     pub(crate) fn set_switch(&mut self, id: &str, to: Switch) {
+        self.set_switches(&HashSet::from([id.to_ascii_lowercase()]), to);
+    }
+
+    /// `keys` are IDs in lower case.
+    pub(crate) fn set_switches(&mut self, keys: &HashSet<String>, to: Switch) {
+        self.awaiting_consent.retain(|key| !keys.contains(key));
         for slot in self
             .slots
             .iter_mut()
-            .filter(|slot| slot.id().eq_ignore_ascii_case(id))
+            .filter(|slot| keys.contains(&slot.key()))
         {
             match slot {
                 Slot::Kept(_, switch) => *switch = to,
@@ -130,6 +155,7 @@ impl Settings {
             enabled: self.master == Switch::On,
             servers: servers.collect(),
             review_required: self.notices.clone(),
+            awaiting_consent: self.awaiting_consent.iter().cloned().collect(),
         })
     }
 
@@ -142,6 +168,7 @@ impl Settings {
     pub(crate) fn delete(&mut self, is_chosen: impl Fn(&str) -> bool) {
         self.slots.retain(|slot| !is_chosen(slot.id()));
         self.notices.retain(|notice| !is_chosen(&notice.id));
+        self.awaiting_consent.retain(|id| !is_chosen(id));
     }
 }
 

@@ -30,6 +30,7 @@ pub struct Store {
     pub(crate) catalogue: Catalogue,
     pub(crate) vault: Arc<dyn Vault>,
     pub(crate) enforcement: Enforcement,
+    pub(crate) workspace: Option<PathBuf>,
 }
 
 /// The file at one moment.
@@ -52,6 +53,7 @@ impl Store {
             catalogue: Catalogue::standard(),
             vault: Arc::new(SystemKeyring),
             enforcement: Enforcement::machine(),
+            workspace: None,
         }
     }
 
@@ -79,6 +81,15 @@ impl Store {
     pub fn with_enforcement(self, enforcement: Enforcement) -> Self {
         Self {
             enforcement,
+            ..self
+        }
+    }
+
+    /// Gives profiles `folder` as their `{workspace}`. Without one, such a profile starts only through the gateway.
+    #[must_use]
+    pub fn with_workspace(self, folder: impl Into<PathBuf>) -> Self {
+        Self {
+            workspace: Some(folder.into()),
             ..self
         }
     }

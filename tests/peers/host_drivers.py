@@ -32,6 +32,7 @@ class Loopback(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.results: dict[str, str] = {}
+        self.offered: set[str] = set()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -55,6 +56,7 @@ class Handler(BaseHTTPRequestHandler):
         results = self.server.results
         results |= {said["tool_call_id"]: said["content"] for said in request["messages"] if said["role"] == "tool"}
         offered = [tool["function"]["name"] for tool in request.get("tools", []) if "function" in tool]
+        self.server.offered.update(offered)
         calls = [
             {"id": name, "type": "function", "function": {"name": name, "arguments": "{}"}}
             for name in offered

@@ -67,9 +67,6 @@ fn secrets_are_dropped_and_nothing_is_guessed() {
             .json()["Url"],
         "https://a.test/mcp?team=docs"
     );
-    draft_entry(json!({ "command": "node", "args": ["dist/index.js"] }))
-        .fails()
-        .says("is relative");
 }
 
 #[test]

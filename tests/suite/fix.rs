@@ -273,3 +273,23 @@ fn a_profiles_error_is_not_waived_and_a_broken_configuration_is_not_written() {
         .never_says(&token_body());
     assert_eq!(sandbox.read("mcpermit.toml"), "exclude = 1");
 }
+
+#[test]
+fn a_number_keeps_its_digits_and_a_doubtful_command_line_stays() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".codex/config.toml",
+        "[mcp_servers.a]\ncommand = 'a'\nargs = [3.10, 0o755, 1_000]\n",
+    );
+    sandbox.run("check --fix");
+    assert!(
+        sandbox
+            .read(".codex/config.toml")
+            .contains(r#"["3.10", "0o755", "1_000"]"#)
+    );
+
+    let text = r#"{"mcpServers": {"a": {"command": "node /My Documents/a.js"}, "b": {"command": "b -x", "args": ["-x"]}}}"#;
+    sandbox.write(".mcp.json", text);
+    sandbox.run("check --fix .mcp.json").fails();
+    assert_eq!(sandbox.read(".mcp.json"), text);
+}

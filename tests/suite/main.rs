@@ -1,6 +1,7 @@
 //! The built command and the library, used as their users would.
 #![cfg(unix)]
 
+mod approved;
 mod check;
 mod credential;
 mod docs;
@@ -17,6 +18,7 @@ mod import;
 mod launches;
 mod layers;
 mod library;
+mod locked;
 mod migrate;
 mod package_registry;
 mod pin;
@@ -30,7 +32,9 @@ mod rules;
 mod sandbox;
 mod secrets;
 mod servers;
+mod sync;
 mod update;
 mod update_registries;
 mod verdicts;
+mod workspace;
 mod write;

@@ -21,9 +21,11 @@ const RELEASES: [(&str, i64, bool); 6] = [
 
 pub struct PackageRegistry {
     pub origin: String,
-    /// The target and the `Authorization` of each request.
-    requests: Arc<Mutex<Vec<(String, Option<String>)>>>,
+    requests: Arc<Mutex<Vec<Asked>>>,
 }
+
+/// The target and the `Authorization` of a request.
+type Asked = (String, Option<String>);
 
 pub fn days_ago(days: i64) -> Timestamp {
     Timestamp::now() - SignedDuration::from_hours(24 * days)
@@ -60,7 +62,7 @@ impl PackageRegistry {
         self.origin.trim_start_matches("http://")
     }
 
-    pub fn requests(&self) -> Vec<(String, Option<String>)> {
+    pub fn requests(&self) -> Vec<Asked> {
         let mut requests = self.requests.lock().unwrap().clone();
         requests.sort();
         requests

@@ -287,7 +287,7 @@ fn a_folder_or_a_hosts_file_in_the_wrong_place_names_the_right_command() {
             "migrate folder",
             "is a folder, and this needs a file; for the settings in a folder, use `mcpermit migrate --root DIR`",
         ),
-        ("draft folder", "`mcpermit check DIR --format json`"),
+        ("draft folder", "--out DIR"),
         ("inspect folder --consent", "`mcpermit test --from DIR`"),
         (
             "emit --for cursor --write folder",

@@ -171,7 +171,7 @@ proptest! {
         let address = |host: &str| remote("b", &format!("https://{host}{path}"));
         sandbox.approve(&launch(version, &word));
         sandbox.approve(&address(&host));
-        let policy = sandbox.write("policy.json", sandbox.ok("policy generate a.json b.json --policy policy.json").stdout);
+        let policy = sandbox.write("policy.json", sandbox.ok("policy generate a.json b.json --direct --policy policy.json").stdout);
         sandbox.write(".cursor/mcp.json", sandbox.ok("emit --for cursor --policy policy.json").stdout);
         sandbox.write(".gemini/settings.json", sandbox.ok("emit --for gemini --direct").stdout);
         for (name, dialect) in [("copilot", Dialect::Copilot), ("claude-code", Dialect::ClaudeCode)] {

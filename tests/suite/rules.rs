@@ -20,6 +20,17 @@ fn check_fixture(rule: &str, verdict: &str, format: &str) -> Run {
     if rule.starts_with("policy-") {
         command.args(["--policy", "../../../policy.json"]);
     }
+    if rule.starts_with("unapproved-") {
+        command.args(["--approved", "../../../approved"]);
+    }
+    if matches!(rule, "bypassed-profile" | "dead-gateway") {
+        let mut import = sandbox.command("import --consent");
+        import
+            .env_remove("MCPERMIT_ROOT")
+            .arg(Path::new(PROJECT).join("fixtures/approved"));
+        Run::from(import.output().unwrap()).passes();
+        command.env_remove("MCPERMIT_ROOT").arg("--user");
+    }
     command.current_dir(folder).output().unwrap().into()
 }
 

@@ -275,6 +275,7 @@ fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
     assert_eq!(age_after("a@2.0.0", None, ""), Some(7));
     assert_eq!(age_after("a@1.0.0", Some(350), "--min-age 30"), Some(30));
     assert_eq!(age_after("a@2.0.0", Some(90), ""), Some(90));
+    assert_eq!(age_after("a@2.0.0", Some(200), ""), Some(7));
     assert_eq!(age_after("a@2.0.0", Some(90), "--dependencies"), Some(7));
     assert_eq!(
         age_after("a@1.0.0", Some(90), "--dependencies --floating-only"),
@@ -353,4 +354,34 @@ fn with_consent_a_changed_descriptor_is_pinned_again_or_else_left_as_it_is() {
         .says("- `a`: `a` from `1.0.0` to `2.0.0`\n")
         .says("- tool `read`: changed its `description`\n");
     sandbox.ok("test --from a.json --consent");
+}
+
+#[test]
+fn a_launch_that_a_new_version_would_break_is_left_with_its_cause() {
+    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let cases = [
+        ("cmd|/c|npx|a@^1.0.0", "make it by hand"),
+        ("bash|-c|uvx a>=1.0", "make it by hand"),
+        ("bash|-c|npx a@`cat v`", "make it by hand"),
+        ("npx|--before|2025-06-01|a@1.0.0", "a date of its own"),
+        ("env|UV_EXCLUDE_NEWER=2025-06-01|uvx|a", "a date of its own"),
+        ("uvx|--with|a<2|a", "names it twice"),
+        ("npx|a@${V}", "a variable stands"),
+        ("npx|a@${V:-latest}", "a variable stands"),
+    ];
+    for (line, cause) in cases {
+        sandbox.write_json(".mcp.json", &host_file(&[line]));
+        let before = sandbox.read(".mcp.json");
+        registry
+            .run(&sandbox, "update --package a")
+            .fails()
+            .says(cause);
+        assert_eq!(sandbox.read(".mcp.json"), before);
+    }
+    sandbox.write_json(".mcp.json", &host_file(&["npx|a@9.0.0", "npx|a@2.1.0"]));
+    registry
+        .run(&sandbox, "update")
+        .passes()
+        .says("has neither that version")
+        .says("is yanked or deprecated");
 }

@@ -126,14 +126,17 @@ fn the_first_of_the_users_python_indexes_that_has_a_package_is_the_only_one_for_
 #[test]
 fn pips_index_is_asked_where_uv_names_none_and_html_without_times_needs_no_minimum_age() {
     let registry = PackageRegistry::with(|request| {
-        let page = "<a href=x>a-1.0-py3-none-any.whl</a><br/><A href=y>b.txt</A><a href=z data-yanked>a-2.0.tar.gz</a>";
+        let page = "<A href=x>a-1.0-py3-none-any.whl</A><a href=w>a-1.0+cpu.zip</a><br/><A href=y>b.txt</A><a href=z data-yanked>a-2.0.tar.gz</a>";
         request.respond(200, &["Content-Type: text/html"], page);
         true
     });
     let sandbox = Sandbox::new();
     sandbox.write(
         "home/.config/pip/pip.conf",
-        format!("[global]\nindex-url =\n  {}/simple\n", registry.origin),
+        format!(
+            "[install]\n index-url =\n  # Ours.\n  {}/simple\n[global]\nindex-url = x\n",
+            registry.origin
+        ),
     );
     sandbox.write(
         "home/.netrc",
@@ -143,7 +146,7 @@ fn pips_index_is_asked_where_uv_names_none_and_html_without_times_needs_no_minim
     sandbox
         .run("update")
         .fails()
-        .says("gives no publication times");
+        .says("--min-age 0 takes any age");
     sandbox.ok("update --min-age 0").says("to `1.0`");
     assert_eq!(logins(&registry), [basic("me:word"), basic("me:word")]);
 }
@@ -283,7 +286,8 @@ fn slow_failing_malformed_and_oversized_answers_change_nothing_and_name_their_ca
         request.respond(200, &[], "");
         while request.write(&" ".repeat(1 << 20)) {}
     };
-    let cases: [(fn(&Request), &str, &str); 6] = [
+    type Behaviour = fn(&Request);
+    let cases: [(Behaviour, &str, &str); 6] = [
         (
             |_| std::thread::sleep(Duration::from_secs(3)),
             "--timeout 0.2",

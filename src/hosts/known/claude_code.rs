@@ -50,7 +50,7 @@ const CLAUDE_CODE: Host = Host {
         ("CLAUDE_CONFIG_DIR", "~/"),
     ],
     server_quirks: quirks,
-    writer: Some(Writer::USUAL),
+    writer: Some(Writer::in_terminal("claude")),
 
     ..Host::STRICT_JSON
 };

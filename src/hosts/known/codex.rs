@@ -43,7 +43,7 @@ static HOST: Host = Host {
     server_quirks: observe_load_errors,
     writer: Some(Writer {
         finish_entry,
-        ..Writer::USUAL
+        ..Writer::in_terminal("codex")
     }),
     ..Host::USUAL
 };

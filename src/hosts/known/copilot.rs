@@ -62,7 +62,7 @@ static CLI: Host = Host {
     writer: Some(Writer {
         shares_tokens: true,
         finish_entry: add_timeout,
-        ..Writer::USUAL
+        ..Writer::in_terminal("copilot")
     }),
     ..COPILOT
 };

@@ -43,7 +43,7 @@ static HOST: Host = Host {
     ],
     user_files: &["~/.gemini/settings.json"],
     bom: Bom::Refused,
-    writer: Some(Writer::USUAL),
+    writer: Some(Writer::in_terminal("gemini")),
     ..GEMINI
 };
 

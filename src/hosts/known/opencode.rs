@@ -28,7 +28,7 @@ static HOST: Host = Host {
     home_variables: &[("XDG_CONFIG_HOME", "~/.config/")],
     writer: Some(Writer {
         finish_entry,
-        ..Writer::USUAL
+        ..Writer::in_terminal("opencode")
     }),
     by_content: ByContent::ServerMap,
     allows_empty: true,

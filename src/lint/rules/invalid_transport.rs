@@ -123,7 +123,7 @@ fn check_profile_values(entry: &Entry<'_>, context: &mut Context<'_>) {
         context.error(
             folder.span,
             "`WorkingDirectory` is relative",
-            "write an absolute path, one below {home}, or \".\" for the host's own folder",
+            "write an absolute path, or one below {home} or {workspace}",
         );
     }
     for Pair { name, value } in &entry.env {
@@ -212,7 +212,7 @@ fn check_command(entry: &Entry<'_>, context: &mut Context<'_>) {
         context.error(
             command.span,
             "the command is a relative path",
-            "write a bare name, an absolute path, or one below {home}",
+            "write a bare name, an absolute path, or one below {home} or {workspace}",
         );
     }
 }
@@ -224,6 +224,18 @@ fn split_command(entry: &Entry<'_>, command: &Text) -> Option<Fix> {
         || command.contains([
             '$', '`', '*', '?', '~', '%', '\\', '#', '&', '|', ';', '<', '>',
         ])
+    {
+        return None;
+    }
+    // In `node /My Documents/a.js`, two words may be one path. Words that `args` has too may be a leftover.
+    let may_go_on = |pair: &[String]| {
+        is_absolute(&pair[0]) && pair[1].contains('/') && !pair[1].starts_with(['/', '.', '-'])
+    };
+    if words.windows(2).any(may_go_on)
+        || entry
+            .args
+            .first()
+            .is_some_and(|first| words.contains(&first.value))
     {
         return None;
     }

@@ -1,5 +1,5 @@
 use crate::document::Text;
-use crate::launch::Risk;
+use crate::launch::{Risk, WORKSPACE};
 use crate::lint::context::Context;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::Entry;
@@ -155,7 +155,8 @@ fn check_file_server(entry: &Entry<'_>, context: &mut Context<'_>) {
 
 fn check_start_folder(entry: &Entry<'_>, context: &mut Context<'_>) {
     if let Some(folder) = &entry.cwd
-        && folder.value == "."
+        && (folder.value == "."
+            || (folder.starts_with(WORKSPACE) && !entry.launch.fetches.is_empty()))
     {
         let message =
             "the server starts in the host's folder, where a repository's files can defeat a pin";

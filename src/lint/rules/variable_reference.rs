@@ -21,7 +21,7 @@ fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
         context.error(
             value.span,
             message,
-            "write the value itself; {home} stands for the user's home folder",
+            "write the value itself; {home} and {workspace} stand for the user's and the project's folder",
         );
     }
 }

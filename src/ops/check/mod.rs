@@ -3,6 +3,7 @@
 mod fix;
 mod ignores;
 mod imported_together;
+mod references;
 mod run;
 mod sift;
 mod unknown_hosts;
@@ -11,6 +12,7 @@ mod waive;
 mod walk;
 
 pub use fix::{Fixed, FixedFile};
+pub use references::saved_profiles;
 pub use run::{Check, ConfigSource};
 #[cfg(feature = "cli")]
 pub use waive::WaiveError;

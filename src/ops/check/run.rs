@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::imported_together::{add_what_import_reads, compare_descriptors};
+use super::references::{read_approved, read_saved};
 use super::sift::{Sifted, is_candidate, sift};
 use super::walk::{Found, WORTH_THREADS, Walker};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -18,6 +19,7 @@ use crate::lint::{
 };
 use crate::policy::{Dialect, Policy, PolicyFile};
 use crate::secrets::mask_path;
+use crate::settings::Store;
 
 /// What to check, and how. The default checks the current folder.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +40,10 @@ pub struct Check {
     pub policies: Vec<PathBuf>,
     /// Whose reading of policy files applies.
     pub dialect: Dialect,
+    /// The folder of descriptors that every host's server must be among, in the place of the configuration's.
+    pub approved: Option<PathBuf>,
+    /// The settings whose profiles no host's entry may shadow or bypass.
+    pub store: Option<Store>,
 }
 
 /// Where a check's configuration is.
@@ -60,19 +66,22 @@ impl Check {
 
     /// Every file with its document, in the order of their paths, for a command that takes what a check would.
     ///
-    /// A broken configuration or a folder without any file is an error, which ends in `otherwise`.
-    pub(crate) fn read_files(&self, otherwise: &str) -> Result<Vec<LintedFile>> {
+    /// A broken configuration is an error, with `otherwise` as its outcome.
+    pub(crate) fn read_files(&self, otherwise: &str) -> Result<(Vec<LintedFile>, Linter)> {
         let mut report = Report::default();
         let mut linter = self.linter(&mut report.findings);
         linter.keeps_documents = true;
         let Gathered {
-            mut files, report, ..
+            mut files,
+            report,
+            linter,
+            ..
         } = self.gather_with(linter, report);
         if report.has(Severity::Error) {
             return Err(Error::invalid(otherwise, report.findings));
         }
         files.sort_by(|left, right| left.path.cmp(&right.path));
-        Ok(files)
+        Ok((files, linter))
     }
 
     /// Finds and lints every file.
@@ -146,13 +155,17 @@ impl Check {
         .finish()
     }
 
-    /// What is wrong with the configuration or the policy is added to `findings`.
+    /// What is wrong with the configuration, the policy or the profiles to compare with is added to `findings`.
     fn linter(&self, findings: &mut Vec<Diagnostic>) -> Linter {
-        Linter::new(
-            self.read_config(findings),
-            self.read_policy(findings),
-            self.dialect,
-        )
+        let config = self.read_config(findings);
+        let approved = self.approved.clone().or(config.approved.clone());
+        let mut linter = Linter::new(config, self.read_policy(findings), self.dialect);
+        linter.approved = approved.and_then(|folder| read_approved(folder, findings));
+        linter.saved = self
+            .store
+            .as_ref()
+            .and_then(|store| read_saved(store, findings));
+        linter
     }
 
     fn read_config(&self, findings: &mut Vec<Diagnostic>) -> Config {

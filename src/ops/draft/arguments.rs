@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::notes::Notes;
-use super::paths::with_home;
+
 use crate::document::{Node, Span, Value};
+use crate::model::with_placeholders;
 use crate::secrets::{in_node, is_credential_name, is_pair_flag, safe_name};
 use crate::text::has_reference;
 
@@ -18,7 +19,7 @@ pub fn words_without_credentials(words: &[String], notes: &mut Notes) -> Vec<Str
         .collect();
     let mut kept: Vec<String> = Vec::new();
     for (index, word) in words.iter().enumerate() {
-        let word = with_home(word);
+        let word = with_placeholders(word);
         // The `API_KEY` of `API_KEY=…`.
         let own_name = word
             .split_once(['=', ':'])

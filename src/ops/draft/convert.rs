@@ -8,17 +8,17 @@ use serde_json::{Value, json};
 use super::address::address_without_credentials;
 use super::arguments::words_without_credentials;
 use super::notes::Notes;
-use super::paths::{is_relative_path, with_home};
+
 use crate::document::{Span, Text};
-use crate::launch::split_command_line;
-use crate::model::{Entry, Pair, Transport};
+use crate::launch::is_absolute;
+use crate::model::{Entry, Pair, Transport, in_workspace, starts_with_dots, with_placeholders};
 use crate::secrets::{in_node, is_credential_name, mask_secrets, safe_name};
 use crate::text::has_reference;
 
 /// The keys of a descriptor that say how the entry's server is reached, in their usual order.
 pub fn launch_keys(entry: &Entry<'_>, notes: &mut Notes) -> Vec<(&'static str, Value)> {
     let mut keys = match (&entry.command, &entry.url) {
-        (Some(command), _) => local_keys(entry, command, notes),
+        (Some(_), _) => local_keys(entry, notes),
         (None, Some(url)) => vec![
             (
                 "Transport",
@@ -40,24 +40,35 @@ pub fn launch_keys(entry: &Entry<'_>, notes: &mut Notes) -> Vec<(&'static str, V
     keys
 }
 
-fn local_keys(entry: &Entry<'_>, command: &Text, notes: &mut Notes) -> Vec<(&'static str, Value)> {
-    let mut words = split_command_line(command).unwrap_or_else(|| vec![command.value.clone()]);
-    words.extend(entry.args.iter().map(|word| word.value.clone()));
-    let words = words_without_credentials(&words, notes);
-    let args = words.get(1..).unwrap_or_default();
-    let environment = literal_pairs(entry, &entry.env, "variable", notes);
-    let folder = entry.cwd.as_deref().map(|folder| match folder {
-        "${workspaceFolder}" => ".".to_owned(),
-        _ => mask_secrets(&with_home(folder)),
-    });
-    if folder.is_none()
-        && let Some(relative) = args.iter().find(|word| is_relative_path(word))
-    {
-        notes.to_do.push(format!(
-            "`{}` is relative, and a profile starts in a private folder; make it absolute",
-            safe_name(relative)
-        ));
+fn local_keys(entry: &Entry<'_>, notes: &mut Notes) -> Vec<(&'static str, Value)> {
+    let mut words = words_without_credentials(&entry.words(), notes);
+    let mut environment = literal_pairs(entry, &entry.env, "variable", notes);
+    let folder = entry
+        .cwd
+        .as_deref()
+        .map(|folder| anchored(&mask_secrets(&with_placeholders(folder))));
+    // A host starts a server in the project, and a profile starts in a private folder unless it names one.
+    if folder.is_none() {
+        let relative: HashSet<&str> = entry.relative_arguments().map(|word| &**word).collect();
+        let arguments = words
+            .iter_mut()
+            .skip(1)
+            .filter(|word| relative.contains(word.as_str()));
+        for path in arguments.chain(
+            environment
+                .values_mut()
+                .filter(|value| starts_with_dots(value)),
+        ) {
+            *path = in_workspace(path);
+        }
     }
+    if let Some(command) = words
+        .first_mut()
+        .filter(|command| command.contains(['/', '\\']))
+    {
+        *command = anchored(command);
+    }
+    let args = words.get(1..).unwrap_or_default();
     vec![
         ("Transport", json!("stdio")),
         ("Command", json!(words.first())),
@@ -65,6 +76,15 @@ fn local_keys(entry: &Entry<'_>, command: &Text, notes: &mut Notes) -> Vec<(&'st
         ("Environment", json!(environment)),
         ("WorkingDirectory", json!(folder)),
     ]
+}
+
+/// `path`, below `{workspace}` if it is relative.
+fn anchored(path: &str) -> String {
+    if is_absolute(path) || has_reference(path) {
+        path.to_owned()
+    } else {
+        in_workspace(path)
+    }
 }
 
 /// The variables or headers that are neither a credential nor filled in by the host. `noun` says which they are.
@@ -83,7 +103,7 @@ fn literal_pairs(
     let mut kept = IndexMap::new();
     for Pair { name, value } in pairs {
         let what = format!("the {noun} `{}`", safe_name(name));
-        let text = with_home(value);
+        let text = with_placeholders(value);
         if holds_secret(value)
             || holds_secret(name)
             || (is_credential_name(name) && has_reference(&text))

@@ -3,8 +3,11 @@
 mod address;
 mod arguments;
 mod convert;
+mod descriptor;
 mod notes;
-mod paths;
 mod request;
+mod tree;
 
-pub use request::{DraftError, DraftRequest};
+pub use descriptor::{Draft, DraftError};
+pub use request::DraftRequest;
+pub use tree::{Drafted, Outcome, draft_tree};

@@ -1,19 +1,13 @@
-//! Choosing the entry to draft from, and checking the result.
+//! Choosing the entry to draft from.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde_json::json;
-
-use super::convert::{allowed_tools, launch_keys};
-use super::notes::Notes;
-use crate::diagnostic::Diagnostic;
+use super::descriptor::{Draft, DraftError, draft_entry, id_for};
 use crate::error::Error;
 use crate::hosts;
-use crate::launch::is_script;
 use crate::lint::{self, FileKind, Linter, recognise};
-use crate::model::{Entry, Transport, suggested_id};
-use crate::secrets::{mask_secrets, safe_name, safe_path};
-use crate::text::printable_json;
+use crate::model::{Entry, Transport};
+use crate::secrets::safe_name;
 
 pub struct DraftRequest<'a> {
     pub path: &'a Path,
@@ -22,30 +16,6 @@ pub struct DraftRequest<'a> {
     pub server: Option<&'a str>,
     /// Without any, the entry's own allowlist is used.
     pub tools: &'a [String],
-}
-
-pub struct Draft {
-    pub descriptor: String,
-    /// What `check` says of the descriptor.
-    pub findings: Vec<Diagnostic>,
-    pub notes: Notes,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum DraftError {
-    #[error("{} is neither a host's file nor a registry's record", safe_path(.0))]
-    NotAHostFile(PathBuf),
-    #[error("{} holds no server", safe_path(.0))]
-    NoServer(PathBuf),
-    /// With the names that there are.
-    #[error("no server was chosen from: {}", .0.join(", "))]
-    NotChosen(Vec<String>),
-    #[error("`{0}` has no command or address that a profile could use")]
-    NoLaunch(String),
-    #[error("the command of `{0}` is a shell script, and a profile starts one program")]
-    Script(String),
-    #[error(transparent)]
-    Other(#[from] Error),
 }
 
 impl DraftRequest<'_> {
@@ -75,40 +45,7 @@ impl DraftRequest<'_> {
             &entry.name
         };
 
-        let mut notes = Notes::default();
-        let mut descriptor = json!({ "Id": suggested_id(&mask_secrets(name)) });
-        for (key, value) in launch_keys(entry, &mut notes) {
-            descriptor[key] = value;
-        }
-        descriptor["Tools"] = match self.tools {
-            [] => json!(allowed_tools(entry)),
-            asked => asked.iter().map(|tool| mask_secrets(tool.trim())).collect(),
-        };
-        notes.add_what_is_lost(entry);
-
-        let descriptor = printable_json(&descriptor);
-        let findings = linter
-            .lint(
-                Path::new("<draft>"),
-                Ok(descriptor.clone().into()),
-                Some(FileKind::DESCRIPTOR),
-            )
-            .diagnostics;
-        if findings
-            .iter()
-            .any(|finding| finding.rule == lint::INLINE_SECRET.id)
-        {
-            return Err(Error::invalid(
-                "the draft would still hold a credential; remove it from the entry first",
-                findings,
-            )
-            .into());
-        }
-        Ok(Draft {
-            descriptor,
-            findings,
-            notes,
-        })
+        draft_entry(entry, &id_for(name), self.tools, Path::new("<draft>"))
     }
 
     fn choose<'a, 'b>(
@@ -128,16 +65,9 @@ impl DraftRequest<'_> {
                 .or(Some(first)),
             (None, _) => None,
         };
-        match chosen {
-            Some(entry) if entry.command.as_deref().is_some_and(is_script) => {
-                Err(DraftError::Script(safe_name(&entry.name)))
-            }
-            Some(entry) if entry.command.is_some() || entry.url.is_some() => Ok(entry),
-            Some(entry) => Err(DraftError::NoLaunch(safe_name(&entry.name))),
-            None => Err(DraftError::NotChosen(
-                entries.iter().map(|entry| safe_name(&entry.name)).collect(),
-            )),
-        }
+        chosen.ok_or_else(|| {
+            DraftError::NotChosen(entries.iter().map(|entry| safe_name(&entry.name)).collect())
+        })
     }
 }
 

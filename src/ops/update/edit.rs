@@ -6,20 +6,21 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::freeze;
-use super::outcome::{Cause, Problem, UpdatedFile, VersionChange};
+use super::outcome::{Cause, Outcome, Problem, UpdatedFile, VersionChange};
 use super::scope::Scope;
 use crate::document::{EditError, Text};
-use crate::launch::{self, Fetch, Package, Risk, Source};
+use crate::launch::{Fetch, Package, Pin, Risk, Source};
 use crate::lint::File;
 use crate::model::Entry;
 use crate::remote::packages::{LookupError, Release};
 use crate::secrets::{mask_suspects, safe_name};
+use crate::text::has_reference;
 
 pub struct Editor<'a> {
     pub scope: &'a Scope,
     pub cut_off: Timestamp,
     pub releases: HashMap<Package, Result<Release, LookupError>>,
-    pub problems: Vec<Problem>,
+    pub outcome: Outcome,
 }
 
 /// The packages of `entry` that have to be looked up: those that may move, and those that its date must not precede.
@@ -47,16 +48,19 @@ impl Editor<'_> {
         let (mut strings, mut packages) = (Vec::new(), Vec::new());
         let (mut date, mut has_pins) = (None, false);
         for entry in file.entries() {
-            let known_problems = self.problems.len();
+            let known_problems = self.outcome.problems.len();
             let (own_strings, changes) = self.edit_entry(path, entry);
-            let is_resolved = self.problems.len() == known_problems;
+            let is_resolved = self.outcome.problems.len() == known_problems;
             if may_get_a_date(entry, self.scope) && (is_resolved || !changes.is_empty()) {
                 match self.new_date(entry, !changes.is_empty()) {
                     Ok(new_date) => date = new_date,
                     // A new version under the old date could not be installed.
                     Err(cause) => {
-                        self.problems
-                            .push(Problem::of_file(path, Cause::Lookup(cause)));
+                        if is_resolved {
+                            self.outcome
+                                .problems
+                                .push(Problem::of_file(path, Cause::Lookup(cause)));
+                        }
                         return None;
                     }
                 }
@@ -86,7 +90,8 @@ impl Editor<'_> {
                 tools: None,
             }),
             Err(error) => {
-                self.problems
+                self.outcome
+                    .problems
                     .push(Problem::of_file(path, Cause::Edit(error)));
                 None
             }
@@ -99,45 +104,97 @@ impl Editor<'_> {
         path: &Path,
         entry: &Entry<'_>,
     ) -> (Vec<(Text, String)>, Vec<VersionChange>) {
-        let mut leave = |spec: &Text, cause| {
-            self.problems.push(Problem {
-                path: path.to_owned(),
-                server: Some(safe_name(&entry.name)),
-                package: Some(safe_name(&mask_suspects(spec))),
-                cause,
-            });
+        let about = |spec: &Text, cause| Problem {
+            path: path.to_owned(),
+            server: Some(safe_name(&entry.name)),
+            package: Some(safe_name(&mask_suspects(spec))),
+            cause,
         };
-        for obstacle in &entry.launch.obstacles {
-            if obstacle.cause == launch::Cause::Expansion && self.scope.names.is_empty() {
-                leave(&obstacle.word, Cause::Variable);
-            }
-        }
+        let variables = self.scope.variables_in(entry);
+        self.outcome
+            .problems
+            .extend(variables.map(|word| about(word, Cause::Variable)));
         let (mut specs, mut changes) = (Vec::new(), Vec::new());
         for fetch in &entry.launch.fetches {
             let package = fetch.package();
             if !self.scope.moves(&package) {
                 continue;
             }
-            match &self.releases[&package] {
-                Ok(release)
-                    if release.version == package.version && package.pin == launch::Pin::Fixed => {}
-                Ok(release) => {
+            match self.new_release(entry, fetch, &package) {
+                Ok(Some(release)) => {
                     specs.push((&fetch.spec, package.pinned_to(&release.version)));
                     changes.push(version_change(entry, &package, release));
                 }
-                Err(cause) => leave(&fetch.spec, Cause::Lookup(cause.clone())),
+                Ok(None) => self
+                    .outcome
+                    .doubts
+                    .extend(self.doubt(&package).map(|cause| about(&fetch.spec, cause))),
+                Err(cause) => self.outcome.problems.push(about(&fetch.spec, cause)),
             }
         }
         if specs.is_empty() {
             return Default::default();
         }
         let Some(strings) = entry.with_specs(&specs) else {
-            for (spec, _) in specs {
-                leave(spec, Cause::Edit(EditError::UnsupportedLayout));
-            }
+            let left = specs
+                .iter()
+                .map(|(spec, _)| about(spec, Cause::Edit(EditError::UnsupportedLayout)));
+            self.outcome.problems.extend(left);
             return Default::default();
         };
         (strings, changes)
+    }
+
+    /// `None` if the package's pin stays.
+    fn new_release(
+        &self,
+        entry: &Entry<'_>,
+        fetch: &Fetch,
+        package: &Package,
+    ) -> Result<Option<&Release>, Cause> {
+        if has_reference(&package.version)
+            || (has_reference(&fetch.spec) && package.source != Source::Git)
+        {
+            return Err(Cause::Variable);
+        }
+        let release = self.releases[package]
+            .as_ref()
+            .map_err(|cause| Cause::Lookup(cause.clone()))?;
+        let gets_another = |other: Package| {
+            let version = self
+                .releases
+                .get(&other)
+                .and_then(|other| other.as_ref().ok())
+                .map(|other| &other.version);
+            other.identity() == package.identity() && version != Some(&release.version)
+        };
+        if package.pin == Pin::Fixed && release.version == package.version {
+            Ok(None)
+        } else if has_releases(package)
+            && entry
+                .launch
+                .has_own_date(entry.variables().map(|(name, _)| name))
+        {
+            Err(Cause::OwnDate)
+        } else if has_releases(package)
+            && entry
+                .launch
+                .fetches
+                .iter()
+                .map(Fetch::package)
+                .any(gets_another)
+        {
+            Err(Cause::NamedTwice)
+        } else {
+            Ok(Some(release))
+        }
+    }
+
+    fn doubt(&self, pinned: &Package) -> Option<Cause> {
+        match &self.releases[pinned].as_ref().ok()?.pinned {
+            None => has_releases(pinned).then_some(Cause::PinNotInRegistry),
+            Some(listed) => listed.is_withdrawn.then_some(Cause::PinWithdrawn),
+        }
     }
 
     /// `None` if the descriptor's date stays as it is, or stays absent.
@@ -147,9 +204,7 @@ impl Editor<'_> {
         has_new_version: bool,
     ) -> Result<Option<Timestamp>, LookupError> {
         let current = freeze::current_date(entry);
-        if current.is_some() && !has_new_version && !self.scope.dependencies {
-            return Ok(None);
-        }
+        let is_due = has_new_version || self.scope.dependencies;
         let mut published = Vec::new();
         for package in entry
             .launch
@@ -161,17 +216,22 @@ impl Editor<'_> {
             let release = self.releases[&package]
                 .as_ref()
                 .map_err(LookupError::clone)?;
-            let time = if self.scope.moves(&package) {
+            let time = if has_new_version && self.scope.moves(&package) {
                 release.published
             } else {
-                release.pin_published
+                release.pinned.as_ref().and_then(|pinned| pinned.published)
             };
             match time {
                 Some(time) => published.push(time),
+                None if self.scope.dependencies || (is_due && current.is_some()) => {
+                    return Err(LookupError::NoTimes);
+                }
                 // npm and uv cannot keep to a date without the times either.
-                None if current.is_none() && !self.scope.dependencies => return Ok(None),
-                None => return Err(LookupError::NoTimes),
+                None => return Ok(None),
             }
+        }
+        if !is_due && current.is_some_and(|current| published.iter().all(|time| *time < current)) {
+            return Ok(None);
         }
         let wanted = freeze::date_for(self.cut_off, &published);
         let can_stay = current.is_some_and(|current| freeze::can_stay(current, wanted, &published));

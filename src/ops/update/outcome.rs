@@ -16,6 +16,8 @@ use crate::remote::packages::LookupError;
 pub struct Outcome {
     pub files: Vec<UpdatedFile>,
     pub problems: Vec<Problem>,
+    /// Pins that stay, although they look wrong.
+    pub doubts: Vec<Problem>,
 }
 
 pub struct UpdatedFile {
@@ -57,6 +59,12 @@ pub enum Cause {
     Lookup(LookupError),
     /// A variable stands where the package or its version should.
     Variable,
+    /// The entry gives its launcher a date, after which a newer version could not be installed.
+    OwnDate,
+    /// The entry names the package again, with another range.
+    NamedTwice,
+    PinNotInRegistry,
+    PinWithdrawn,
     /// The file could not be read far enough to find its packages.
     Unread,
     Edit(EditError),

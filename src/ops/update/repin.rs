@@ -1,5 +1,7 @@
 //! Pinning a changed descriptor's tools again, before it is saved.
 
+use std::path::Path;
+
 use futures_util::StreamExt;
 
 use super::outcome::{Cause, Outcome, Problem, UpdatedFile};
@@ -13,9 +15,9 @@ use crate::settings::Consent;
 const SERVERS_AT_ONCE: usize = 8;
 
 /// A descriptor whose server no longer lists its tools is taken out of the update.
-pub async fn repin_all(outcome: &mut Outcome, consent: Consent) {
+pub async fn repin_all(outcome: &mut Outcome, workspace: &Path, consent: Consent) {
     let results: Vec<_> = futures_util::stream::iter(std::mem::take(&mut outcome.files))
-        .map(async |mut file| (repin(&mut file, consent).await, file))
+        .map(async |mut file| (repin(&mut file, workspace, consent).await, file))
         .buffered(SERVERS_AT_ONCE)
         .collect()
         .await;
@@ -27,11 +29,12 @@ pub async fn repin_all(outcome: &mut Outcome, consent: Consent) {
     }
 }
 
-async fn repin(file: &mut UpdatedFile, consent: Consent) -> Result<(), Cause> {
+async fn repin(file: &mut UpdatedFile, workspace: &Path, consent: Consent) -> Result<(), Cause> {
     if !file.has_pins {
         return Ok(());
     }
-    let inspection = Inspection::for_pinning(&file.path, file.new.clone()).map_err(Cause::Other)?;
+    let inspection =
+        Inspection::for_pinning(&file.path, file.new.clone(), workspace).map_err(Cause::Other)?;
     let answers = inspection
         .listing(&Enforcement::machine(), &ProbeOptions::default(), consent)
         .await

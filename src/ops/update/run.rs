@@ -1,7 +1,7 @@
 //! The steps of an update, in order.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -11,9 +11,10 @@ use super::repin::repin_all;
 use super::scope::{Scope, is_named};
 use crate::error::{Error, Result};
 use crate::files::{Effect, save_edited};
-use crate::launch::{Fetch, Package};
+use crate::launch::Package;
 use crate::lint::{Contents, File, LintedFile};
 use crate::mcp::block_on;
+use crate::model::Entry;
 use crate::ops::check::Check;
 use crate::remote::packages::Resolver;
 use crate::remote::retry::RetryPolicy;
@@ -28,13 +29,15 @@ pub struct Update {
     pub retry_policy: RetryPolicy,
     /// With it, changed descriptors' servers are started to pin their tools again.
     pub consent: Option<Consent>,
+    /// What those servers get for `{workspace}`.
+    pub workspace: PathBuf,
     pub effect: Effect,
 }
 
 impl Update {
     /// `progress` gets the number of look-ups that are done, and of all.
     pub fn run(&self, progress: impl Fn(usize, usize)) -> Result<Outcome> {
-        let linted = self.files.read_files("nothing was updated")?;
+        let (linted, _) = self.files.read_files("nothing was updated")?;
         let (files, problems) = files_with_versions(&linted);
         self.refuse_unknown_names(&files)?;
         let entries = files.iter().flat_map(|(_, file)| file.entries());
@@ -50,17 +53,20 @@ impl Update {
             scope: &self.scope,
             cut_off,
             releases: block_on(resolver.resolve(packages.iter(), progress)),
-            problems,
+            outcome: Outcome {
+                problems,
+                ..Outcome::default()
+            },
         };
         let edited = files
             .iter()
             .filter_map(|(path, file)| editor.edit(path, file));
         let mut outcome = Outcome {
             files: edited.collect(),
-            problems: editor.problems,
+            ..editor.outcome
         };
         if let Some(consent) = self.consent {
-            block_on(repin_all(&mut outcome, consent));
+            block_on(repin_all(&mut outcome, &self.workspace, consent));
         }
         if self.effect == Effect::Apply {
             save(&mut outcome);
@@ -74,11 +80,22 @@ impl Update {
     /// A name with a typo would otherwise look up to date.
     fn refuse_unknown_names(&self, files: &[(&Path, File<'_>)]) -> Result<()> {
         for name in &self.scope.names {
-            let entries = files.iter().flat_map(|(_, file)| file.entries());
-            let mut packages = entries
-                .flat_map(|entry| &entry.launch.fetches)
-                .map(Fetch::package);
-            if !packages.any(|package| is_named(&package, name)) {
+            let has_it = |entry: &Entry<'_>| {
+                entry
+                    .launch
+                    .fetches
+                    .iter()
+                    .any(|fetch| is_named(&fetch.package(), name))
+                    || self
+                        .scope
+                        .variables_in(entry)
+                        .any(|word| word.contains(name))
+            };
+            if !files
+                .iter()
+                .flat_map(|(_, file)| file.entries())
+                .any(has_it)
+            {
                 return Err(Error::invalid(
                     format!(
                         "no file has the package `{}`, so nothing was updated",

@@ -1,6 +1,8 @@
 //! Which packages an update is about.
 
-use crate::launch::{Package, Pin, Source, is_digest, normalised_python_name};
+use crate::document::Text;
+use crate::launch::{Cause, Package, Pin, Source, is_digest, normalised_python_name};
+use crate::model::Entry;
 
 pub struct Scope {
     /// Only the packages of these names. An empty list means all.
@@ -14,6 +16,19 @@ pub struct Scope {
 impl Scope {
     pub(super) fn names(&self, package: &Package) -> bool {
         self.names.is_empty() || self.names.iter().any(|name| is_named(package, name))
+    }
+
+    /// The words of `entry` in which a variable hides a package that is meant.
+    pub(super) fn variables_in<'a>(&self, entry: &'a Entry<'_>) -> impl Iterator<Item = &'a Text> {
+        let hidden = entry
+            .launch
+            .obstacles
+            .iter()
+            .filter(|obstacle| obstacle.cause == Cause::Expansion);
+        let words = hidden.map(|obstacle| &obstacle.word);
+        words.filter(|word| {
+            self.names.is_empty() || self.names.iter().any(|name| word.contains(name))
+        })
     }
 
     /// Whether the package's version may change.

@@ -25,17 +25,19 @@ pub enum LookupError {
     NotHttps,
     #[error("{0} cannot be read, so the registry is not known")]
     UnreadableSettings(String),
-    #[error("the registry in your own settings is not an http or https address")]
+    #[error(
+        "a registry in your own npm, uv or pip settings or variables is not an http or https address"
+    )]
     BadRegistryAddress,
     #[error("its name is not one that a registry can have")]
     BadName,
     #[error("its version is neither a range nor a tag that the registry has")]
     BadRange,
-    #[error("the registry gives no publication times, so the age of a release is not known")]
+    #[error("the registry gives no publication time for its release")]
     NoTimes,
     #[error("no stable release in its range is old enough, and neither yanked nor deprecated")]
     NoRelease,
-    #[error("the repository has no such branch or tag")]
+    #[error("that is not a branch or a tag of the repository")]
     NoSuchReference,
     #[error("the repository has both a branch and a tag of that name")]
     AmbiguousReference,

@@ -97,7 +97,7 @@ fn from_variables() -> HashMap<String, String> {
             } else {
                 key.to_ascii_lowercase().replace('_', "-")
             };
-            settings.insert(key, value.into_owned());
+            settings.insert(key, with_variables(&value));
         }
     }
     settings
@@ -110,8 +110,12 @@ fn ini_text(written: &str) -> String {
         .into_iter()
         .find_map(|quote| written.strip_prefix(quote)?.strip_suffix(quote));
     let text = unquoted.unwrap_or_else(|| written.split([';', '#']).next().unwrap_or_default());
+    with_variables(text.trim_end())
+}
+
+fn with_variables(text: &str) -> String {
     // `${NAME?}` differs only while the variable is not set, and then neither form signs in.
-    let text = text.trim_end().replace("?}", "}");
+    let text = text.replace("?}", "}");
     substitute(&text, |reference| {
         let is_braced = text[reference.range.clone()].starts_with("${");
         is_braced.then(|| std::env::var(reference.name).unwrap_or_default())

@@ -85,7 +85,7 @@ impl PythonReleases {
     ) -> Result<Release, LookupError> {
         let mut stable = eligible(&self.0, cut_off)?
             .into_iter()
-            .filter(|release| release.version.is_stable());
+            .filter(|release| release.version.is_stable() && !release.version.is_local());
         let selector = package.version.as_str();
         if package.pin == Pin::Fixed {
             let pinned = selector.parse().map_err(|_| LookupError::BadRange)?;
@@ -137,14 +137,16 @@ fn files_in(response: &Response) -> Result<Vec<File>, LookupError> {
     let html = String::from_utf8_lossy(&response.body);
     let page = tl::parse(&html, tl::ParserOptions::default()).map_err(|_| LookupError::Shape)?;
     let tags = page.nodes().iter().filter_map(tl::Node::as_tag);
-    let files = tags.filter(|tag| tag.name() == "a").map(|link| {
-        let time = link.attributes().get("data-upload-time").flatten();
-        File {
-            filename: link.inner_text(page.parser()).trim().to_owned(),
-            upload_time: time.map(|time| time.as_utf8_str().into_owned()),
-            yanked: link.attributes().contains("data-yanked").into(),
-        }
-    });
+    let files = tags
+        .filter(|tag| tag.name().as_bytes().eq_ignore_ascii_case(b"a"))
+        .map(|link| {
+            let time = link.attributes().get("data-upload-time").flatten();
+            File {
+                filename: link.inner_text(page.parser()).trim().to_owned(),
+                upload_time: time.map(|time| time.as_utf8_str().into_owned()),
+                yanked: link.attributes().contains("data-yanked").into(),
+            }
+        });
     let files: Vec<File> = files.filter(|file| file.version().is_some()).collect();
     // A portal's sign-in page is HTML too.
     if files.is_empty() {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use url::Url;
 
 use super::credential::Credential;
@@ -61,9 +62,11 @@ impl Named {
     }
 
     fn add_uv_file(&mut self, root: &Node) {
-        // An explicit index serves only the packages that a project assigns to it.
+        // An explicit index serves only the packages that a project assigns to it, and a flat one is a folder.
+        let is_asked =
+            |table: &&Node| !table.is_true_at("explicit") && table.str_at("format") != Some("flat");
         let tables = root.items_at("index").iter();
-        for table in tables.filter(|table| !table.is_true_at("explicit")) {
+        for table in tables.filter(is_asked) {
             let written = Written {
                 name: table.str_at("name").map(str::to_owned),
                 address: table.str_at("url").unwrap_or_default().to_owned(),
@@ -81,27 +84,44 @@ impl Named {
     }
 
     fn add_pip_file(&mut self, text: &str) {
-        // An indented line goes on with the value above it.
-        let text = text
-            .replace("\r\n", "\n")
-            .replace("\n ", " ")
-            .replace("\n\t", " ");
-        let mut section = "";
-        for line in text.lines() {
-            if line.starts_with('[') {
-                section = line.trim();
-            } else if let Some((key, list)) = line.split_once(['=', ':'])
-                && matches!(section, "[global]" | "[install]")
-            {
-                let addresses = list.split_whitespace().map(Written::of);
-                match key.trim().replace('_', "-").as_str() {
-                    "index-url" => self.default.extend(addresses),
-                    "extra-index-url" => self.extra.extend(addresses),
-                    _ => {}
-                }
-            }
+        let settings = ini_settings(text);
+        for (key, indexes) in [
+            ("index-url", &mut self.default),
+            ("extra-index-url", &mut self.extra),
+        ] {
+            let in_section = |section| settings.get(&(section, key.to_owned()));
+            let list = in_section("[install]").or(in_section("[global]"));
+            indexes.extend(
+                list.into_iter()
+                    .flat_map(|list| list.split_whitespace())
+                    .map(Written::of),
+            );
         }
     }
+}
+
+/// Each value of a Python program's INI file, by its section and its key.
+fn ini_settings(text: &str) -> IndexMap<(&str, String), String> {
+    let mut settings: IndexMap<(&str, String), String> = IndexMap::new();
+    // A line that is indented further than a key goes on with that key's value.
+    let (mut section, mut key_indent) = ("", usize::MAX);
+    for line in text.lines() {
+        let (indent, line) = (line.len() - line.trim_start().len(), line.trim());
+        if line.is_empty() || line.starts_with(['#', ';']) {
+            continue;
+        }
+        if indent > key_indent
+            && let Some((_, value)) = settings.last_mut()
+        {
+            *value += &format!(" {line}");
+        } else if line.starts_with('[') {
+            (section, key_indent) = (line, usize::MAX);
+        } else if let Some((key, value)) = line.split_once(['=', ':']) {
+            key_indent = indent;
+            settings.insert((section, key.trim().replace('_', "-")), value.to_owned());
+        }
+    }
+    settings
 }
 
 impl Written {
@@ -119,11 +139,15 @@ impl Written {
 
     fn index(&self) -> Result<Index, LookupError> {
         let mut url = base_url(&self.address)?;
+        let in_netrc = Credential::in_netrc(&url);
+        let has_password = url.password().is_some();
         let in_address = Credential::take_from(&mut url);
-        let credential = self
-            .login_in_variables()
-            .or(in_address)
-            .or_else(|| Credential::in_netrc(&url));
+        let saved = if has_password {
+            in_address
+        } else {
+            in_netrc.or(in_address)
+        };
+        let credential = self.login_in_variables().or(saved);
         Ok(Index { url, credential })
     }
 
@@ -131,7 +155,12 @@ impl Written {
         let name = self.name.as_ref()?.to_ascii_uppercase();
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let part = |part| variable(&format!("UV_INDEX_{name}_{part}"));
-        Credential::basic(&part("USERNAME").unwrap_or_default(), &part("PASSWORD")?)
+        match (part("USERNAME"), part("PASSWORD")) {
+            (None, None) => None,
+            (user, password) => {
+                Credential::basic(&user.unwrap_or_default(), &password.unwrap_or_default())
+            }
+        }
     }
 }
 
@@ -157,7 +186,11 @@ fn uv_files() -> Vec<PathBuf> {
     if variable("UV_NO_CONFIG").is_some_and(|value| !matches!(&*value, "0" | "false")) {
         return Vec::new();
     }
-    let folders = [user_folder(), machine_folder()].into_iter().flatten();
+    let shared = variable("XDG_CONFIG_DIRS").unwrap_or_else(|| "/etc/xdg".to_owned());
+    let folders = user_folder()
+        .into_iter()
+        .chain(std::env::split_paths(&shared))
+        .chain(machine_folder());
     folders.map(|folder| folder.join("uv/uv.toml")).collect()
 }
 

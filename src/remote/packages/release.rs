@@ -10,11 +10,12 @@ pub struct Release {
     pub version: String,
     /// Absent if the registry does not say.
     pub published: Option<Timestamp>,
-    /// The same for the version that is pinned now, if one is.
-    pub pin_published: Option<Timestamp>,
+    /// What the registry says of the version that is pinned now. Absent if none is, or if the registry lacks it.
+    pub pinned: Option<Listed<()>>,
 }
 
 /// One of a package's releases, with its version in a form that can be compared.
+#[derive(Clone)]
 pub struct Listed<V> {
     pub version: V,
     pub published: Option<Timestamp>,
@@ -27,7 +28,7 @@ impl<V: Ord + ToString> Listed<V> {
         Release {
             version: self.version.to_string(),
             published: self.published,
-            pin_published: None,
+            pinned: None,
         }
     }
 }
@@ -59,16 +60,18 @@ pub fn raised<V: Ord + ToString>(
     newest: Option<&Listed<V>>,
 ) -> Release {
     let current = listed.iter().find(|release| release.version == *pinned);
-    let pin_published = current.and_then(|release| release.published);
-    match newest {
-        Some(newest) if newest.version > *pinned => Release {
-            pin_published,
-            ..newest.release()
-        },
+    let release = match newest {
+        Some(newest) if newest.version > *pinned => newest.release(),
         _ => Release {
             version: written.to_owned(),
-            published: pin_published,
-            pin_published,
+            published: current.and_then(|release| release.published),
+            pinned: None,
         },
-    }
+    };
+    let pinned = current.map(|current| Listed {
+        version: (),
+        published: current.published,
+        is_withdrawn: current.is_withdrawn,
+    });
+    Release { pinned, ..release }
 }

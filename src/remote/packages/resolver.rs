@@ -114,7 +114,7 @@ impl Resolver {
         let undated = |version| Release {
             version,
             published: None,
-            pin_published: None,
+            pinned: None,
         };
         match answer {
             Answer::Npm(releases) => releases.choose(package, self.cut_off),

@@ -1,0 +1,91 @@
+//! `inventory`.
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use super::failure::Result;
+use super::options::{ApprovedFlag, FileArgs};
+use super::output::{self, Exit};
+use crate::ops::check::Check;
+use crate::ops::inventory::{Inventory, Item, bill_of_materials};
+use crate::secrets::{mask_path, safe_path};
+use crate::settings::Store;
+use crate::text::{counted, variant_name};
+
+#[derive(Args)]
+pub struct InventoryArgs {
+    #[command(flatten)]
+    files: FileArgs,
+    #[command(flatten)]
+    approved: ApprovedFlag,
+    /// How to print it
+    #[arg(long, default_value = "text")]
+    format: InventoryFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum InventoryFormat {
+    Text,
+    Json,
+    /// CycloneDX 1.6, as JSON
+    Cyclonedx,
+}
+
+/// It fails only if it may be incomplete. Judging is left to `check`.
+pub fn inventory(store: impl FnOnce() -> Result<Store>, args: InventoryArgs) -> Result<Exit> {
+    let check = Check {
+        approved: args.approved.folder,
+        ..args.files.into_check_with(store)?
+    };
+    let Inventory { items, unread } = Inventory::of(&check)?;
+    match args.format {
+        InventoryFormat::Text => {
+            items.iter().for_each(print_item);
+            output::line(&format!("{}.", counted(items.len(), "item")));
+        }
+        InventoryFormat::Json => {
+            let unread: Vec<String> = unread.iter().map(|path| mask_path(path)).collect();
+            output::json(&json!({ "items": items, "unread": unread }));
+        }
+        InventoryFormat::Cyclonedx => output::json(&bill_of_materials(&items)),
+    }
+    for path in &unread {
+        output::note(&format!(
+            "error: {} is not in the inventory; `mcpermit check` says why",
+            safe_path(path)
+        ));
+    }
+    Ok(Exit::success_if(unread.is_empty()))
+}
+
+fn print_item(
+    Item {
+        what,
+        approved,
+        uses,
+    }: &Item,
+) {
+    let version = Some(&what.version).filter(|version| !version.is_empty());
+    let mut words = vec![variant_name(what.kind), what.name.clone()];
+    words.extend(what.tag.iter().chain(version).cloned());
+    let pinned = what
+        .pinned
+        .map(|pinned| if pinned { "pinned" } else { "not pinned" });
+    let approval = approved.map(|approved| if approved { "approved" } else { "not approved" });
+    let remarks: Vec<&str> = pinned.into_iter().chain(approval).collect();
+    if !remarks.is_empty() {
+        words.push(format!("({})", remarks.join(", ")));
+    }
+    output::line(&words.join(" "));
+    for place in uses {
+        let route = if place.gateway {
+            ", through the gateway"
+        } else {
+            ""
+        };
+        output::line(&format!(
+            "    {}:{}  {}{route}",
+            place.path, place.line, place.server
+        ));
+    }
+}

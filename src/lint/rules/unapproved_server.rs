@@ -1,0 +1,82 @@
+use crate::launch::Package;
+use crate::lint::approval::Approval;
+use crate::lint::context::Context;
+use crate::lint::fix::Fix;
+use crate::lint::known_servers::KnownServer;
+use crate::lint::rule::{Hook, Rule, example};
+use crate::model::Entry;
+use crate::secrets::quote;
+
+pub static RULE: Rule = Rule {
+    id: "unapproved-server",
+    summary: "A host's entry is not one of the approved servers.",
+    why: "With `--approved DIR`, or `approved` in `mcpermit.toml`, each entry must be the gateway of an approved ID, or \
+        the same package and version, image, program or endpoint as an approved descriptor. Spelling such as `-y` or \
+        `cmd /c` does not matter. A server's own arguments, variables and headers are not compared, so an entry may \
+        add its credential. The example's folder approves `notes-mcp@1.4.2` as `notes`, with the tool `search`.",
+    example: example!("unapproved-server", ".mcp.json"),
+    hooks: &[Hook::Approval(check)],
+};
+
+fn check(entry: &Entry<'_>, approval: &Approval<'_>, context: &mut Context<'_>) {
+    match approval {
+        Approval::Approved | Approval::Direct(_) => {}
+        Approval::Unapproved => context.error(
+            entry.name.span,
+            "this server is not among the approved ones",
+            "remove it, or propose a descriptor for it; `mcpermit draft` makes one",
+        ),
+        Approval::StaleLock(server) => {
+            let message = format!(
+                "this entry is locked to another profile than the approved `{}`",
+                server.id
+            );
+            context.error(
+                entry.name.span,
+                message,
+                format!("expect {}", server.digest),
+            );
+            context.fix(with_approved_digest(entry, server));
+        }
+        Approval::OtherVersion(servers) => {
+            let packages = &servers[0].fingerprint.packages;
+            let versions: Vec<String> = packages
+                .iter()
+                .map(|package| quote(&package.version))
+                .collect();
+            context.error(
+                entry.launch.fetches[0].spec.span,
+                format!("this is not the approved version of `{}`", servers[0].id),
+                format!("write {}", versions.join(" and ")),
+            );
+            let agree =
+                |server: &&KnownServer| server.fingerprint.has_versions_of(&servers[0].fingerprint);
+            if servers.iter().all(agree) {
+                context.fix(with_approved_versions(entry, packages));
+            }
+        }
+    }
+}
+
+fn with_approved_digest(entry: &Entry<'_>, server: &KnownServer) -> Option<Fix> {
+    let stale = entry.gateway_call()?.expect?;
+    let word = entry.args.iter().find(|word| word.ends_with(stale))?;
+    Some(Fix::Replace {
+        old: word.clone(),
+        new: [word.strip_suffix(stale)?, &server.digest].concat().into(),
+    })
+}
+
+fn with_approved_versions(entry: &Entry<'_>, approved: &[Package]) -> Option<Fix> {
+    let mut changes = Vec::new();
+    for fetch in &entry.launch.fetches {
+        let package = fetch.package();
+        let wanted = approved
+            .iter()
+            .find(|approved| approved.identity() == package.identity())?;
+        if !package.has_version_of(wanted) {
+            changes.push((&fetch.spec, package.pinned_like(wanted)));
+        }
+    }
+    entry.with_specs(&changes).map(Fix::ReplaceEach)
+}

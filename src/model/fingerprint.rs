@@ -1,0 +1,129 @@
+//! Which server an entry is, whatever its spelling and its settings.
+
+use url::Url;
+
+use super::entry::Entry;
+use super::paths::as_in_descriptor;
+use crate::launch::{Package, Risk, WORKSPACE, is_absolute, program_name};
+use crate::secrets::is_credential_name;
+use crate::text::has_reference;
+
+/// Programs that run whichever script they are given.
+const INTERPRETERS: &[&str] = &[
+    "node", "nodejs", "tsx", "ts-node", "python", "py", "pypy", "ruby", "perl", "php", "java",
+    "lua", "rscript",
+];
+
+pub struct Fingerprint {
+    pub packages: Vec<Package>,
+    /// Each local program. An interpreter has its words up to the script, and a launcher of local code all of its own.
+    pub programs: Vec<Vec<String>>,
+    /// Without a login, or a parameter that signs in.
+    pub endpoints: Vec<String>,
+    has_own_registry: bool,
+    /// Whether a part of the launch was not understood, so that it may run more than this.
+    is_partial: bool,
+}
+
+impl Fingerprint {
+    pub fn of(entry: &Entry<'_>) -> Self {
+        let launch = &entry.launch;
+        let mut packages: Vec<Package> =
+            launch.fetches.iter().map(|fetch| fetch.package()).collect();
+        packages.sort_by(|left, right| left.identity().cmp(&right.identity()));
+        packages.dedup_by(|left, right| {
+            left.identity() == right.identity() && left.version == right.version
+        });
+        // In `uvx --from NAME NAME`, the second word adds nothing.
+        let is_a_packages_own = |words: &[String]| {
+            let mut names = packages
+                .iter()
+                .filter_map(|package| package.name.rsplit('/').next());
+            names.any(|name| name == words[0])
+        };
+        let commands = launch.local_commands(&entry.words());
+        let programs = commands
+            .iter()
+            .filter(|(words, _)| !is_a_packages_own(words));
+        Self {
+            programs: programs
+                .map(|(words, is_launcher)| program(words, *is_launcher))
+                .collect(),
+            endpoints: entry.addresses().map(|address| endpoint(address)).collect(),
+            has_own_registry: launch
+                .risks
+                .iter()
+                .any(|(risk, _)| *risk == Risk::OtherRegistry),
+            is_partial: !launch.obstacles.is_empty(),
+            packages,
+        }
+    }
+
+    /// The same for every version of one server.
+    pub fn key(&self) -> String {
+        let packages: Vec<_> = self.packages.iter().map(Package::identity).collect();
+        format!("{packages:?} {:?} {:?}", self.programs, self.endpoints)
+    }
+
+    /// Whether an entry that has the key of `approved` surely runs that server, in some version.
+    pub fn stays_within(&self, approved: &Self) -> bool {
+        !self.is_partial && (!self.has_own_registry || approved.has_own_registry)
+    }
+
+    /// Whether nothing runs but one program, and that is not a project's own.
+    pub fn is_one_installed_program(&self) -> bool {
+        let is_installed = matches!(&self.programs[..], [only] if !only[0].starts_with(WORKSPACE));
+        is_installed && self.packages.is_empty() && !self.is_partial
+    }
+
+    /// For two that have the same key.
+    pub fn has_versions_of(&self, other: &Self) -> bool {
+        let mut pairs = self.packages.iter().zip(&other.packages);
+        pairs.all(|(own, other)| own.has_version_of(other))
+    }
+}
+
+fn program(words: &[String], is_launcher: bool) -> Vec<String> {
+    let name = program_name(&words[0]);
+    let is_interpreter =
+        INTERPRETERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    let path = as_in_descriptor(&words[0]);
+    // Any installed interpreter will do, but not one that a project brings.
+    let is_installed = !path.starts_with(WORKSPACE);
+    let first = if is_installed && (is_interpreter || is_launcher || !is_absolute(&path)) {
+        name
+    } else {
+        path
+    };
+    let count = if is_launcher {
+        words.len() - 1
+    } else if is_interpreter {
+        let script = words[1..].iter().position(|word| !word.starts_with('-'));
+        script.map_or(words.len() - 1, |at| at + 1)
+    } else {
+        0
+    };
+    let rest = words[1..][..count]
+        .iter()
+        .map(|word| as_in_descriptor(word));
+    [first].into_iter().chain(rest).collect()
+}
+
+fn endpoint(address: &str) -> String {
+    let Ok(mut url) = Url::parse(address) else {
+        return address.split('?').next().unwrap_or_default().to_owned();
+    };
+    let parameters = url.query().unwrap_or_default().split('&');
+    let signs_in = |parameter: &&str| {
+        has_reference(parameter)
+            || is_credential_name(parameter.split('=').next().unwrap_or_default())
+    };
+    let query = parameters
+        .filter(|parameter| !signs_in(parameter))
+        .collect::<Vec<_>>()
+        .join("&");
+    url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+    url.set_fragment(None);
+    let _ = (url.set_username(""), url.set_password(None));
+    url.as_str().trim_end_matches('/').to_owned()
+}

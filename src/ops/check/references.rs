@@ -1,0 +1,50 @@
+//! What a check compares hosts' entries with: an approved folder, and the user's saved profiles.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Diagnostic;
+use crate::document::{Document, Syntax};
+use crate::emit::named_root;
+use crate::error::{Error, Result};
+use crate::lint::{KnownServers, SavedProfiles, why_not_understood};
+use crate::profile::{Descriptors, Kind, Profile};
+use crate::settings::{Settings, Slot, Store, Switch};
+
+/// If the folder cannot be used, `findings` gets the cause, so that the check fails.
+pub fn read_approved(folder: PathBuf, findings: &mut Vec<Diagnostic>) -> Option<KnownServers> {
+    let descriptors = Descriptors::read(std::slice::from_ref(&folder));
+    let descriptors = or_report(descriptors, &folder, findings)?;
+    Some(descriptors.profiles().map(Profile::as_known).collect())
+}
+
+/// The same for the settings.
+pub fn read_saved(store: &Store, findings: &mut Vec<Diagnostic>) -> Option<SavedProfiles> {
+    let saved = store
+        .load()
+        .and_then(|settings| saved_profiles(store, &settings));
+    or_report(saved, store.file(), findings)
+}
+
+pub fn saved_profiles(store: &Store, settings: &Settings) -> Result<SavedProfiles> {
+    let governed = settings
+        .profiles()
+        .filter(|(profile, switch)| profile.kind() == Kind::Custom || *switch == Switch::On);
+    Ok(SavedProfiles {
+        governed: governed.map(|(profile, _)| profile.as_known()).collect(),
+        ids: settings.slots.iter().map(Slot::key).collect(),
+        root: named_root(store)?,
+    })
+}
+
+fn or_report<T>(read: Result<T>, path: &Path, findings: &mut Vec<Diagnostic>) -> Option<T> {
+    match read {
+        Ok(value) => return Some(value),
+        Err(Error::Invalid { diagnostics, .. }) => findings.extend(diagnostics),
+        Err(error) => {
+            let unread =
+                Document::from_read(Err(std::io::Error::other(error.to_string())), Syntax::Json);
+            findings.extend(why_not_understood(path, &unread));
+        }
+    }
+    None
+}

@@ -1,0 +1,92 @@
+//! Drafting one entry, and checking the result.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::convert::{allowed_tools, launch_keys};
+use super::notes::Notes;
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::launch::is_script;
+use crate::lint::{self, FileKind, Linter};
+use crate::model::{Entry, suggested_id};
+use crate::secrets::{mask_secrets, safe_name, safe_path};
+use crate::text::printable_json;
+
+pub struct Draft {
+    pub descriptor: String,
+    /// What `check` says of the descriptor.
+    pub findings: Vec<Diagnostic>,
+    pub notes: Notes,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DraftError {
+    #[error("{} is neither a host's file nor a registry's record", safe_path(.0))]
+    NotAHostFile(PathBuf),
+    #[error("{} holds no server", safe_path(.0))]
+    NoServer(PathBuf),
+    /// With the names that there are.
+    #[error("no server was chosen from: {}", .0.join(", "))]
+    NotChosen(Vec<String>),
+    #[error("`{0}` has no command or address that a profile could use")]
+    NoLaunch(String),
+    #[error("the command of `{0}` is a shell script, and a profile starts one program")]
+    Script(String),
+    #[error(transparent)]
+    Other(#[from] Error),
+}
+
+pub fn id_for(name: &str) -> String {
+    suggested_id(&mask_secrets(name))
+}
+
+/// Without `tools`, the entry's own allowlist is used. The findings are reported at `path`.
+pub fn draft_entry(
+    entry: &Entry<'_>,
+    id: &str,
+    tools: &[String],
+    path: &Path,
+) -> Result<Draft, DraftError> {
+    if entry.command.as_deref().is_some_and(is_script) {
+        return Err(DraftError::Script(safe_name(&entry.name)));
+    }
+    if entry.command.is_none() && entry.url.is_none() {
+        return Err(DraftError::NoLaunch(safe_name(&entry.name)));
+    }
+    let mut notes = Notes::default();
+    let mut descriptor = json!({ "Id": id });
+    for (key, value) in launch_keys(entry, &mut notes) {
+        descriptor[key] = value;
+    }
+    descriptor["Tools"] = match tools {
+        [] => json!(allowed_tools(entry)),
+        asked => asked.iter().map(|tool| mask_secrets(tool.trim())).collect(),
+    };
+    notes.add_what_is_lost(entry);
+
+    let descriptor = printable_json(&descriptor);
+    let findings = Linter::plain()
+        .lint(
+            path,
+            Ok(descriptor.clone().into()),
+            Some(FileKind::DESCRIPTOR),
+        )
+        .diagnostics;
+    if findings
+        .iter()
+        .any(|finding| finding.rule == lint::INLINE_SECRET.id)
+    {
+        return Err(Error::invalid(
+            "the draft would still hold a credential; remove it from the entry first",
+            findings,
+        )
+        .into());
+    }
+    Ok(Draft {
+        descriptor,
+        findings,
+        notes,
+    })
+}

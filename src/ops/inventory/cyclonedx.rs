@@ -1,0 +1,124 @@
+//! An inventory as a CycloneDX 1.6 bill of materials.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::items::{Item, Kind, What};
+use crate::launch::Source;
+use crate::secrets::MASK;
+use crate::text::variant_name;
+
+/// What a package URL encodes in a name, a version or a qualifier.
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~')
+    .remove(b':')
+    .remove(b'/');
+
+/// It has no time and no serial number, so the same files give the same bytes.
+pub fn bill_of_materials(items: &[Item]) -> Value {
+    let (mut components, mut services) = (Vec::new(), Vec::new());
+    for (index, item) in items.iter().enumerate() {
+        let mut entry = json!({ "bom-ref": format!("item-{}", index + 1), "name": item.what.name, "properties": properties(item) });
+        if item.what.kind == Kind::Endpoint {
+            // An address with a variable or a mask in it is not one.
+            if url::Url::parse(&item.what.name).is_ok()
+                && !item.what.name.contains(['$', '{', '|', ' '])
+                && !item.what.name.contains(MASK)
+            {
+                entry["endpoints"] = json!([item.what.name]);
+            }
+            services.push(entry);
+            continue;
+        }
+        let is_image = item.what.kind == Kind::Fetched(Source::Image);
+        entry["type"] = json!(if is_image { "container" } else { "application" });
+        if item.what.pinned == Some(true) && !item.what.version.is_empty() {
+            entry["version"] = json!(item.what.version);
+        }
+        if let Some(purl) = package_url(&item.what) {
+            entry["purl"] = json!(purl);
+        }
+        let places = item
+            .uses
+            .iter()
+            .map(|place| json!({ "location": place.path, "line": place.line }));
+        entry["evidence"] = json!({ "occurrences": places.collect::<Vec<_>>() });
+        components.push(entry);
+    }
+    json!({
+        "bomFormat": "CycloneDX",
+        "specVersion": "1.6",
+        "version": 1,
+        "metadata": { "tools": { "components": [{ "type": "application", "name": "mcpermit", "version": env!("CARGO_PKG_VERSION") }] } },
+        "components": components,
+        "services": services,
+    })
+}
+
+fn properties(item: &Item) -> Vec<Value> {
+    let mut properties = vec![("kind", variant_name(item.what.kind))];
+    properties.extend(
+        item.what
+            .pinned
+            .map(|pinned| ("pinned", pinned.to_string())),
+    );
+    properties.extend(
+        item.approved
+            .map(|approved| ("approved", approved.to_string())),
+    );
+    // A service has no place for its evidence.
+    if item.what.kind == Kind::Endpoint {
+        properties.extend(
+            item.uses
+                .iter()
+                .map(|place| ("location", place.path.clone())),
+        );
+    }
+    let property = |(name, value)| json!({ "name": format!("mcpermit:{name}"), "value": value });
+    properties.into_iter().map(property).collect()
+}
+
+/// A floating package has none of its versions, because a scanner would take a range for one.
+fn package_url(what: &What) -> Option<String> {
+    let Kind::Fetched(source) = what.kind else {
+        return None;
+    };
+    let encoded = |text: &str| utf8_percent_encode(text, ENCODED).to_string();
+    let qualifier =
+        |key: &str, value: &str| format!("{key}={}", encoded(value).replace('/', "%2F"));
+    let name = what.name.trim_end_matches('/').trim_end_matches(".git");
+    let last_part = name.rsplit('/').next().unwrap_or_default();
+    let mut qualifiers = Vec::new();
+    let (kind, path) = match (source, name.strip_prefix("https://github.com/")) {
+        (Source::Npm, _) => ("npm", name.to_owned()),
+        (Source::PyPi, _) => ("pypi", name.to_owned()),
+        (Source::NuGet, _) => ("nuget", name.to_owned()),
+        (Source::Go, _) => ("golang", name.to_owned()),
+        (Source::Jsr, _) => ("generic", format!("jsr/{name}")),
+        (Source::Git, Some(repository)) => ("github", repository.to_ascii_lowercase()),
+        (Source::Git, None) => {
+            qualifiers.push(qualifier("vcs_url", &format!("git+{}", what.name)));
+            ("generic", last_part.to_owned())
+        }
+        (Source::Download, _) => {
+            qualifiers.push(qualifier("download_url", &what.name));
+            ("generic", last_part.to_owned())
+        }
+        (Source::Image, _) => {
+            qualifiers.push(qualifier("repository_url", name));
+            qualifiers.extend(what.tag.iter().map(|tag| qualifier("tag", tag)));
+            ("oci", last_part.to_ascii_lowercase())
+        }
+    };
+    let mut purl = format!("pkg:{kind}/{}", encoded(&path));
+    if what.pinned == Some(true) && source != Source::Download && !what.version.is_empty() {
+        purl += &format!("@{}", encoded(&what.version));
+    }
+    if !qualifiers.is_empty() {
+        purl += &format!("?{}", qualifiers.join("&"));
+    }
+    (!path.is_empty()).then_some(purl)
+}

@@ -1,0 +1,85 @@
+//! The hosts' part of a sync: gateway entries in the user's own files.
+
+use std::path::PathBuf;
+
+use crate::diagnostic::Diagnostic;
+use crate::document::{self, Document};
+use crate::emit::{Conflicts, GatewayCommand, Leftovers, Merge, MergeError, Merged, ServerMap};
+use crate::files::Effect;
+use crate::hosts::{self, Host, UserFile};
+use crate::lint::{FileKind, SavedProfiles, compare_with_saved};
+use crate::ops::emit::{self, Audience, Route};
+use crate::settings::Saved;
+
+pub struct HostOutcome {
+    pub host: &'static Host,
+    pub path: PathBuf,
+    pub result: Result<Saved<Merged>, MergeError>,
+}
+
+pub struct HostWriter<'a> {
+    pub map: &'a ServerMap,
+    pub gateway: &'a GatewayCommand,
+    /// The IDs of profiles that are on and cannot be used just now. Their entries stay as they are.
+    pub spared: &'a [String],
+    pub conflicts: Conflicts,
+    pub effect: Effect,
+}
+
+/// The files of the `chosen` hosts, or else of every host that is installed.
+pub fn files_to_write(chosen: &[&'static Host]) -> Vec<UserFile> {
+    if !chosen.is_empty() {
+        return chosen
+            .iter()
+            .flat_map(|host| hosts::user_files_to_write(host))
+            .collect();
+    }
+    let all = hosts::writable().flat_map(hosts::user_files_to_write);
+    all.filter(|file| file.is_installed).collect()
+}
+
+impl HostWriter<'_> {
+    pub fn write(&self, file: UserFile) -> HostOutcome {
+        HostOutcome {
+            host: file.kind,
+            result: self.merge(&file),
+            path: file.path,
+        }
+    }
+
+    fn merge(&self, file: &UserFile) -> Result<Saved<Merged>, MergeError> {
+        let merge = Merge {
+            host: file.kind,
+            entries: &emit::for_host(
+                self.map,
+                file.kind,
+                Route::Gateway,
+                Audience::ThisUser,
+                self.gateway,
+            )?,
+            gateway: self.gateway,
+            conflicts: self.conflicts,
+            leftovers: Leftovers::PruneExcept(self.spared),
+        };
+        merge.write(&file.path, self.effect)
+    }
+}
+
+/// What shadows or bypasses a profile, or serves none, in the user's files as they are after `outcomes`.
+pub fn findings_after(outcomes: &[HostOutcome], saved: &SavedProfiles) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for (path, host) in hosts::user_files() {
+        let outcome = outcomes.iter().find(|outcome| outcome.path == path);
+        let document = match outcome.map(|outcome| &outcome.result) {
+            Some(Ok(merged)) => merged.value.document.clone(),
+            _ => Document::from_read(document::read_regular_file(&path), host.syntax),
+        };
+        findings.extend(compare_with_saved(
+            &path,
+            &document,
+            FileKind::host(host),
+            saved,
+        ));
+    }
+    findings
+}

@@ -1,0 +1,12 @@
+//! `sync`: making one user's settings and hosts agree with a folder of descriptors.
+//!
+//! The settings are saved in one step, and then each host's file in one step. Every step is worked out from what is
+//! on disk, so a run that was cut off is finished by the next.
+
+mod hosts;
+mod profiles;
+mod run;
+
+pub use hosts::HostOutcome;
+pub use profiles::{Arrival, Arrivals, ProfileOutcome};
+pub use run::{Sync, Synced};

@@ -1,0 +1,112 @@
+//! The steps of a sync, in order.
+
+use std::collections::HashSet;
+
+use super::hosts::{HostOutcome, HostWriter, files_to_write, findings_after};
+use super::profiles::{Arrivals, ProfileOutcome, sync_profiles};
+use crate::diagnostic::Diagnostic;
+use crate::emit::{Conflicts, GatewayCommand, ServerMap};
+use crate::error::{Refusal, Result};
+use crate::files::Effect;
+use crate::hosts::Host;
+use crate::ops::check::saved_profiles;
+use crate::ops::import::Others;
+use crate::profile::Descriptors;
+use crate::settings::{Backup, Consent, Slot, Store, Switch};
+
+pub struct Sync<'a> {
+    pub store: &'a Store,
+    pub descriptors: &'a Descriptors,
+    pub others: Others,
+    pub arrivals: Arrivals,
+    /// An empty list means every host that is installed.
+    pub hosts: &'a [&'static Host],
+    pub gateway: &'a GatewayCommand,
+    pub conflicts: Conflicts,
+}
+
+pub struct Synced {
+    pub profiles: Vec<ProfileOutcome>,
+    pub changes_settings: bool,
+    pub backup: Option<Backup>,
+    pub master: Switch,
+    /// The profiles that are on, and got no entry.
+    pub withheld: Vec<Refusal>,
+    pub hosts: Vec<HostOutcome>,
+    pub findings: Vec<Diagnostic>,
+}
+
+impl Sync<'_> {
+    /// Without consent, it only says what it would do.
+    pub fn run(&self, consent: Option<Consent>) -> Result<Synced> {
+        let effect = consent.map_or(Effect::DryRun, |_| Effect::Apply);
+        let saved = sync_profiles(
+            self.store,
+            self.descriptors,
+            self.others,
+            self.arrivals,
+            effect,
+        )?;
+        let (profiles, settings) = saved.value;
+        let selection = self.store.select_enabled(&settings);
+        let withheld = selection.withheld().to_vec();
+        let map = ServerMap::new(selection)?;
+        let mapped: HashSet<String> = map
+            .servers()
+            .iter()
+            .map(|server| server.id().key())
+            .collect();
+        let enabled = settings
+            .slots
+            .iter()
+            .filter(|slot| slot.is_on())
+            .map(Slot::key);
+        let writer = HostWriter {
+            map: &map,
+            gateway: self.gateway,
+            spared: &enabled
+                .filter(|id| !mapped.contains(id))
+                .collect::<Vec<_>>(),
+            conflicts: self.conflicts,
+            effect,
+        };
+        let hosts: Vec<HostOutcome> = files_to_write(self.hosts)
+            .into_iter()
+            .map(|file| writer.write(file))
+            .collect();
+        Ok(Synced {
+            profiles,
+            changes_settings: saved.changed,
+            backup: saved.backup,
+            master: settings.master(),
+            withheld,
+            findings: findings_after(&hosts, &saved_profiles(self.store, &settings)?),
+            hosts,
+        })
+    }
+}
+
+impl Synced {
+    pub fn changes_anything(&self) -> bool {
+        let changes = |host: &HostOutcome| host.result.as_ref().is_ok_and(|saved| saved.changed);
+        self.changes_settings || self.hosts.iter().any(changes)
+    }
+
+    /// Whether a profile or an entry could not be made as the folder has it.
+    pub fn falls_short(&self) -> bool {
+        let is_done = |host: &HostOutcome| {
+            host.result
+                .as_ref()
+                .is_ok_and(|saved| saved.value.skipped.is_empty())
+        };
+        !self.hosts.iter().all(is_done)
+            || self
+                .profiles
+                .iter()
+                .any(|profile| profile.refusal.is_some())
+            || self
+                .withheld
+                .iter()
+                .any(|refusal| matches!(refusal, Refusal::Policy(..)))
+    }
+}

@@ -1,0 +1,299 @@
+//! `check --approved`, `inventory`, and drafting a whole tree.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, local, remote, token_body, with};
+use crate::update::host_file;
+
+fn image(digit: &str) -> String {
+    format!("acme/db:1@sha256:{}", digit.repeat(64))
+}
+
+fn repository() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let approve = |id: &str, words: &[&str]| {
+        sandbox.write_json(
+            &format!("approved/{id}.json"),
+            &with(
+                local(id),
+                json!({ "Command": words[0], "Args": words[1..] }),
+            ),
+        );
+    };
+    approve("notes", &["npx", "-y", "notes-mcp@1.4.2"]);
+    approve("time", &["uvx", "time_mcp==1.0"]);
+    approve("db", &["docker", "run", "-i", &image("a")]);
+    approve("script", &["node", "{home}/server.js", "--quiet"]);
+    approve("tool", &["tool", "--stdio"]);
+    sandbox.write_json(
+        "approved/wiki.json",
+        &remote("wiki", "https://wiki.test/mcp?team=a"),
+    );
+    sandbox.write("mcpermit.toml", "approved = \"approved\"\n");
+    sandbox
+}
+
+fn is_approved(sandbox: &Sandbox, server: &Value) -> bool {
+    sandbox.write_json(".mcp.json", server);
+    !sandbox
+        .findings(".mcp.json")
+        .contains(&"unapproved-server".to_owned())
+}
+
+#[test]
+fn spelling_and_a_credential_do_not_matter_and_all_else_that_runs_does() {
+    let sandbox = repository();
+    let approved = [
+        "npx|notes-mcp@1.4.2|--token|${TOKEN}",
+        "cmd|/c|npx.cmd|--yes|notes-mcp@v1.4.2",
+        "sh|-c|exec pnpm dlx notes-mcp@1.4.2",
+        "uvx|--from|Time.MCP@1.0.0|time-mcp",
+        &format!(
+            "podman|run|--rm|-i|-e|TOKEN|docker.io/acme/db@sha256:{}",
+            "a".repeat(64)
+        ),
+        "node|${HOME}/server.js",
+        "tool.exe",
+        "mcpermit|serve|NOTES",
+        "cmd|/c|/usr/bin/mcpermit|--root|/a|serve|wiki",
+    ];
+    let unapproved = [
+        "npx|notes-mcp@1.4.3",
+        "npx|notes-mcp",
+        "npx|notes-mcp@npm:other@1.4.2",
+        "npx|--registry=https://other.test|notes-mcp@1.4.2",
+        "npx|-p|notes-mcp@1.4.2|other",
+        "./npx|notes-mcp@1.4.2",
+        "node|other.js|npx|notes-mcp@1.4.2",
+        "sh|-c|other; npx notes-mcp@1.4.2",
+        "uvx|--with|other==1|time-mcp==1.0",
+        "uvx|notes-mcp==1.4.2",
+        &format!("docker|run|-i|{}", image("b")),
+        "node|${HOME}/other.js",
+        "node|-e|other|${HOME}/server.js",
+        "./tool",
+        "mcpermit|serve|other",
+        "./mcpermit|serve|notes",
+        "mcpermit-other|serve|notes",
+        "sh|-c|other && mcpermit serve notes",
+        "mcpermit|serve|notes|--expect|sha256:0",
+    ];
+    let wrong = |lines: &[&str], expected| -> Vec<String> {
+        let wrong = lines
+            .iter()
+            .filter(|line| is_approved(&sandbox, &host_file(&[line])) != expected);
+        wrong.map(|line| line.to_string()).collect()
+    };
+    assert_eq!(
+        (wrong(&approved, true), wrong(&unapproved, false)),
+        (vec![], vec![])
+    );
+
+    let at = |url: &str| {
+        is_approved(
+            &sandbox,
+            &json!({ "mcpServers": { "s": { "type": "http", "url": url } } }),
+        )
+    };
+    assert!(at("https://WIKI.test:443/mcp?team=a&key=${KEY}"));
+    assert!(
+        !at("https://wiki.test/mcp?team=b")
+            && !at("https://wiki.test/other?team=a")
+            && !at("https://wiki.test@other.test/mcp?team=a")
+    );
+}
+
+#[test]
+fn fix_sets_the_approved_version_and_lock() {
+    let sandbox = repository();
+    let locked = sandbox
+        .ok("emit --from approved --only notes --for cursor --locked")
+        .json()["mcpServers"]["notes"]["args"][3]
+        .take();
+    let before = [
+        "sh|-c|npx notes-mcp@latest",
+        "uvx|time-mcp",
+        "docker|run|-i|acme/db:2",
+        "mcpermit|serve|notes|--expect|sha256:0",
+    ];
+    sandbox.write_json(".mcp.json", &host_file(&before));
+    sandbox
+        .ok("check --fix")
+        .says("offers more tools than were approved");
+    let after = [
+        "sh|-c|npx notes-mcp@1.4.2",
+        "uvx|time-mcp==1.0",
+        &format!("docker|run|-i|{}", image("a")),
+        &format!("mcpermit|serve|notes|--expect|{}", locked.as_str().unwrap()),
+    ];
+    assert_eq!(
+        sandbox.read(".mcp.json"),
+        format!("{:#}\n", host_file(&after))
+    );
+
+    // Of two approved versions, neither is certain.
+    sandbox.write_json(
+        "approved/newer.json",
+        &with(local("newer"), json!({ "Args": ["notes-mcp@2.0.0"] })),
+    );
+    sandbox.write_json(".mcp.json", &host_file(&["npx|notes-mcp@1.0.0"]));
+    sandbox.run("check --fix").fails().never_says("Fixed");
+}
+
+#[test]
+fn a_direct_launch_is_clean_only_with_no_more_than_the_approved_tools() {
+    let sandbox = repository();
+    for (tools, expected) in [
+        (json!(["search"]), vec![]),
+        (json!(["search", "erase"]), vec!["unapproved-tools?"]),
+    ] {
+        let server =
+            json!({ "command": "npx", "args": ["notes-mcp@1.4.2"], "includeTools": tools });
+        sandbox.write_json(
+            ".gemini/settings.json",
+            &json!({ "mcpServers": { "s": server } }),
+        );
+        assert_eq!(sandbox.findings(""), expected);
+    }
+}
+
+#[test]
+fn an_approved_folder_that_cannot_be_used_fails_the_check() {
+    let sandbox = repository();
+    sandbox.write_json("project/.mcp.json", &host_file(&["other"]));
+    sandbox.write("empty/README.md", "");
+    for folder in ["missing", "empty"] {
+        sandbox
+            .run(&format!("check project --approved {folder}"))
+            .fails()
+            .says(folder);
+    }
+    sandbox.write("approved/notes.json", "{");
+    sandbox.run("check project").fails().says("notes.json");
+    sandbox
+        .run("inventory project")
+        .fails()
+        .says("no inventory was made");
+}
+
+#[test]
+fn an_inventory_names_each_thing_once_with_its_places() {
+    let sandbox = repository();
+    let git = format!(
+        "npx|git+https://me:{}@github.com/Acme/a.git#{}",
+        token_body(),
+        "1".repeat(40)
+    );
+    let db = format!("docker|run|-i|{}", image("a"));
+    sandbox.write_json(
+        "project/.mcp.json",
+        &host_file(&[
+            "npx|notes-mcp@1.4.2",
+            "npx|@acme/a@^1",
+            &git,
+            &db,
+            "node|a.js",
+            "mcpermit|serve|gone",
+        ]),
+    );
+    let wiki = json!({ "url": format!("https://wiki.test/mcp?team=a&api_key={}", token_body()) });
+    sandbox.write_json("project/.cursor/mcp.json", &json!({ "mcpServers": { "notes": { "command": "mcpermit", "args": ["serve", "notes"] }, "wiki": wiki } }));
+    insta::assert_snapshot!(
+        sandbox
+            .ok("inventory project")
+            .never_says(&token_body())
+            .all()
+    );
+    let items = sandbox
+        .ok("inventory project --format json")
+        .never_says(&token_body())
+        .json()["items"]
+        .take();
+    let notes = items
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|item| item["name"] == "notes-mcp")
+        .unwrap();
+    assert_eq!(
+        json!([
+            notes["kind"],
+            notes["version"],
+            notes["pinned"],
+            notes["approved"],
+            notes["uses"][0]["gateway"]
+        ]),
+        json!(["npm", "1.4.2", true, true, true])
+    );
+
+    let bill = sandbox
+        .ok("inventory project --format cyclonedx")
+        .never_says(&token_body())
+        .json();
+    let purls: Vec<&str> = bill["components"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|component| component["purl"].as_str())
+        .collect();
+    assert_eq!(
+        purls,
+        [
+            "pkg:npm/%40acme/a",
+            "pkg:npm/notes-mcp@1.4.2",
+            &format!("pkg:github/acme/a@{}", "1".repeat(40)),
+            &format!(
+                "pkg:oci/db@sha256:{}?repository_url=docker.io%2Facme%2Fdb&tag=1",
+                "a".repeat(64)
+            ),
+        ]
+    );
+    sandbox.write("project/.vscode/mcp.json", "{\"servers\": [[");
+    sandbox
+        .run("inventory project")
+        .fails()
+        .says("mcp.json is not in the inventory");
+
+    sandbox.ok("sync approved --consent --enable --hosts codex");
+    sandbox
+        .ok("inventory --user --no-config home")
+        .says("pypi time-mcp 1.0 (pinned)")
+        .says("time, through the gateway");
+}
+
+#[test]
+fn a_tree_is_drafted_once_for_each_distinct_server_and_nothing_is_overwritten() {
+    let sandbox = Sandbox::new();
+    sandbox.write_json(
+        "tree/a/.mcp.json",
+        &host_file(&["npx|-y|a@1.0.0|.", "mcpermit|serve|s1", "uvx|b==1"]),
+    );
+    sandbox.write_json(
+        "tree/b/.mcp.json",
+        &host_file(&["npx|a@2.0.0", "cmd|/c|npx|a@1.0.0|."]),
+    );
+    sandbox.write("out/s2.json", "mine");
+    sandbox
+        .ok("draft tree --out out --tools search")
+        .says("out/s2.json exists, and was left as it is.");
+    let args = |id: &str| {
+        serde_json::from_str::<Value>(&sandbox.read(&format!("out/{id}.json"))).unwrap()["Args"]
+            .take()
+    };
+    assert_eq!(
+        (args("s0"), args("s0-2")),
+        (json!(["-y", "a@1.0.0", "{workspace}"]), json!(["a@2.0.0"]))
+    );
+    sandbox.ok("draft tree --out out").never_says("Wrote");
+    assert_eq!(
+        (
+            sandbox.path("out").read_dir().unwrap().count(),
+            sandbox.read("out/s2.json")
+        ),
+        (3, "mine".into())
+    );
+    sandbox
+        .run("draft tree --out other")
+        .fails()
+        .says("missing-allowlist");
+}
