@@ -164,6 +164,8 @@ pub enum Misfit {
     IsBuiltIn,
     #[error("has pinned tools, which only the gateway enforces")]
     PinsNeedGateway,
+    #[error("has `ToolRules`, which only the gateway enforces")]
+    RulesNeedGateway,
     #[error("has a credential, which only the gateway binds")]
     CredentialNeedsGateway,
     #[error("needs the gateway for its allowlist, because this host cannot hide tools")]

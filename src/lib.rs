@@ -35,6 +35,9 @@
 // Some code of the lower layers, such as the editor, has no caller but the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod arguments;
+#[cfg(feature = "cli")]
+mod call_log;
 #[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
@@ -73,9 +76,11 @@ struct LibraryPage;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::arguments::{CommandRule, Folders, PathRule, resolve};
     pub use crate::document::{Span, Text};
     pub use crate::launch::{CommandLine, Launch, Pin};
-    pub use crate::mcp::framing::Lines;
+    pub use crate::mcp::envelope::Envelope;
+    pub use crate::mcp::framing::{Line, Lines};
     pub use crate::mcp::message::Message;
     pub use crate::plain_values::PlainValues;
     pub use crate::policy::{Match, copilot_matches, is_allowed, is_denied};

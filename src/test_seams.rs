@@ -20,3 +20,8 @@ pub fn with_catalogue(mut store: Store, catalogue: Catalogue) -> Store {
 pub fn run_command_line(catalogue: fn() -> Catalogue) -> ExitCode {
     crate::cli::run_with_catalogue(catalogue)
 }
+
+/// Where `Paths` takes `path` to lead, unless it refuses the path.
+pub fn resolve(path: &std::path::Path) -> Option<std::path::PathBuf> {
+    crate::arguments::resolve(path).ok()
+}

@@ -2,7 +2,7 @@
 #![no_main]
 
 use futures_util::FutureExt;
-use mcpermit::internals::{Lines, Message};
+use mcpermit::internals::{Envelope, Line, Lines, Message};
 
 const LIMIT: usize = 256;
 
@@ -13,10 +13,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .now_or_never()
         .expect("a slice is always ready")
     {
-        let Ok(line) = line else { continue };
+        let Line::Whole(line) = line else { continue };
         assert!(line.len() <= LIMIT + 1);
         for message in Message::parse_all(&line).into_iter().flatten() {
             let encoded = message.encode();
+            if let Message::Response { id, .. } = &message
+                && serde_json::to_vec(id).is_ok_and(|id| id.len() < 64)
+            {
+                assert_eq!(Envelope::of(&encoded).id(), *id);
+            }
             assert_eq!(
                 encoded
                     .iter()

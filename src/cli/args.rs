@@ -6,8 +6,8 @@ use clap::{Parser, Subcommand};
 
 use super::options::ConsentFlag;
 use super::{
-    check, credential, emit, import, inventory, policy, reference, remote, run, state, switches,
-    sync, tools, update,
+    check, credential, emit, import, inventory, log, policy, reference, remote, run, state,
+    switches, sync, tools, update,
 };
 
 /// Check, approve, prove and hand out MCP server configuration.
@@ -153,6 +153,11 @@ Examples:
     Pin(tools::PinArgs),
     /// Be the MCP server that a host starts in front of one profile
     Serve(run::ServeArgs),
+    /// Print the gateway's record of calls
+    #[command(after_help = "Examples:
+  mcpermit log --since 7d
+  mcpermit log notes --summary")]
+    Log(log::LogArgs),
     /// Work with an organisation's allowlist
     #[command(subcommand)]
     Policy(PolicyCommand),

@@ -9,8 +9,8 @@ use super::args::{self, Cli, Command};
 use super::failure::Result;
 use super::output::{self, Exit};
 use super::{
-    check, credential, emit, import, inventory, policy, reference, remote, run, state, switches,
-    sync, tools, update,
+    check, credential, emit, import, inventory, log, policy, reference, remote, run, state,
+    switches, sync, tools, update,
 };
 use crate::model::ROOT_VARIABLE;
 use crate::profile::Catalogue;
@@ -80,6 +80,7 @@ fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<
         Command::Inspect(args) => tools::inspect(&args),
         Command::Pin(args) => tools::pin(&args),
         Command::Serve(args) => run::serve(store()?, &args),
+        Command::Log(args) => log::log(&store()?, &args),
         Command::Policy(args::PolicyCommand::Generate(args)) => policy::generate(store()?, &args),
         Command::Registry(args::RegistryCommand::Check(args)) => Ok(remote::check_registry(&args)),
         Command::Explain(args) => reference::explain(&args),

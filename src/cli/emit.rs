@@ -70,10 +70,7 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
         if !args.only.is_empty() {
             descriptors.keep_only(&args.only)?;
         }
-        let gateway = args
-            .entry
-            .command_or(&store, Some(BARE_NAME))?
-            .with_default_root();
+        let gateway = args.entry.command_or(&store, Some(BARE_NAME))?.for_team();
         emit_for_host(
             &descriptors.map_to_write(&store.enforcement)?,
             host,

@@ -87,7 +87,10 @@ pub fn describe_refusal(refusal: &Refusal) -> String {
         }
         Refusal::Unfit(
             _,
-            Misfit::AllowlistNeedsGateway | Misfit::PolicyNeedsGateway | Misfit::FrozenNeedsGateway,
+            Misfit::AllowlistNeedsGateway
+            | Misfit::RulesNeedGateway
+            | Misfit::PolicyNeedsGateway
+            | Misfit::FrozenNeedsGateway,
         ) => Some("leave out --direct".to_owned()),
         Refusal::Unfit(
             _,
@@ -95,9 +98,9 @@ pub fn describe_refusal(refusal: &Refusal) -> String {
         ) => Some(format!(
             "name the project with --workspace DIR, or with {WORKSPACE_VARIABLE} in the host's entry"
         )),
-        Refusal::Unfit(_, Misfit::OtherDigest) => {
-            Some("`mcpermit sync` brings the profile and its entries up to date".to_owned())
-        }
+        Refusal::Unfit(_, Misfit::OtherDigest) => Some(
+            "`mcpermit sync --locked` brings the profile and its entries up to date".to_owned(),
+        ),
         Refusal::Unfit(_, Misfit::OtherGatewayCommand) => {
             Some("give --gateway-command the program that the policy names".to_owned())
         }

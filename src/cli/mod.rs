@@ -8,6 +8,7 @@ mod emit;
 mod failure;
 mod import;
 mod inventory;
+mod log;
 mod options;
 mod output;
 mod policy;

@@ -96,16 +96,24 @@ pub fn sync(store: Store, args: &SyncArgs) -> Result<Exit> {
             "drift": has_drift,
             "enabled": synced.master == Switch::On,
             "profiles": synced.profiles.iter().map(profile_as_json).collect::<Vec<_>>(),
+            "notInFolder": synced.others,
             "withheld": withheld,
             "hosts": hosts,
             "findings": synced.findings,
         }));
     }
+    if !synced.others.is_empty() {
+        let ids: Vec<&str> = synced.others.iter().map(|id| id.as_str()).collect();
+        output::note(&format!(
+            "Saved, and not in the folder: {}. Add --prune to remove them.",
+            ids.join(", ")
+        ));
+    }
     if args.check {
         output::note(if has_drift {
             "This machine differs from the folder."
         } else {
-            "This machine agrees with the folder."
+            "This sync would change nothing."
         });
         return Ok(Exit::success_if(!has_drift));
     }

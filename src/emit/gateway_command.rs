@@ -85,9 +85,14 @@ impl GatewayCommand {
         Self { locking, ..self }
     }
 
-    /// For a file that a team shares, in which each person's own root applies.
-    pub(crate) fn with_default_root(self) -> Self {
-        Self { root: None, ..self }
+    /// For a file that a team shares, in which each person's own root and policies apply.
+    pub(crate) fn for_team(self) -> Self {
+        Self {
+            root: None,
+            policies: Vec::new(),
+            dialect: None,
+            ..self
+        }
     }
 
     fn command(&self) -> &str {

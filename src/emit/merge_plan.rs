@@ -1,6 +1,6 @@
 //! Deciding what `emit --write` does to each entry of a host's file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
@@ -105,12 +105,21 @@ impl<'a> Plan<'a> {
         existing: &[Member],
         wanted: &IndexMap<String, Value>,
     ) -> Result<(), Conflict> {
+        let wanted_ids: HashSet<String> = wanted.keys().map(|id| id.to_ascii_lowercase()).collect();
         for Member { key, node } in existing {
-            if wanted.contains_key(&key.value) || self.own_gateway(key, &node.to_json()).is_none() {
+            let entry = node.to_json();
+            // A person may have given the entry another name than its profile's.
+            let served = self
+                .gateway_call(&entry)
+                .map(|call| call.id.to_ascii_lowercase());
+            let Some(served) = served.filter(|_| !wanted.contains_key(&key.value)) else {
+                continue;
+            };
+            if wanted_ids.contains(&served) && !key.eq_ignore_ascii_case(&served) {
                 continue;
             }
             match self.leftovers {
-                Leftovers::PruneExcept(spared) if !spared.contains(&key.to_ascii_lowercase()) => {
+                Leftovers::PruneExcept(spared) if !spared.contains(&served) => {
                     self.edits
                         .push(Edit::remove(&[self.map_path, &[key]].concat()));
                     self.changes.insert(key.value.clone(), EntryChange::Removed);
@@ -239,13 +248,17 @@ impl<'a> Plan<'a> {
 
     /// Present if the entry starts this root's gateway for the profile that it is named after.
     fn own_gateway<'e>(&self, name: &str, entry: &'e Value) -> Option<GatewayCall<'e>> {
+        self.gateway_call(entry).filter(|call| call.serves(name))
+    }
+
+    fn gateway_call<'e>(&self, entry: &'e Value) -> Option<GatewayCall<'e>> {
         let value_of = |variable: &str| {
             VARIABLES_KEYS
                 .iter()
                 .find_map(|key| entry[key][variable].as_str())
         };
         let call = GatewayCall::parse(command_line(entry))?.with_variables(value_of);
-        (call.serves(name) && self.gateway.is_on_this_root(&call)).then_some(call)
+        self.gateway.is_on_this_root(&call).then_some(call)
     }
 }
 

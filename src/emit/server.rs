@@ -51,6 +51,8 @@ impl Server {
     pub(crate) fn refuse_unless_direct_will_do(&self) -> Result<(), Refusal> {
         if !self.pins().is_empty() {
             Err(self.unfit(Misfit::PinsNeedGateway))
+        } else if !self.profile.descriptor().tool_rules.is_empty() {
+            Err(self.unfit(Misfit::RulesNeedGateway))
         } else if !self.admission.is_direct_allowed {
             Err(self.unfit(Misfit::PolicyNeedsGateway))
         } else {

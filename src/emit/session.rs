@@ -20,7 +20,7 @@ pub const DEFAULT_SYSTEM_MESSAGE: &str = "You are a helpful assistant. Use only 
 impl ServerMap {
     /// The SDK's `SessionConfig`, with `Authorization` bound. It holds the token: never log or save it.
     ///
-    /// The SDK cannot enforce `PinnedTools`, so a pinned profile is refused. Use
+    /// The SDK cannot enforce `PinnedTools` or `ToolRules`, so a profile with either is refused. Use
     /// [`ServerMap::session_config_with_gateway`] for those.
     pub fn session_config(&self, system_message: &str) -> Result<Value> {
         let routes = self

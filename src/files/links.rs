@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 
 /// As many links as Linux follows.
-const MAX_LINKS: usize = 40;
+pub const MAX_LINKS: usize = 40;
 
 /// Where `path` leads after every link. The file itself need not exist.
 pub fn real_path(path: &Path) -> Result<PathBuf> {

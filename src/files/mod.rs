@@ -7,6 +7,7 @@ mod replace;
 mod start_folder;
 #[cfg(unix)]
 mod unix;
+mod watch;
 #[cfg(not(unix))]
 mod windows;
 
@@ -15,9 +16,10 @@ use unix as platform;
 #[cfg(not(unix))]
 use windows as platform;
 
-pub use links::folders_along_links;
+pub use links::{MAX_LINKS, folders_along_links};
 pub use lock::Lock;
 pub use platform::is_world_writable;
 pub use private::{create_private_folder, create_temporary_folder, private_file};
 pub use replace::{Access, Effect, Replacement, save_edited};
 pub use start_folder::prepare_start_folder;
+pub use watch::Watch;

@@ -65,9 +65,34 @@ pub struct Descriptor {
     /// The allowlist: exact names, without wildcards.
     #[schemars(length(min = 1))]
     pub tools: Vec<String>,
+    /// Limits on arguments: for a tool, then for one of its arguments, one rule.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub tool_rules: WrittenToolRules,
     /// The approved definitions of the tools, as `mcpermit pin` writes them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pinned_tools: Vec<PinnedTool>,
+}
+
+/// By tool, then by argument.
+pub type WrittenToolRules = IndexMap<String, IndexMap<String, ArgumentRule>>;
+
+/// One list of what is allowed. An entry that starts with ! denies, and beats every other.
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "PascalCase", deny_unknown_fields)]
+pub struct ArgumentRule {
+    /// Patterns such as {workspace}/** and !**/.env, for the place that an absolute path leads to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    /// The words that a command line may start with, such as "git status".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<String>,
+    /// Exact strings, numbers or booleans.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<serde_json::Value>,
+}
+
+impl ArgumentRule {
+    pub const KEYS: [&str; 3] = ["Paths", "Commands", "Values"];
 }
 
 /// How the server is reached.
@@ -92,7 +117,7 @@ pub struct PinnedTool {
 }
 
 impl Descriptor {
-    pub const KEYS: [&str; 20] = [
+    pub const KEYS: [&str; 21] = [
         "$schema",
         "Id",
         "DisplayName",
@@ -112,6 +137,7 @@ impl Descriptor {
         "EnvironmentSecretRefs",
         "PlainValues",
         "Tools",
+        "ToolRules",
         "PinnedTools",
     ];
 }

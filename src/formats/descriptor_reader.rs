@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use super::descriptor::Descriptor;
+use super::descriptor::{ArgumentRule, Descriptor};
 use super::spelling::respell;
 use super::violation::{Violation, ViolationKind};
 use crate::document::{Node, Text, Value};
@@ -37,7 +37,7 @@ impl ProfileReading {
         if let Value::Object(members) = &mut node.value {
             members.retain(|member| match &*member.key {
                 "PinnedTools" => tool_keys == ToolKeys::Both,
-                "Tools" => tool_keys != ToolKeys::Neither,
+                "Tools" | "ToolRules" => tool_keys != ToolKeys::Neither,
                 _ => true,
             });
         }
@@ -81,16 +81,25 @@ fn normalise(written: &Node) -> Node {
     let Value::Object(members) = &mut node.value else {
         return node;
     };
-    for member in members
-        .iter_mut()
-        .filter(|member| member.key.value == "Transport")
-    {
-        if let Value::String(name) = &mut member.node.value {
-            *name = match name.to_ascii_lowercase().as_str() {
-                "local" => "stdio".to_owned(),
-                "streamable-http" => "http".to_owned(),
-                other => other.to_owned(),
-            };
+    for member in members {
+        match (member.key.value.as_str(), &mut member.node.value) {
+            ("Transport", Value::String(name)) => {
+                *name = match name.to_ascii_lowercase().as_str() {
+                    "local" => "stdio".to_owned(),
+                    "streamable-http" => "http".to_owned(),
+                    other => other.to_owned(),
+                };
+            }
+            ("ToolRules", Value::Object(tools)) => {
+                for tool in tools {
+                    if let Value::Object(arguments) = &mut tool.node.value {
+                        arguments.iter_mut().for_each(|argument| {
+                            argument.node = respell(&argument.node, &ArgumentRule::KEYS)
+                        });
+                    }
+                }
+            }
+            _ => {}
         }
     }
     node

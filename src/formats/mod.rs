@@ -13,7 +13,9 @@ mod violation;
 
 pub use built_ins::built_in_descriptors;
 pub use config::{CONFIG_FILE, ConfigFile, ConfigMistake, ConfigReading, Requirement, Waiver};
-pub use descriptor::{Descriptor, PinnedTool, TransportName, schema_of};
+pub use descriptor::{
+    ArgumentRule, Descriptor, PinnedTool, TransportName, WrittenToolRules, schema_of,
+};
 pub use descriptor_reader::{
     ProfileReading, ToolKeys, for_repair, is_descriptor, looks_like_descriptor,
 };

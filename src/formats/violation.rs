@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind};
 
+use super::descriptor::ArgumentRule;
 use crate::document::{Member, Node, Span};
 
 pub struct Violation {
@@ -44,6 +45,12 @@ impl Violation {
             let Pointee { key, is_item, node } = index.follow(root, error.instance_path().as_str());
             match error.kind() {
                 ValidationErrorKind::AdditionalProperties { unexpected } => {
+                    let is_in_rule = error.instance_path().as_str().starts_with("/ToolRules/");
+                    let known = if is_in_rule {
+                        &ArgumentRule::KEYS
+                    } else {
+                        known
+                    };
                     for key in unexpected {
                         let span = index
                             .member(node, key)

@@ -1,6 +1,5 @@
-//! What the two sides of the gateway tell each other.
+//! What the two sides of the gateway tell each other. The results of calls come straight from the transport.
 
-use crate::mcp::client::Incoming;
 use crate::mcp::fault::ServerFault;
 use crate::mcp::message::RequestId;
 use crate::mcp::raw_json::Fields;
@@ -9,6 +8,8 @@ use crate::mcp::transport::Headers;
 
 /// From the host's side to the server's. The IDs are those that the server sees.
 pub enum UpstreamCommand {
+    /// Connect if that is needed, and list the tools.
+    List,
     Call {
         id: RequestId,
         params: Fields,
@@ -22,9 +23,10 @@ pub enum UpstreamCommand {
 
 /// From the server's side to the host's.
 pub enum UpstreamEvent {
-    /// The server has started, and listed these tools.
-    Ready(Listing),
-    Incoming(Incoming),
-    /// The server has failed for good.
-    Faulted(ServerFault),
+    /// The answer to [`UpstreamCommand::List`]. After a failure it can be asked again.
+    Listed(Result<Listing, ServerFault>),
+    /// The server answered some call, and did not show which.
+    LostResponse,
+    /// A local server has ended, or never started. It is not started again.
+    Died(ServerFault),
 }

@@ -1,6 +1,7 @@
 //! A request from the host, and the era in which it was made.
 
 use serde_json::json;
+use serde_json::value::RawValue;
 
 use crate::mcp::era::{META_PREFIX, MODERN_VERSION, handshake_version};
 use crate::mcp::message::{Message, RequestId, UNSUPPORTED_VERSION};
@@ -18,11 +19,13 @@ pub struct HostRequest {
     pub params: Fields,
     /// The members of `params._meta`.
     pub meta: Fields,
+    /// The bytes of its line.
+    pub size: usize,
 }
 
 impl HostRequest {
     /// The error is the response to a version that the gateway does not speak.
-    pub fn read(id: RequestId, params: Option<&RawJson>) -> Result<Self, Message> {
+    pub fn read(id: RequestId, params: Option<&RawJson>, size: usize) -> Result<Self, Message> {
         let params = fields(params.map(AsRef::as_ref));
         let meta = fields(params.get("_meta").map(AsRef::as_ref));
         let era = match field::<String>(&meta, &format!("{META_PREFIX}protocolVersion")) {
@@ -36,25 +39,42 @@ impl HostRequest {
             era,
             params,
             meta,
+            size,
         })
     }
 
-    pub fn refuse(self, code: i64, why: &str) -> Message {
-        Message::failure(Some(self.id), code, why)
+    pub fn refuse(&self, code: i64, why: &str) -> Message {
+        Message::failure(Some(self.id.clone()), code, why)
+    }
+
+    pub fn arguments(&self) -> Option<&RawValue> {
+        self.params.get("arguments").map(AsRef::as_ref)
+    }
+
+    /// The handshake has it among its parameters, and the modern era in every request.
+    pub fn host_name(&self) -> Option<String> {
+        let info = match self.era {
+            HostEra::Handshake => self.params.get("clientInfo")?,
+            HostEra::Modern => self.meta.get(&format!("{META_PREFIX}clientInfo"))?,
+        };
+        field(&fields(Some(info)), "name")
     }
 
     /// Builds the parameters anew, with only what a call needs. Otherwise a server that ignores
     /// the case of keys could find another tool under `Name`, which the allowlist never saw.
-    pub fn into_call_params(mut self, name: &str) -> Fields {
-        let mut params = Fields::from([("name".to_owned(), raw(&name))]);
-        if let Some(arguments) = self.params.swap_remove("arguments") {
-            params.insert("arguments".to_owned(), arguments);
-        }
-        self.meta.retain(|key, _| !key.starts_with(META_PREFIX));
-        if !self.meta.is_empty() {
-            params.insert("_meta".to_owned(), raw(&self.meta));
-        }
-        params
+    pub fn call_params(&self, name: &str, request_state: Option<&RawJson>) -> Fields {
+        let mut meta = self.meta.clone();
+        meta.retain(|key, _| !key.starts_with(META_PREFIX));
+        let members = [
+            ("name", Some(raw(&name))),
+            ("arguments", self.params.get("arguments").cloned()),
+            ("requestState", request_state.cloned()),
+            ("_meta", (!meta.is_empty()).then(|| raw(&meta))),
+        ];
+        members
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+            .collect()
     }
 }
 

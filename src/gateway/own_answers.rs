@@ -3,12 +3,14 @@
 use serde_json::{Value, json};
 
 use super::host_request::{HostEra, HostRequest};
+use super::offer::Offer;
+use super::strict_clients;
+use crate::mcp::envelope::Envelope;
 use crate::mcp::era::{
     HANDSHAKE_VERSIONS, META_PREFIX, MODERN_VERSION, handshake_version, implementation,
 };
 use crate::mcp::message::{INVALID_REQUEST, METHOD_NOT_FOUND, Malformed, Message, PARSE_ERROR};
 use crate::mcp::raw_json::{RawJson, field};
-use crate::mcp::tools::Listing;
 
 /// The answer to any method but `tools/list` and `tools/call`.
 pub fn other_method(request: HostRequest, method: &str) -> Message {
@@ -23,22 +25,24 @@ pub fn other_method(request: HostRequest, method: &str) -> Message {
 }
 
 /// The answer to `tools/list`.
-pub fn tool_list(request: HostRequest, offered: &Listing) -> Message {
-    let tools: Vec<&RawJson> = offered
+pub fn tool_list(request: &HostRequest, offer: &Offer) -> Message {
+    let tools: Vec<&RawJson> = offer
+        .ready
         .by_name
         .values()
         .map(|tool| &tool.definition)
         .collect();
     let mut result = json!({ "tools": tools });
-    match request.era {
-        HostEra::Modern => mark_uncached(&mut result),
-        HostEra::Handshake => {
-            for tool in result["tools"].as_array_mut().into_iter().flatten() {
-                remove_non_object_output_schema(tool);
-            }
-        }
+    for tool in result["tools"].as_array_mut().into_iter().flatten() {
+        strict_clients::adapt(tool, request.era);
     }
-    Message::success(request.id, &result)
+    if !offer.withheld.is_empty() {
+        result["_meta"] = json!({ "mcpermit/withheld": offer.withheld });
+    }
+    if request.era == HostEra::Modern {
+        mark_uncached(&mut result);
+    }
+    Message::success(request.id.clone(), &result)
 }
 
 /// The answer to a line that is not a message.
@@ -52,9 +56,9 @@ pub fn malformed_line(problem: Malformed) -> Message {
 }
 
 /// The answer to a line that was too long to read.
-pub fn long_line() -> Message {
+pub fn long_line(start: &[u8]) -> Message {
     Message::failure(
-        None,
+        Envelope::of(start).id(),
         INVALID_REQUEST,
         "The message passes the limit of 16 MiB.",
     )
@@ -85,12 +89,4 @@ fn mark_uncached(result: &mut Value) {
     result["resultType"] = json!("complete");
     result["ttlMs"] = json!(0);
     result["cacheScope"] = json!("private");
-}
-
-/// The handshake era knows only objects as output, and its clients reject the whole list if one
-/// tool has another schema.
-fn remove_non_object_output_schema(tool: &mut Value) {
-    if let Some(members) = tool.as_object_mut() {
-        members.retain(|key, schema| key != "outputSchema" || schema["type"] == "object");
-    }
 }

@@ -4,67 +4,112 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use tokio::io::AsyncRead;
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{self, Receiver, UnboundedReceiver};
 use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep_until};
 
-use super::session::{HostSession, MAX_IN_FLIGHT};
-use super::upstream;
+use super::channel::UpstreamEvent;
+use super::guard::Guard;
+use super::session::HostSession;
+use super::standard_streams;
+use super::upstream::Upstream;
 use crate::document::MAX_BYTES;
-use crate::emit::Server;
 use crate::mcp::Closing;
 use crate::mcp::client::Client;
 use crate::mcp::fault::ServerFault;
-use crate::mcp::framing::{Lines, TooLong, write_lines};
+use crate::mcp::framing::{Line, Lines, Outbox};
 use crate::mcp::limits::GRACE;
+use crate::mcp::transport::LinkEvent;
 
-const QUEUE_LENGTH: usize = 16;
+/// While the host has this much to read, nothing more is taken from the server.
+const HOLDS_SERVER_BACK: usize = 1 << 20;
+/// The host itself is heard for longer, so that it can still cancel a call or leave.
+const HOLDS_HOST_BACK: usize = 2 * MAX_BYTES;
 
-/// Serves on standard input and output until the host leaves or `stop` resolves.
+/// Serves on standard input and output until the host leaves, a local server dies, or `stop` resolves.
 ///
-/// `gate` is asked before each call, and its error is the refusal. `notify` gets lines for a
-/// person. The result says whether the server ran without a fault and was closed.
-pub async fn serve(
-    server: &Server,
-    timeout: Duration,
-    gate: impl FnMut() -> Result<(), String>,
-    notify: impl Fn(&str),
-    stop: impl Future<Output = ()>,
-) -> bool {
+/// The result says whether the server was without a fault at the end, and was closed.
+pub async fn serve(guard: Guard<'_>, timeout: Duration, stop: impl Future<Output = ()>) -> bool {
+    let (server, notify) = (guard.server, guard.notify);
+    // A log that passes the limit on a file's size must fail a write, and not end the gateway.
+    #[cfg(unix)]
+    let _file_too_large = tokio::signal::unix::signal(libc::SIGXFSZ.into());
     let has_lost_a_process = AtomicBool::new(false);
-    let mut client = Client::new(server, None, &has_lost_a_process);
-    let (commands, command_queue) = mpsc::unbounded_channel();
-    let (events, event_queue) = mpsc::channel(QUEUE_LENGTH);
-    let (output, output_queue) = mpsc::channel(QUEUE_LENGTH);
-    let writer = tokio::spawn(write_lines(tokio::io::stdout(), output_queue));
-    let mut session = HostSession::new(server, gate, &notify, commands, output);
-    let (input, reader) = read_lines(tokio::io::stdin());
+    // A message may be 16 MiB, so each queue of them holds only one.
+    let (call_sender, calls) = mpsc::channel(1);
+    let mut client = Client::new(server, None, &has_lost_a_process).with_calls(call_sender);
+    let (command_sender, commands) = mpsc::unbounded_channel();
+    let (event_sender, events) = mpsc::unbounded_channel();
+    let (stdin, stdout) = standard_streams::open();
+    let (output, writing) = Outbox::new(stdout);
+    let writer = tokio::spawn(writing);
+    let mut session = HostSession::new(guard, command_sender, output);
+    let (input, reader) = read_lines(stdin);
     // After the end of input, calls in flight may finish, for someone who pipes in a few requests.
     // The wait is bounded, because a host that has left may never read the responses.
     let host_has_left = async {
         let _ = reader.await;
         tokio::time::sleep(GRACE).await;
     };
+    let upstream = Upstream {
+        client: &mut client,
+        timeout,
+        commands,
+        events: event_sender,
+    };
     tokio::select! {
-        () = stop => {}
+        biased;
+        () = converse(&mut session, input, calls, events) => {}
+        () = upstream.run() => {}
         () = host_has_left => {}
-        () = session.run(input, event_queue) => {}
-        () = upstream::run(&mut client, timeout, command_queue, events) => {}
+        () = stop => {}
     }
-    let ran_without_fault = !session.is_faulted();
+    let has_fault = session.fault.is_some();
     // This closes the output queue, which lets the writer finish.
-    drop(session);
+    session.close();
     let (closing, _) = tokio::join!(client.close(), tokio::time::timeout(GRACE, writer));
     if closing == Closing::Unconfirmed {
         notify(&ServerFault::Unconfirmed.explain(server));
     }
-    ran_without_fault && closing == Closing::Confirmed
+    !has_fault && closing == Closing::Confirmed
+}
+
+/// Runs until the server is dead, the host stops reading, or its input has ended and every request is answered.
+async fn converse(
+    session: &mut HostSession<'_>,
+    mut input: Receiver<Line>,
+    mut calls: Receiver<LinkEvent>,
+    mut events: UnboundedReceiver<UpstreamEvent>,
+) {
+    let mut has_input = true;
+    let mut gives_up_at = None;
+    while !session.is_over() && (has_input || !session.is_idle()) {
+        let unread = session.output.size();
+        tokio::select! {
+            // What the server has said comes first: a change of its tools before a call, and its last result before its death.
+            biased;
+            Some(event) = calls.recv(), if unread < HOLDS_SERVER_BACK => session.on_call_event(event),
+            Some(event) = events.recv() => {
+                if matches!(event, UpstreamEvent::Died(_)) {
+                    gives_up_at = Some(Instant::now() + GRACE);
+                    calls.try_recv().into_iter().for_each(|last| session.on_call_event(last));
+                }
+                session.on_upstream_event(event);
+            }
+            line = input.recv(), if has_input && unread < HOLDS_HOST_BACK => match line {
+                Some(line) => session.on_line(line),
+                None => has_input = false,
+            },
+            () = session.output.progress(), if unread >= HOLDS_SERVER_BACK => {}
+            () = session.output.closed() => return,
+            () = async { sleep_until(gives_up_at.unwrap_or_else(Instant::now)).await }, if gives_up_at.is_some() => return,
+        }
+    }
 }
 
 /// Reads in a task of its own, because `Lines::next` would lose data if `select!` cancelled it.
-fn read_lines(
-    input: impl AsyncRead + Unpin + Send + 'static,
-) -> (mpsc::Receiver<Result<Vec<u8>, TooLong>>, JoinHandle<()>) {
-    let (sender, receiver) = mpsc::channel(MAX_IN_FLIGHT);
+fn read_lines(input: impl AsyncRead + Unpin + Send + 'static) -> (Receiver<Line>, JoinHandle<()>) {
+    let (sender, receiver) = mpsc::channel(1);
     let reader = tokio::spawn(async move {
         let mut lines = Lines::new(input, MAX_BYTES);
         while let Some(line) = lines.next().await

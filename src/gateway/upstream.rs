@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use tokio::sync::mpsc::{Sender, UnboundedReceiver};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::time::Instant;
 
 use super::channel::{UpstreamCommand, UpstreamEvent};
@@ -12,44 +12,66 @@ use crate::mcp::client::Client;
 use crate::mcp::fault::ServerFault;
 use crate::mcp::tools::ToolScope;
 
-/// Never returns, so that the host is still answered after the server has failed and been closed.
-pub async fn run(
-    client: &mut Client<'_>,
-    timeout: Duration,
-    mut commands: UnboundedReceiver<UpstreamCommand>,
-    events: Sender<UpstreamEvent>,
-) {
-    let Err(fault) = relay(client, timeout, &mut commands, &events).await;
-    let _ = events.send(UpstreamEvent::Faulted(fault)).await;
-    client.close().await;
-    std::future::pending().await
+pub struct Upstream<'a, 'server> {
+    pub client: &'a mut Client<'server>,
+    /// For each connecting and listing.
+    pub timeout: Duration,
+    pub commands: UnboundedReceiver<UpstreamCommand>,
+    pub events: UnboundedSender<UpstreamEvent>,
 }
 
-async fn relay(
-    client: &mut Client<'_>,
-    timeout: Duration,
-    commands: &mut UnboundedReceiver<UpstreamCommand>,
-    events: &Sender<UpstreamEvent>,
-) -> Result<Infallible, ServerFault> {
-    let listing = mcp::open(client, ToolScope::Allowlisted, Instant::now() + timeout).await?;
-    let _ = events.send(UpstreamEvent::Ready(listing)).await;
-    loop {
-        tokio::select! {
-            incoming = client.next() => {
-                let _ = events.send(UpstreamEvent::Incoming(incoming?)).await;
+impl Upstream<'_, '_> {
+    /// Never returns, because the host's side decides when the gateway ends.
+    pub async fn run(mut self) {
+        let Err(fault) = self.relay().await;
+        let _ = self.events.send(UpstreamEvent::Died(fault));
+        std::future::pending().await
+    }
+
+    async fn relay(&mut self) -> Result<Infallible, ServerFault> {
+        loop {
+            let has_link = self.client.has_link();
+            tokio::select! {
+                Some(command) = self.commands.recv() => self.execute(command).await?,
+                response = self.client.next(), if has_link => drop(response?),
+                else => std::future::pending().await,
             }
-            Some(command) = commands.recv() => execute(client, command)?,
+            for _ in 0..std::mem::take(&mut self.client.lost_responses) {
+                let _ = self.events.send(UpstreamEvent::LostResponse);
+            }
         }
     }
-}
 
-fn execute(client: &mut Client<'_>, command: UpstreamCommand) -> Result<(), ServerFault> {
-    match command {
-        UpstreamCommand::Call {
-            id,
-            params,
-            headers,
-        } => client.send_request(client.era, id, "tools/call", params, headers),
-        UpstreamCommand::Cancel { id, params } => client.cancel(&id, params),
+    async fn execute(&mut self, command: UpstreamCommand) -> Result<(), ServerFault> {
+        match command {
+            UpstreamCommand::List => self.list().await,
+            UpstreamCommand::Call {
+                id,
+                params,
+                headers,
+            } => self
+                .client
+                .send_request(self.client.era, id, "tools/call", params, headers),
+            UpstreamCommand::Cancel { id, params } => self.client.cancel(&id, params),
+        }
+    }
+
+    async fn list(&mut self) -> Result<(), ServerFault> {
+        let is_first = !self.client.is_serving;
+        let listed = mcp::open(
+            self.client,
+            ToolScope::Allowlisted,
+            Instant::now() + self.timeout,
+        )
+        .await;
+        match listed {
+            Err(fault) if !self.client.is_http() && (is_first || fault == ServerFault::Exited) => {
+                return Err(fault);
+            }
+            Ok(_) if is_first => self.client.start_serving()?,
+            _ => {}
+        }
+        let _ = self.events.send(UpstreamEvent::Listed(listed));
+        Ok(())
     }
 }

@@ -190,6 +190,7 @@ impl Host {
         is_known: true,
         approval_keys: &[],
         needs_copilot_prefix: false,
+        honours_cwd: false,
     };
 
     pub const USUAL_TYPES: &'static [(&'static str, Transport)] = &[

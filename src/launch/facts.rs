@@ -34,6 +34,17 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// Whether the server runs in a container, or on another system, and so has other files.
+    pub fn runs_elsewhere(&self) -> bool {
+        let mut programs = self.programs.iter().flatten();
+        programs.any(|program| {
+            matches!(
+                program,
+                Program::Docker | Program::Ssh | Program::Wsl | Program::McpRemote
+            )
+        })
+    }
+
     /// The commands that run code of this machine, each with whether it is a launcher such as `uv run`. Shells and
     /// the launchers of what is fetched are only spelling. `outer` is the entry's own command line.
     pub fn local_commands(&self, outer: &[String]) -> Vec<(Vec<String>, bool)> {

@@ -1,8 +1,8 @@
 //! How an entry stands to an approved folder.
 
 use super::known_servers::{KnownServer, KnownServers};
-use crate::launch::program_name;
-use crate::model::{Entry, Fingerprint, Transport};
+use crate::launch::{WORKSPACE, is_absolute, program_name};
+use crate::model::{Entry, Fingerprint, Transport, with_placeholders};
 
 pub enum Approval<'a> {
     /// The gateway of an approved ID, or only a switch for a server that another file defines.
@@ -28,8 +28,13 @@ impl<'a> Approval<'a> {
             // Nothing else may run beside it, and a project may not bring a program of that name.
             let is_only_mcpermit =
                 fingerprint.is_one_installed_program() && program_name(call.program) == "mcpermit";
+            // Nor may it bring settings of its own.
+            let has_own_root = call.root.is_some_and(|root| {
+                let root = with_placeholders(root);
+                !is_absolute(&root) || root.starts_with(WORKSPACE)
+            });
             return match approved.with_id(call.id) {
-                _ if !is_only_mcpermit => Self::Unapproved,
+                _ if !is_only_mcpermit || has_own_root => Self::Unapproved,
                 Some(server) if call.expect.is_some_and(|digest| digest != server.digest) => {
                     Self::StaleLock(server)
                 }

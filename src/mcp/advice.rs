@@ -11,7 +11,7 @@ impl ServerFault {
         format!("{self}; {}", self.next_step(server))
     }
 
-    fn next_step(self, server: &Server) -> &'static str {
+    pub fn next_step(self, server: &Server) -> &'static str {
         let is_local = matches!(server.connection(), Connection::Stdio(_));
         match (self, self.reason()) {
             (_, Reason::Cancelled) => "run it again",

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use serde_json::json;
+use tokio::sync::mpsc::Sender;
 
 use super::era::Era;
 use super::fault::{ServerFault, Stage};
@@ -24,7 +25,13 @@ pub struct Client<'a> {
     pub stage: Stage,
     /// `None` until a version is agreed.
     pub era: Option<Era>,
+    /// Set once calls may be in flight, so that a fault without an ID can be one of theirs.
+    pub is_serving: bool,
+    /// The responses without an ID that have come since then. The gateway takes them.
+    pub lost_responses: usize,
     link: Option<Link>,
+    /// Where the responses to calls go.
+    calls: Option<Sender<LinkEvent>>,
     /// Once unconfirmed, it stays so.
     closing: Closing,
     has_lost_a_process: &'a AtomicBool,
@@ -62,15 +69,11 @@ impl RequestError {
     }
 }
 
-/// What a server sends that the client's caller needs to see.
-pub enum Incoming {
-    Response {
-        /// `None` if the server could not tell which request it was refusing.
-        id: Option<RequestId>,
-        outcome: RequestOutcome,
-    },
-    /// The parameters of a progress notification.
-    Progress(RawJson),
+/// The response to one of the client's own requests.
+pub struct Response {
+    /// `None` if it does not show which request it is for.
+    pub id: Option<RequestId>,
+    pub outcome: RequestOutcome,
 }
 
 impl<'a> Client<'a> {
@@ -81,7 +84,10 @@ impl<'a> Client<'a> {
             server,
             stage: Stage::Start,
             era: None,
+            is_serving: false,
+            lost_responses: 0,
             link: None,
+            calls: None,
             closing: Closing::Confirmed,
             has_lost_a_process,
             log,
@@ -90,13 +96,47 @@ impl<'a> Client<'a> {
         }
     }
 
-    /// Starts the process, or prepares the HTTP client. It sends nothing.
+    pub fn with_calls(self, calls: Sender<LinkEvent>) -> Self {
+        Self {
+            calls: Some(calls),
+            ..self
+        }
+    }
+
+    pub fn has_link(&self) -> bool {
+        self.link.is_some()
+    }
+
+    /// In the modern era, a server tells of changed tools only when it is asked to. Over HTTP they are listed anew anyway.
+    pub fn start_serving(&mut self) -> Result<(), ServerFault> {
+        self.is_serving = true;
+        if self.era == Some(Era::Modern) && !self.is_http() && !self.server.pins().is_empty() {
+            let wanted = raw(&json!({ "toolsListChanged": true }));
+            self.start_request(
+                self.era,
+                "subscriptions/listen",
+                Fields::from([("notifications".to_owned(), wanted)]),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Starts the process, or prepares the HTTP client. It sends nothing. Calls in flight over HTTP go on.
     pub(super) fn start(&mut self) -> Result<(), ServerFault> {
+        if let Some(link) = &mut self.link {
+            link.start_over();
+            return Ok(());
+        }
         if self.has_lost_a_process.load(Ordering::Relaxed) {
             return Err(ServerFault::Unconfirmed);
         }
         let log = self.log.as_ref().and_then(|file| file.try_clone().ok());
-        self.link = Some(Link::start(self.server, log, self.stray_lines.clone())?);
+        self.link = Some(Link::start(
+            self.server,
+            log,
+            self.stray_lines.clone(),
+            self.calls.clone(),
+        )?);
         self.stage = Stage::Connect;
         Ok(())
     }
@@ -162,10 +202,8 @@ impl<'a> Client<'a> {
             .start_request(self.era, method, params)
             .map_err(RequestError::Fault)?;
         loop {
-            let incoming = self.next().await.map_err(RequestError::Fault)?;
-            if let Incoming::Response { id, outcome } = incoming
-                && id.is_none_or(|id| id == sent)
-            {
+            let Response { id, outcome } = self.next().await.map_err(RequestError::Fault)?;
+            if id.is_none_or(|id| id == sent) {
                 return outcome;
             }
         }
@@ -192,51 +230,43 @@ impl<'a> Client<'a> {
         })
     }
 
-    /// The next response or progress. A server's own requests are answered here. Safe to interrupt.
-    pub async fn next(&mut self) -> Result<Incoming, ServerFault> {
+    /// The next response. A server's own requests are answered here. Safe to interrupt.
+    pub async fn next(&mut self) -> Result<Response, ServerFault> {
         loop {
-            match self.link()?.next_event().await.ok_or(ServerFault::Exited)? {
+            let (id, outcome) = match self.link()?.next_event().await.ok_or(ServerFault::Exited)? {
                 LinkEvent::Closed(fault) => return Err(fault),
-                LinkEvent::Failed(id, fault) => {
-                    return Ok(Incoming::Response {
-                        id: Some(id),
-                        outcome: Err(RequestError::Fault(fault)),
-                    });
+                // Where calls are served, the line's end will show whose it is.
+                LinkEvent::Flood if self.is_serving => continue,
+                LinkEvent::Flood => (None, Err(RequestError::Fault(ServerFault::TooLarge))),
+                LinkEvent::Failed(id, fault) => (id, Err(RequestError::Fault(fault))),
+                // Some servers reply to a notification that they do not know. No request has failed.
+                LinkEvent::Message(Message::Response {
+                    id: None,
+                    outcome: Err(error),
+                }) if is_method_not_found(&error) => continue,
+                LinkEvent::Message(Message::Response { id, outcome }) => {
+                    (id, outcome.map_err(RequestError::Rpc))
                 }
-                LinkEvent::Message(message) => {
-                    if let Some(incoming) = self.on_message(message)? {
-                        return Ok(incoming);
-                    }
+                LinkEvent::Message(Message::Notification { .. }) => continue,
+                LinkEvent::Message(Message::Request { id, method, .. }) => {
+                    self.answer_server(id, &method)?;
+                    continue;
                 }
+            };
+            if id.is_none() && self.is_serving {
+                self.lost_responses += 1;
             }
-        }
-    }
-
-    fn on_message(&mut self, message: Message) -> Result<Option<Incoming>, ServerFault> {
-        match message {
-            // Some servers reply to a notification that they do not know. No request has failed.
-            Message::Response {
-                id: None,
-                outcome: Err(error),
-            } if is_method_not_found(&error) => Ok(None),
-            Message::Response { id, outcome } => Ok(Some(Incoming::Response {
-                id,
-                outcome: outcome.map_err(RequestError::Rpc),
-            })),
-            Message::Notification { method, params } if method == "notifications/progress" => {
-                Ok(params.map(Incoming::Progress))
-            }
-            Message::Notification { .. } => Ok(None),
-            Message::Request { id, method, .. } => {
-                self.answer_server(id, &method)?;
-                Ok(None)
-            }
+            return Ok(Response { id, outcome });
         }
     }
 
     fn answer_server(&mut self, id: RequestId, method: &str) -> Result<(), ServerFault> {
         if matches!(&id, RequestId::Text(text) if text.len() > MAX_SERVER_ID_BYTES) {
-            return Err(ServerFault::Malformed);
+            return if self.is_serving {
+                Ok(())
+            } else {
+                Err(ServerFault::Malformed)
+            };
         }
         self.send(match method {
             "ping" => Message::success(id, &json!({})),

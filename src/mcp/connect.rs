@@ -8,15 +8,27 @@ use super::list_tools::list_tools;
 use super::negotiation::{handshake, negotiate};
 use super::tools::{Listing, ToolScope};
 
-/// Connects and lists. The caller closes `client`, whatever the result.
+/// Lists the tools, after connecting if that is needed. The caller closes `client`, whatever the result.
 pub async fn open(
     client: &mut Client<'_>,
     scope: ToolScope,
     deadline: Instant,
 ) -> Result<Listing, ServerFault> {
     let work = async {
-        connect(client).await?;
-        list_tools(client, scope).await
+        let was_connected = client.era.is_some();
+        if !was_connected {
+            connect(client).await?;
+        }
+        match list_tools(client, scope).await {
+            // The server may have been restarted, or replaced by one of the other era.
+            Err(fault)
+                if client.is_http() && (was_connected || fault == ServerFault::SessionEnded) =>
+            {
+                connect(client).await?;
+                list_tools(client, scope).await
+            }
+            listed => listed,
+        }
     };
     match timeout_at(deadline, work).await {
         // `timeout_at` polls the work before the timer, so it can return a late result.
@@ -26,6 +38,7 @@ pub async fn open(
 }
 
 async fn connect(client: &mut Client<'_>) -> Result<(), ServerFault> {
+    client.era = None;
     client.start()?;
     let era = match negotiate(client).await {
         // Some servers exit unless `initialize` comes first.

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::limits::{MAX_PAGES, MAX_TOOLS};
 use crate::document::MAX_BYTES;
-use crate::remote::http::BodyError;
 
 /// How far a probe got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -65,6 +64,8 @@ pub enum ServerFault {
     Status(u16),
     #[error("the server redirects in a way that is not followed")]
     Redirect,
+    #[error("the server has forgotten the session")]
+    SessionEnded,
     #[error("the server sent a malformed message")]
     Malformed,
     #[error("the server passed the limit of {} MiB for a message", MAX_BYTES >> 20)]
@@ -103,15 +104,6 @@ impl ServerFault {
             Self::ToolsNotReady => Reason::ToolsNotReady,
             Self::Unconfirmed => Reason::Unconfirmed,
             _ => Reason::Protocol,
-        }
-    }
-}
-
-impl From<BodyError> for ServerFault {
-    fn from(error: BodyError) -> Self {
-        match error {
-            BodyError::TooLarge => Self::TooLarge,
-            BodyError::Broken => Self::Unreachable,
         }
     }
 }

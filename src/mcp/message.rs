@@ -27,6 +27,20 @@ pub enum RequestId {
     Text(String),
 }
 
+/// The client numbers its own requests from 1, and never gets this far.
+const FIRST_CALL: u64 = 1_000_000_000;
+
+impl RequestId {
+    /// The ID under which a server gets the gateway's `number`th call.
+    pub fn of_call(number: u64) -> Self {
+        Self::Number((FIRST_CALL + number).into())
+    }
+
+    pub fn is_of_call(&self) -> bool {
+        matches!(self, Self::Number(number) if number.as_u64() >= Some(FIRST_CALL))
+    }
+}
+
 pub enum Message {
     Request {
         id: RequestId,
@@ -102,7 +116,10 @@ impl Message {
         if members.contains_key("method") {
             return match (field::<String>(&members, "method"), id) {
                 (Some(method), Some(id)) => Ok(Self::Request { id, method, params }),
-                (Some(method), None) if !members.contains_key("id") => {
+                // Some servers give a notification `"id": null`.
+                (Some(method), None)
+                    if !members.contains_key("id") || method.starts_with("notifications/") =>
+                {
                     Ok(Self::Notification { method, params })
                 }
                 (_, id) => Err(Malformed::Invalid(id)),

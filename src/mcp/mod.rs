@@ -6,6 +6,7 @@
 mod advice;
 pub mod client;
 mod connect;
+pub mod envelope;
 pub mod era;
 mod executor;
 pub mod fault;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::{Instant, timeout_at};
 
-use super::client::{Client, Incoming, RequestError, RequestOutcome};
+use super::client::{Client, RequestError, RequestOutcome, Response};
 use super::era::{Era, HANDSHAKE_VERSIONS, MODERN_VERSION, handshake_version, implementation};
 use super::fault::ServerFault;
 use super::message::{HEADER_MISMATCH, MISSING_CLIENT_CAPABILITY, RequestId, UNSUPPORTED_VERSION};
@@ -67,10 +67,10 @@ impl Negotiation<'_, '_> {
         loop {
             let agreed = match self.next_before_deadline().await? {
                 None => self.on_silence()?,
-                Some(Incoming::Response { id, outcome }) if answers(&id, &self.discover) => {
+                Some(Response { id, outcome }) if answers(&id, &self.discover) => {
                     self.on_discover_response(&outcome)?
                 }
-                Some(Incoming::Response { id, outcome }) if answers(&id, &self.initialize) => {
+                Some(Response { id, outcome }) if answers(&id, &self.initialize) => {
                     self.on_initialize_response(outcome).await?
                 }
                 Some(_) => None,
@@ -81,7 +81,7 @@ impl Negotiation<'_, '_> {
         }
     }
 
-    async fn next_before_deadline(&mut self) -> Result<Option<Incoming>, ServerFault> {
+    async fn next_before_deadline(&mut self) -> Result<Option<Response>, ServerFault> {
         let Some(deadline) = self.deadline else {
             return self.client.next().await.map(Some);
         };
@@ -201,16 +201,24 @@ impl Discovery {
         match error.fault() {
             ServerFault::Refused(UNSUPPORTED_VERSION) => match error.rpc_error() {
                 Some(error) if includes_modern(&error.supported_versions()) => Self::AskAgain,
+                Some(error)
+                    if error
+                        .supported_versions()
+                        .iter()
+                        .any(|version| handshake_version(version).is_some()) =>
+                {
+                    Self::TryHandshake
+                }
                 _ => Self::Failed(ServerFault::NoCommonVersion),
             },
             // Only a modern server knows these codes, so it would refuse a handshake too.
             fault @ ServerFault::Refused(HEADER_MISMATCH | MISSING_CLIENT_CAPABILITY) => {
                 Self::Failed(fault)
             }
-            // These do not depend on the era.
-            fault @ (ServerFault::NeedsAuth(_) | ServerFault::Redirect | ServerFault::TooLarge) => {
-                Self::Failed(fault)
-            }
+            // These do not depend on the era. 403 can: a proxy may forbid the methods that it does not know.
+            fault @ (ServerFault::NeedsAuth(401)
+            | ServerFault::Redirect
+            | ServerFault::TooLarge) => Self::Failed(fault),
             _ => Self::TryHandshake,
         }
     }

@@ -32,7 +32,7 @@ pub enum ToolState {
     Ready,
     /// The server does not list it.
     Missing,
-    /// It is listed twice, or in a form that a client must drop.
+    /// It is listed twice, in a form that a client must drop, or as one that runs only as a task.
     Unusable,
     /// Its input schema is not a valid JSON Schema with an object at its root.
     InvalidSchema,
@@ -92,9 +92,12 @@ impl Tool {
         } else {
             Ok(ParamHeaders::default())
         };
+        // The gateway relays plain calls, and such a tool refuses every one.
+        let execution = parsed.definition.get("execution");
+        let needs_task = execution.is_some_and(|execution| execution["taskSupport"] == "required");
         let state = if !is_object_schema(input_schema) {
             ToolState::InvalidSchema
-        } else if param_headers.is_err() || !is_well_typed {
+        } else if param_headers.is_err() || !is_well_typed || needs_task {
             ToolState::Unusable
         } else if !pins.is_empty() && !pins.contains(&parsed) {
             ToolState::Changed

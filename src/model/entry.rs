@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::gateway_call::GatewayCall;
-use super::paths::{is_relative_script, starts_with_dots};
+use super::paths::{is_relative_script, is_relative_value};
 use crate::document::{Member, Node, Span, Text};
 use crate::launch::{CommandLine, Fetch, Launch, Source, SpecChange, split_command_line};
 use crate::plain_values::PlainValues;
@@ -39,6 +39,8 @@ pub struct Conventions {
     pub allowlist_key: Option<&'static str>,
     /// Whether the host skips a server that lacks that list.
     pub requires_allowlist: bool,
+    /// Whether the host is known to start a server in its `cwd`.
+    pub honours_cwd: bool,
     /// What becomes of a leading `~/` in a command or an argument.
     pub tilde: Tilde,
     /// Whether the host is known well enough to say what it refuses. If not, only the host-neutral rules apply.
@@ -200,7 +202,22 @@ impl<'a> Entry<'a> {
             .iter()
             .take(last.map_or(usize::MAX, |last| last + 1));
         let is_local = fetches.is_empty() && self.launch.obstacles.is_empty();
-        own.filter(move |word| starts_with_dots(word) || (is_local && is_relative_script(word)))
+        let previous_words = [""]
+            .into_iter()
+            .chain(self.args.iter().map(|word| word.value.as_str()));
+        let is_relative = move |word: &Text, previous: &str| {
+            let (flag, value) = match word.split_once('=') {
+                Some(attached) if word.starts_with('-') => attached,
+                _ if previous.starts_with('-') && !previous.contains('=') => {
+                    (previous, word.value.as_str())
+                }
+                _ => ("", word.value.as_str()),
+            };
+            let is_spec = fetches.iter().any(|fetch| fetch.spec.span == word.span);
+            (!is_spec && is_relative_value(flag, value)) || (is_local && is_relative_script(word))
+        };
+        own.zip(previous_words)
+            .filter_map(move |(word, previous)| is_relative(word, previous).then_some(word))
     }
 
     pub fn is_profile(&self) -> bool {

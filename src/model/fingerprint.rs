@@ -3,20 +3,15 @@
 use url::Url;
 
 use super::entry::Entry;
-use super::paths::as_in_descriptor;
-use crate::launch::{Package, Risk, WORKSPACE, is_absolute, program_name};
-use crate::secrets::is_credential_name;
+use super::local_program::local_program;
+use super::paths::{anchored, with_placeholders};
+use crate::launch::{Package, Risk, WORKSPACE};
+use crate::secrets::{is_credential_name, naming};
 use crate::text::has_reference;
-
-/// Programs that run whichever script they are given.
-const INTERPRETERS: &[&str] = &[
-    "node", "nodejs", "tsx", "ts-node", "python", "py", "pypy", "ruby", "perl", "php", "java",
-    "lua", "rscript",
-];
 
 pub struct Fingerprint {
     pub packages: Vec<Package>,
-    /// Each local program. An interpreter has its words up to the script, and a launcher of local code all of its own.
+    /// Each local program. An interpreter or a launcher has its words up to the script.
     pub programs: Vec<Vec<String>>,
     /// Without a login, or a parameter that signs in.
     pub endpoints: Vec<String>,
@@ -47,7 +42,9 @@ impl Fingerprint {
             .filter(|(words, _)| !is_a_packages_own(words));
         Self {
             programs: programs
-                .map(|(words, is_launcher)| program(words, *is_launcher))
+                .map(|(words, is_launcher)| {
+                    local_program(words, *is_launcher, &start_folder(entry))
+                })
                 .collect(),
             endpoints: entry.addresses().map(|address| endpoint(address)).collect(),
             has_own_registry: launch
@@ -83,30 +80,16 @@ impl Fingerprint {
     }
 }
 
-fn program(words: &[String], is_launcher: bool) -> Vec<String> {
-    let name = program_name(&words[0]);
-    let is_interpreter =
-        INTERPRETERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
-    let path = as_in_descriptor(&words[0]);
-    // Any installed interpreter will do, but not one that a project brings.
-    let is_installed = !path.starts_with(WORKSPACE);
-    let first = if is_installed && (is_interpreter || is_launcher || !is_absolute(&path)) {
-        name
-    } else {
-        path
-    };
-    let count = if is_launcher {
-        words.len() - 1
-    } else if is_interpreter {
-        let script = words[1..].iter().position(|word| !word.starts_with('-'));
-        script.map_or(words.len() - 1, |at| at + 1)
-    } else {
-        0
-    };
-    let rest = words[1..][..count]
-        .iter()
-        .map(|word| as_in_descriptor(word));
-    [first].into_iter().chain(rest).collect()
+/// Where the entry's server surely starts. A host that ignores `cwd` starts it in the project.
+fn start_folder(entry: &Entry<'_>) -> String {
+    match &entry.cwd {
+        Some(folder) if entry.host().is_none_or(|host| host.honours_cwd) => {
+            anchored(&with_placeholders(folder))
+                .trim_end_matches(['/', '\\'])
+                .to_owned()
+        }
+        _ => WORKSPACE.to_owned(),
+    }
 }
 
 fn endpoint(address: &str) -> String {
@@ -115,8 +98,8 @@ fn endpoint(address: &str) -> String {
     };
     let parameters = url.query().unwrap_or_default().split('&');
     let signs_in = |parameter: &&str| {
-        has_reference(parameter)
-            || is_credential_name(parameter.split('=').next().unwrap_or_default())
+        let name = parameter.split('=').next().unwrap_or_default();
+        is_credential_name(name) || (has_reference(parameter) && naming(name).is_some())
     };
     let query = parameters
         .filter(|parameter| !signs_in(parameter))

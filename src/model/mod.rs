@@ -6,6 +6,7 @@ mod entry;
 mod fingerprint;
 mod gateway_call;
 mod id;
+mod local_program;
 mod paths;
 
 pub use address::{is_header_name, is_loopback, is_unambiguous_url};
@@ -20,4 +21,4 @@ pub use id::{
     MICROSOFT_LEARN, ProfileId, is_id_character, is_reserved, is_tool_name, sdk_tool_name,
     suggested_id,
 };
-pub use paths::{in_workspace, starts_with_dots, with_placeholders};
+pub use paths::{anchored, in_workspace, is_relative_value, starts_with_dots, with_placeholders};

@@ -12,6 +12,8 @@ pub mod import;
 pub mod inspect;
 #[cfg(feature = "cli")]
 pub mod inventory;
+#[cfg(feature = "cli")]
+pub mod log;
 pub mod migrate;
 #[cfg(feature = "cli")]
 pub mod pin;

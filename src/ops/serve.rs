@@ -1,9 +1,15 @@
 //! `serve`: the gateway, asking the settings and the policies before each call.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::arguments::{Folders, ToolRules};
+use crate::call_log::CallLog;
 use crate::emit::{Server, ServerMap};
 use crate::error::{Error, Misfit, Refusal, Result};
+use crate::files::Watch;
+use crate::gateway::Guard;
+use crate::launch::HOME;
 use crate::settings::Store;
 use crate::{gateway, mcp};
 
@@ -27,14 +33,49 @@ pub fn serve(
     if expected_digest.is_some_and(|expected| expected != digest) {
         return Err(server.unfit(Misfit::OtherDigest).into());
     }
-    let gate =
-        || may_go_on(store, server, &digest, &mut approved_bytes).map_err(|error| describe(&error));
+    let mut admitted: Option<Watch> = None;
+    let mut gate = || {
+        if !admitted.as_ref().is_some_and(Watch::is_unchanged) {
+            admitted = None;
+            let watch = Watch::of(
+                [store.file().to_owned()]
+                    .into_iter()
+                    .chain(store.enforcement.sources()),
+            );
+            may_go_on(store, server, &digest, &mut approved_bytes)
+                .map_err(|error| describe(&error))?;
+            admitted = watch;
+        }
+        Ok(())
+    };
+    let guard = Guard {
+        server,
+        gate: &mut gate,
+        rules: tool_rules(store, server)?,
+        log: CallLog::in_root(store.root()),
+        notify: &notify,
+    };
     Ok(mcp::block_on(async {
-        gateway::serve(server, timeout, gate, notify, mcp::interruption()).await
+        gateway::serve(guard, timeout, mcp::interruption()).await
     }))
 }
 
-/// The settings are judged again only when their bytes have changed. The policies are read every time.
+/// A selection has made sure of the workspace, if the rules name it.
+fn tool_rules(store: &Store, server: &Server) -> Result<ToolRules, Refusal> {
+    let real = |folder: Option<PathBuf>| folder.and_then(|folder| dunce::canonicalize(folder).ok());
+    let home = real(std::env::home_dir());
+    if home.is_none() && server.profile.uses(HOME) {
+        return Err(server.unfit(Misfit::UnusableHome));
+    }
+    let folders = Folders {
+        home: home.unwrap_or_default(),
+        workspace: real(store.workspace.clone()).unwrap_or_default(),
+    };
+    ToolRules::new(&server.profile.descriptor().tool_rules, &folders)
+        .map_err(|_| server.unfit(Misfit::BreaksRules))
+}
+
+/// The settings are judged again only when their bytes have changed.
 fn may_go_on(
     store: &Store,
     running: &Server,

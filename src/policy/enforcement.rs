@@ -84,6 +84,19 @@ impl Enforcement {
         (self.dialect, &self.files)
     }
 
+    /// What [`Self::read`] gives changes only if one of these does. A folder changes when a file is added to it.
+    pub(crate) fn sources(&self) -> Vec<PathBuf> {
+        let mut sources = self.files.clone();
+        for (dialect, folder) in &self.managed_folders {
+            sources.push(folder.clone());
+            if folder.exists() {
+                sources.push(folder.join(FRAGMENTS_FOLDER));
+                sources.extend(managed_files(*dialect, folder));
+            }
+        }
+        sources
+    }
+
     pub(crate) fn read(&self, root: Option<&Path>) -> Policies {
         let mut policies = Vec::new();
         for (dialect, folder) in &self.managed_folders {

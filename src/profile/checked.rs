@@ -160,12 +160,19 @@ impl Profile {
             args,
             environment,
             working_directory,
+            tool_rules,
             ..
         } = &self.descriptor;
         let mut values = [command, working_directory]
             .into_iter()
             .chain(args)
-            .chain(environment.values());
+            .chain(environment.values())
+            .chain(
+                tool_rules
+                    .values()
+                    .flat_map(|rules| rules.values())
+                    .flat_map(|rule| &rule.paths),
+            );
         values.any(|value| value.contains(placeholder))
     }
 

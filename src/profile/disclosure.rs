@@ -3,9 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::checked::{Kind, Profile};
-use crate::formats::TransportName;
+use crate::formats::{ArgumentRule, TransportName, WrittenToolRules};
 use crate::model::{AZURE, Connection, GITHUB_REVIEW_CONTEXT, ProfileId};
 use crate::secrets::mask_prose;
 use crate::text::printable;
@@ -39,6 +40,9 @@ pub struct Disclosure {
     /// The allowlist.
     #[serde(skip)]
     pub tools: Vec<String>,
+    /// One line for each argument that `ToolRules` limits.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tool_rules: Vec<String>,
     /// Whether the tools' definitions are pinned.
     pub pinned: bool,
     /// The sentences of [`Profile::disclosure`].
@@ -81,6 +85,7 @@ impl Profile {
             headers: fixed_headers.chain(bound_headers).collect(),
             plain_values: written.plain_values.clone(),
             tools: written.tools.clone(),
+            tool_rules: describe_rules(&written.tool_rules),
             pinned: !written.pinned_tools.is_empty(),
             scope: self.disclosure(),
         }
@@ -102,10 +107,27 @@ impl Profile {
     }
 }
 
+fn describe_rules(rules: &WrittenToolRules) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (tool, arguments) in rules {
+        for (argument, rule) in arguments {
+            let (kind, entries) = match rule {
+                ArgumentRule { paths, .. } if !paths.is_empty() => ("paths", json!(paths)),
+                ArgumentRule { commands, .. } if !commands.is_empty() => {
+                    ("commands", json!(commands))
+                }
+                ArgumentRule { values, .. } => ("values", json!(values)),
+            };
+            lines.push(format!("{argument} of {tool}, to the {kind} {entries}"));
+        }
+    }
+    lines
+}
+
 /// The quotes only show where the word ends. No shell ever reads the line.
 fn quoted_if_needed(word: &str) -> String {
     if word.is_empty() || word.contains([' ', '"', '\'']) {
-        serde_json::json!(word).to_string()
+        json!(word).to_string()
     } else {
         word.to_owned()
     }
@@ -166,8 +188,13 @@ impl fmt::Display for Disclosure {
                 self.tools.join(", ") + if self.pinned { " (pinned)" } else { "" },
             ),
         ];
-        for (heading, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
-            writeln!(formatter, "{heading:11}{}", printable(&mask_prose(value)))?;
+        let limits = self.tool_rules.iter().map(|rule| ("Limits:", rule.clone()));
+        for (heading, value) in rows
+            .into_iter()
+            .chain(limits)
+            .filter(|(_, value)| !value.is_empty())
+        {
+            writeln!(formatter, "{heading:11}{}", printable(&mask_prose(&value)))?;
         }
         self.scope
             .iter()

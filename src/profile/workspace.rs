@@ -17,7 +17,7 @@ impl Workspace {
             _ => return Err(Misfit::NoSuchWorkspace),
         };
         let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
-        if real.parent().is_none() || home.as_ref() == Some(&real) {
+        if real.parent().is_none() || home.is_some_and(|home| home.starts_with(&real)) {
             return Err(Misfit::WorkspaceTooWide);
         }
         match real.to_str() {

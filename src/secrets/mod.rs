@@ -21,7 +21,7 @@ pub use masking::{
     MASK, mask_path, mask_prose, mask_secrets, mask_suspects, mask_tree, quote, safe_name,
     safe_path,
 };
-pub use naming::is_credential_name;
+pub use naming::{is_credential_name, lowercase_words, naming};
 pub use randomness::looks_generated;
 pub use scan::{in_prose, in_text, is_pair_flag};
 pub use secret::{Confidence, Secret};

@@ -16,7 +16,7 @@ const PUBLIC_KEYS: &[&str] = &[
     "workingdirectory", "tools", "includetools", "enabled_tools", "enabled", "isbuiltin", "schemaversion", "reason",
     "timeout", "startup_timeout_sec", "env_vars", "identifier", "version", "registrytype", "servername",
     "servercommand", "rule", "path", "server", "expires", "alwaysallow", "autoapprove", "declaredcapabilities",
-    "plainvalues", "dependenciesasof", "require",
+    "plainvalues", "dependenciesasof", "require", "paths", "commands",
 ];
 
 /// Words that help to find a place in a broken file, and that nobody uses as a secret.

@@ -1,7 +1,8 @@
-"""Measures mcpermit: `check`, `scaling`, `limits`, `probe`, `gateway`. It prints figures, and judges none."""
+"""Measures mcpermit: `check`, `scaling`, `limits`, `probe`, `gateway`, `soak`. It prints figures, and judges none."""
 
 import json
 import os
+import random
 import resource
 import shlex
 import statistics
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", "target")).resolve() / "release"
@@ -112,23 +114,31 @@ class Client:
         self.child.stdin.write(b'{"jsonrpc":"2.0","method":"notifications/initialized"}\n')
         self.ask("tools/list", {})
 
-    def ask(self, method: str, params: dict) -> None:
+    def send(self, method: str, params: dict) -> None:
         self.child.stdin.write(
             json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n"
         )
         self.child.stdin.flush()
+
+    def ask(self, method: str, params: dict) -> None:
+        self.send(method, params)
         while b'"result"' not in (line := self.child.stdout.readline()):
             assert line and b'"error"' not in line, line
+
+    def megabytes(self, key: str = "VmRSS") -> str:
+        status = Path(f"/proc/{self.child.pid}/status").read_text()
+        return f"{int(status.split(key + ':')[1].split()[0]) / 1000:.1f}"
 
     def close(self) -> None:
         self.child.stdin.close()
         self.child.wait()
 
 
-def approve(root: str, servers: dict[str, list[str]], tool: str) -> list[str]:
-    for name, (command, *args) in servers.items():
-        descriptor = {"Id": name, "Transport": "stdio", "Command": command, "Args": args, "Tools": [tool]}
-        write(f"{root}.set/{name}.json", descriptor)
+def approve(root: str, servers: dict[str, list[str] | str], tool: str) -> list[str]:
+    for name, server in servers.items():
+        is_local = isinstance(server, list)
+        launch = {"Transport": "stdio", "Command": server[0], "Args": server[1:]} if is_local else {"Transport": "http", "Url": server}
+        write(f"{root}.set/{name}.json", {"Id": name, **launch, "Tools": [tool]})
     for words in [["import", f"{root}.set"], ["enable", *servers], ["on"]]:
         subprocess.run([MCPERMIT, "--root", root, *words, "--consent"], check=True, capture_output=True)
     return [MCPERMIT, "--root", root]
@@ -154,25 +164,67 @@ def probe() -> None:
 
 
 def gateway() -> None:
-    direct, served = Client([SCRIPTED]), Client([*approve("gateway", {"s": [SCRIPTED]}, "read"), "serve", "s"])
+    piped = Client(["sh", "-c", 'cat | "$0" | cat', SCRIPTED])
+    served = Client([*approve("gateway", {"s": [SCRIPTED]}, "read"), "serve", "s"])
     call = "tools/call", {"name": "read", "arguments": {"text": "hello"}}
-    times, resident = {direct: [], served: []}, []
-    for _ in range(10):
+    times = {piped: [], served: []}
+    # Settings that were saved in the last three seconds are read for every call.
+    time.sleep(3)
+    for _ in range(20):
         for client, taken in times.items():
-            taken += [seconds(client.ask, *call) for _ in range(10_000)]
-        status = Path(f"/proc/{served.child.pid}/status").read_text()
-        resident.append(f"{int(status.split('VmRSS:')[1].split()[0]) / 1000:.1f}")
+            taken += [seconds(client.ask, *call) for _ in range(2000)]
     bare, ours = (statistics.median(taken) * 1000 for taken in times.values())
-    print(f"median call: {ours:.3f} ms through the gateway, {bare:.3f} ms direct, {ours - bare:.3f} ms added")
-    print("resident MB after each 10,000 calls:", *resident)
-    direct.close()
+    print(f"median call: {ours:.3f} ms through the gateway, {bare:.3f} ms between two cats, ratio {ours / bare:.2f}")
+    piped.close()
     served.close()
+
+
+def soak() -> None:
+    with subprocess.Popen([SCRIPTED, "http", "handshake-only"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as http:
+        servers = {"stdio": [SCRIPTED], "http": http.stdout.readline().decode().strip()}
+        for transport, server in servers.items():
+            command = approve(f"soak-{transport}", {"s": server}, "read")
+            many_calls(command, transport)
+            unread_results(command, transport)
+
+
+def many_calls(command: list[str], transport: str) -> None:
+    """One call in fifty is given a fault, and ten pass the limit for a message."""
+    outcomes = dict.fromkeys(["nan", "latin-1", "garble", "fail", "ask"], "error") | {"null-id": "ok", "write": "refused"}
+    outcomes |= {"restart": "ok", "hang-up": "error", "bad-request": "error"} if transport == "http" else {}
+    client, choice, expected, samples = Client([*command, "serve", "s"]), random.Random(1), Counter(), []
+    for number in range(100_000):
+        fault = choice.choice(list(outcomes)) if choice.random() < 0.02 else None
+        is_huge = number % 10_000 == 5000
+        arguments = {"size": 17 << 20} if is_huge else {"then": fault, "progress": int(fault == "null-id")}
+        name = "write" if fault == "write" and not is_huge else "read"
+        client.send("tools/call", {"name": name, "arguments": arguments})
+        outcome = "error" if is_huge else outcomes.get(fault, "ok")
+        assert ("result" in json.loads(client.child.stdout.readline())) == (outcome == "ok"), arguments
+        expected[outcome] += 1
+        if number % 20_000 == 19_999:
+            samples.append(f"{client.megabytes()} MB and {len(os.listdir(f'/proc/{client.child.pid}/fd'))}")
+    client.close()
+    log = json.loads(subprocess.run([*command, "log", "--format", "json"], check=True, capture_output=True).stdout)
+    logged = Counter(call["outcome"] for call in log["calls"])
+    print(f"{transport}: memory and descriptors after each 20,000 calls:", "; ".join(samples))
+    print(f"{transport}: made {dict(expected)}, logged {dict(logged)}")
+
+
+def unread_results(command: list[str], transport: str) -> None:
+    client = Client([*command, "serve", "s"])
+    for _ in range(60):
+        client.send("tools/call", {"name": "read", "arguments": {"size": 10_000_000}})
+    time.sleep(5)
+    whole = sum(len(client.child.stdout.readline()) > 10_000_000 for _ in range(60))
+    print(f"{transport}: 60 results of 10 MB, unread for 5 s: {whole} arrive; at most {client.megabytes('VmHWM')} MB")
+    client.close()
 
 
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     os.environ.clear()
     os.environ |= {"HOME": scratch, "PATH": f"{PEERS}/node/bin:/usr/bin:/bin"}
-    for part in [check, scaling, limits, probe, gateway]:
+    for part in [check, scaling, limits, probe, gateway, soak]:
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -37,4 +37,6 @@ class CachedRegistry(Registry):
             path = unquote(urlsplit(release["dist"]["tarball"]).path)
             if path in self.files and f"{record['name']}@{version}" not in self.unpublished:
                 versions[version] = release | {"dist": release["dist"] | {"tarball": self.address + path}}
-        return record | {"versions": versions, "dist-tags": {"latest": max(versions, key=record["time"].get)}}
+        # An optional dependency has a record, and no release that was downloaded.
+        tags = {"latest": max(versions, key=record["time"].get)} if versions else {}
+        return record | {"versions": versions, "dist-tags": tags}

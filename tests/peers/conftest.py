@@ -36,8 +36,9 @@ class User:
     def run(self, *words: object, status: int = 0, **options: object) -> subprocess.CompletedProcess:
         command = [str(word) for word in words]
         options = {"env": self.env, "cwd": self.project, "input": "", **options}
+        started = time.monotonic()
         done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False, **options)
-        print("$", *command, f"\n{done.stdout}{done.stderr}", end="")
+        print("$", *command, f"({time.monotonic() - started:.1f} s)\n{done.stdout}{done.stderr}", end="")
         assert done.returncode == status
         return done
 
@@ -63,9 +64,9 @@ class User:
         self.started.append(subprocess.Popen(command, env=self.env | env, stdin=pipe, stdout=pipe, text=True))
         return self.started[-1]
 
-    def listen(self, *words: object) -> str:
+    def listen(self, *words: object, port: int = 0) -> str:
         """Starts an HTTP server that takes its port from PORT, and returns its address."""
-        with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_server(("127.0.0.1", port)) as probe:
             port = probe.getsockname()[1]
         self.start(*words, PORT=str(port))
         for _ in range(300):

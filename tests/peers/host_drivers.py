@@ -170,6 +170,12 @@ def codex(user: User, _: Loopback) -> Report:
     return Report(set(), output)
 
 
+def codex_in_session(user: User, model: Loopback) -> None:
+    """Outside a session, Codex starts servers in its own folder, and only lists their tools."""
+    provider = f'model_providers.scripted={{name="scripted",base_url="{model.address}",stream_max_retries=0}}'
+    output_of(user, CODEX, "exec", "--skip-git-repo-check", "-c", provider, "-c", "model_provider=scripted", "hi")
+
+
 def copilot_cli(user: User, model: Loopback) -> Report:
     user.write("../.copilot/config.json", {"trustedFolders": [str(user.project)]})
     env = {

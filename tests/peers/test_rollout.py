@@ -14,7 +14,7 @@ from cached_registry import CachedRegistry
 from conftest import FILESYSTEM, PEERS, PROJECT, User
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
-from host_drivers import CLAUDE, DRIVERS, loopback, started
+from host_drivers import CLAUDE, DRIVERS, codex_in_session, loopback, started
 from packageurl import PackageURL
 
 PAGE = (PROJECT / "docs/rollout.md").read_text()
@@ -44,8 +44,8 @@ def managed(admin: User) -> Iterator[None]:
     """The generated policy as this test's own /etc/claude-code. The tests have a mount namespace of their own."""
     etc = admin.home / "etc"
     admin.write(f"{etc}/claude-code/managed-settings.json", (admin.project / "managed-settings.json").read_text())
-    for name in ["passwd", "group", "hosts"]:
-        shutil.copy(f"/etc/{name}", etc)
+    # What only the superuser can read is not needed.
+    subprocess.run(["cp", "-an", "/etc/.", etc], check=False, capture_output=True)
     subprocess.run(["mount", "--bind", etc, "/etc"], check=True)
     try:
         yield
@@ -59,14 +59,18 @@ def pull(laptop: User, admin: User) -> None:
 
 
 def tools_in_claude(user: User) -> list[str]:
-    """The MCP tools with which Claude Code opens a session."""
-    with loopback() as model:
-        env = {"ANTHROPIC_BASE_URL": model.address, "ANTHROPIC_API_KEY": "made-up"}
-        env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "ENABLE_TOOL_SEARCH": "false"}
-        with started(user, CLAUDE, "-p", "hi", "--output-format", "stream-json", "--verbose", **env) as host:
-            host.stdin.close()
-            opening = next(json.loads(line) for line in host.stdout if '"subtype":"init"' in line)
-    return sorted(tool for tool in opening["tools"] if tool.startswith("mcp__"))
+    """The MCP tools with which Claude Code opens a session. It does not wait long for a server that is installing."""
+    for _ in range(10):
+        with loopback() as model:
+            env = {"ANTHROPIC_BASE_URL": model.address, "ANTHROPIC_API_KEY": "made-up"}
+            env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "ENABLE_TOOL_SEARCH": "false"}
+            with started(user, CLAUDE, "-p", "hi", "--output-format", "stream-json", "--verbose", **env) as host:
+                host.stdin.close()
+                opening = next(json.loads(line) for line in host.stdout if '"subtype":"init"' in line)
+        print(opening["mcp_servers"])
+        if all(server["status"] != "pending" for server in opening["mcp_servers"]):
+            return sorted(tool for tool in opening["tools"] if tool.startswith("mcp__"))
+    raise TimeoutError(opening["mcp_servers"])
 
 
 def approved(*names: str) -> list[str]:
@@ -99,6 +103,7 @@ def test_from_existing_files_to_an_enforced_laptop_an_update_and_a_revocation(
     descriptor = json.loads((admin.project / "approved/files.json").read_text())
     raw = {"command": "npx", "args": [*descriptor["Args"][:-1], str(first.project)]}
     first.write(".mcp.json", {"mcpServers": {"raw": raw}})
+    first.run("npx", *raw["args"])
     assert "mcp__raw__write_file" in tools_in_claude(first)
 
     with managed(admin):
@@ -152,7 +157,7 @@ def test_each_host_starts_the_gateway_in_the_project(user: User, host: str) -> N
     user.mcpermit(f"sync approved --consent --enable --hosts {host}")
     user.mcpermit("on --consent")
     with loopback() as model:
-        DRIVERS[host](user, model)
+        (codex_in_session if host == "codex" else DRIVERS[host])(user, model)
     assert (user.project / "started").exists()
 
 

@@ -98,9 +98,101 @@ fn spelling_and_a_credential_do_not_matter_and_all_else_that_runs_does() {
     assert!(at("https://WIKI.test:443/mcp?team=a&key=${KEY}"));
     assert!(
         !at("https://wiki.test/mcp?team=b")
+            && !at("https://wiki.test/mcp?team=a&project=${P}")
             && !at("https://wiki.test/other?team=a")
             && !at("https://wiki.test@other.test/mcp?team=a")
     );
+}
+
+#[test]
+fn a_local_program_is_its_script_in_its_folder() {
+    let cases = [
+        (
+            "node -r dotenv/config /opt/a.js",
+            "node -r dotenv/config /opt/a.js --quiet",
+            true,
+        ),
+        (
+            "node -r dotenv/config /opt/a.js",
+            "node -r dotenv/config /opt/b.js",
+            false,
+        ),
+        ("java -cp /opt/a.jar a.A", "java -cp /opt/a.jar a.B", false),
+        ("python3 -m a", "python3 -u -m a --port 1", true),
+        (
+            "uv run /opt/a.py",
+            "uv run /opt/a.py --token ${TOKEN} --quiet",
+            true,
+        ),
+        ("uv run a", "uv run a --token ${TOKEN}", true),
+        ("deno run -A /opt/a.ts", "deno run -A /opt/b.ts", false),
+        ("node a.js in /opt", "node /opt/a.js", true),
+        ("node a.js in /opt", "node a.js in /opt/", true),
+        ("node a.js in /opt", "node a.js", false),
+        ("npm start in /opt", "npm start in /srv", false),
+        ("tool", "mcpermit serve s --root .mcpermit", false),
+    ];
+    let launch = |line: &'static str| {
+        let (words, folder) = line.split_once(" in ").unwrap_or((line, ""));
+        (
+            words.split(' ').collect::<Vec<_>>(),
+            Some(folder).filter(|folder| !folder.is_empty()),
+        )
+    };
+    for (approved, entry, expected) in cases {
+        let sandbox = Sandbox::new();
+        let (words, folder) = launch(approved);
+        sandbox.write_json(
+            "approved/s.json",
+            &with(
+                local("s"),
+                json!({ "Command": words[0], "Args": words[1..], "WorkingDirectory": folder }),
+            ),
+        );
+        let (words, folder) = launch(entry);
+        let server =
+            json!({ "command": words[0], "args": words[1..], "cwd": folder.unwrap_or(".") });
+        sandbox.write_json(
+            ".gemini/settings.json",
+            &json!({ "mcpServers": { "s": server } }),
+        );
+        let findings = sandbox.findings("--approved approved .gemini/settings.json");
+        assert_eq!(
+            !findings.contains(&"unapproved-server".to_owned()),
+            expected,
+            "{entry}"
+        );
+    }
+}
+
+#[test]
+fn a_later_draft_keeps_a_source_anchors_paths_and_takes_a_free_name() {
+    let sandbox = Sandbox::new();
+    let private = format!(
+        "uvx|--from|git+https://{}@git.test/a/b|b|--db-path|data/a|c.db|acme/repo",
+        crate::sandbox::classic_token()
+    );
+    for launch in ["npx|first@1.0.0", &private, &private] {
+        let mut file = host_file(&[launch]);
+        file["mcpServers"] =
+            json!({ "s": file["mcpServers"].as_object().unwrap().values().next() });
+        sandbox.write_json(".mcp.json", &file);
+        sandbox.run("draft .mcp.json --out out --tools a");
+    }
+    let second: Value = serde_json::from_str(&sandbox.read("out/s-2.json")).unwrap();
+    assert_eq!(
+        second["Args"],
+        json!([
+            "--from",
+            "git+https://git.test/a/b",
+            "b",
+            "--db-path",
+            "{workspace}/data/a",
+            "{workspace}/c.db",
+            "acme/repo"
+        ])
+    );
+    assert!(!sandbox.path("out/s-3.json").exists());
 }
 
 #[test]

@@ -1,125 +1,13 @@
 //! `serve`, as a host sees it.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::io::Write;
+use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::sandbox::{Run, Sandbox, with};
+use crate::gateway_host::{Era, Host, error, serving, text};
+use crate::sandbox::{Sandbox, with};
 use crate::servers::{SERVER_WORDS, Scripted, eventually};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Era {
-    Modern,
-    Handshake,
-}
-
-pub struct Host {
-    child: Child,
-    lines: Receiver<String>,
-    era: Era,
-}
-
-impl Host {
-    pub fn connect(sandbox: &Sandbox, arguments: &str, era: Era) -> Self {
-        let mut child = sandbox
-            .command(&format!("serve {arguments}"))
-            .stdin(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (sender, lines) = mpsc::channel();
-        let stdout = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || {
-            stdout
-                .lines()
-                .try_for_each(|line| sender.send(line.unwrap()))
-        });
-        let mut host = Self { child, lines, era };
-        let opening = match era {
-            Era::Modern => host.ask("server/discover", json!({})),
-            Era::Handshake => host.ask(
-                "initialize",
-                json!({ "protocolVersion": "2025-06-18", "capabilities": {} }),
-            ),
-        };
-        let result = &opening["result"];
-        assert_eq!(
-            (&result["capabilities"], result.get("instructions")),
-            (&json!({ "tools": {} }), None)
-        );
-        assert!(
-            result["protocolVersion"] == "2025-06-18"
-                || result["supportedVersions"] == json!(["2026-07-28"])
-        );
-        host
-    }
-
-    fn write(&mut self, line: &str) {
-        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
-    }
-
-    fn send(&mut self, id: Value, method: &str, mut params: Value) {
-        if self.era == Era::Modern {
-            params["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!("2026-07-28");
-        }
-        self.write(
-            &json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string(),
-        );
-    }
-
-    fn next(&self) -> Value {
-        let message: Value =
-            serde_json::from_str(&self.lines.recv_timeout(Duration::from_secs(60)).unwrap())
-                .unwrap();
-        assert_eq!(message["jsonrpc"], "2.0");
-        message
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.send(json!("asked"), method, params);
-        let answer = self.next();
-        assert_eq!(answer["id"], "asked");
-        answer
-    }
-
-    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
-        self.ask(
-            "tools/call",
-            json!({ "name": name, "arguments": arguments }),
-        )
-    }
-
-    pub fn tools(&mut self) -> Vec<String> {
-        let listed = self.ask("tools/list", json!({}));
-        listed["result"]["tools"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|tool| tool["name"].as_str().unwrap().to_owned())
-            .collect()
-    }
-
-    pub fn leave(self) -> Run {
-        let run = Run::from(self.child.wait_with_output().unwrap());
-        assert_eq!(self.lines.iter().collect::<Vec<_>>(), [""; 0]);
-        run
-    }
-}
-
-fn text(answer: &Value) -> &str {
-    answer["result"]["content"][0]["text"]
-        .as_str()
-        .unwrap_or_else(|| panic!("{answer}"))
-}
-
-fn serving(behaviours: &str, era: Era) -> (Host, Scripted, Sandbox) {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", behaviours);
-    sandbox.approve(&server.descriptor);
-    (Host::connect(&sandbox, "s", era), server, sandbox)
-}
 
 fn relays(era: Era, behaviours: &str) {
     let (mut host, server, _sandbox) = serving(behaviours, era);
@@ -256,21 +144,6 @@ fn a_malformed_message_from_either_side_gets_an_error() {
 }
 
 #[test]
-fn a_server_that_dies_stays_faulted_and_the_list_stays() {
-    let (mut host, server, _sandbox) = serving("", Era::Handshake);
-    for arguments in [json!({ "then": "die" }), json!({})] {
-        assert!(
-            host.call("read", arguments)["error"]["message"]
-                .as_str()
-                .unwrap()
-                .contains("faulted")
-        );
-    }
-    assert_eq!((host.tools().len(), server.entries("pid").len()), (2, 1));
-    host.leave().fails().says("the process ended");
-}
-
-#[test]
 fn a_host_that_leaves_without_reading_leaves_no_process() {
     let sandbox = Sandbox::new();
     let server = Scripted::new(&sandbox, "s", "");
@@ -318,8 +191,24 @@ fn one_odd_tool_does_not_cost_a_host_the_whole_list() {
         ),
         (true, None, None)
     );
-    sandbox.write_json("patch.json", &json!({ "title": 5 }));
-    assert_eq!(first_tool(Era::Modern)["name"], "page.get");
+    let schema = |property| json!({ "type": "object", "properties": { "a": property } });
+    sandbox.write_json(
+        "patch.json",
+        &json!({ "annotations": { "readOnlyHint": null }, "inputSchema": schema(json!(true)) }),
+    );
+    let adapted = first_tool(Era::Handshake);
+    assert_eq!(
+        (&adapted["annotations"], &adapted["inputSchema"]),
+        (&json!({}), &schema(json!({})))
+    );
+    for unusable in [
+        json!({ "title": 5 }),
+        json!({ "execution": { "taskSupport": "required" } }),
+    ] {
+        sandbox.write_json("patch.json", &unusable);
+        assert_eq!(first_tool(Era::Modern)["name"], "page.get");
+        sandbox.run("test").fails().says("unusable");
+    }
 }
 
 #[test]
@@ -379,6 +268,23 @@ fn a_switch_a_change_or_a_policy_stops_the_next_call() {
     expect(Some("no profile"));
     assert_eq!(host.tools(), ["read", "page.get"]);
     assert_eq!(sandbox.run("serve s").fails().stdout, "");
+}
+
+#[test]
+fn so_does_a_change_to_files_that_have_long_been_the_same() {
+    let (_, _server, sandbox) = serving("", Era::Handshake);
+    sandbox.write("policy.json", r#"{"deniedMcpServers":  []}"#);
+    let mut hosts =
+        ["s --policy policy.json", "s"].map(|line| Host::connect(&sandbox, line, Era::Handshake));
+    // Younger files are read for every call.
+    std::thread::sleep(std::time::Duration::from_millis(3100));
+    hosts
+        .iter_mut()
+        .for_each(|host| assert_eq!(text(&host.call("read", json!({}))), "{}"));
+    sandbox.write("policy.json", r#"{"allowedMcpServers": []}"#);
+    assert!(error(&hosts[0].call("read", json!({}))).contains("policy"));
+    sandbox.ok("off");
+    assert!(error(&hosts[1].call("read", json!({}))).contains("master switch"));
 }
 
 #[test]

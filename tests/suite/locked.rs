@@ -3,7 +3,7 @@
 use mcpermit::Descriptors;
 use serde_json::{Value, json};
 
-use crate::gateway::{Era, Host};
+use crate::gateway_host::{Era, Host};
 use crate::sandbox::{Run, Sandbox, local, with};
 use crate::servers::Scripted;
 

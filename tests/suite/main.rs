@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod approved;
+mod call_log;
 mod check;
 mod credential;
 mod docs;
@@ -10,6 +11,8 @@ mod emit;
 mod fix;
 mod frozen;
 mod gateway;
+mod gateway_faults;
+mod gateway_host;
 mod hosts;
 #[path = "../support/http.rs"]
 #[expect(dead_code, reason = "the scripted server uses the rest")]
@@ -33,6 +36,7 @@ mod sandbox;
 mod secrets;
 mod servers;
 mod sync;
+mod tool_rules;
 mod update;
 mod update_registries;
 mod verdicts;

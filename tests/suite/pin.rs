@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::gateway::{Era, Host};
+use crate::gateway_host::{Era, Host};
 use crate::sandbox::{Sandbox, with};
 use crate::servers::{SERVER_WORDS, Scripted};
 

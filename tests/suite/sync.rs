@@ -99,7 +99,7 @@ fn enable_turns_on_what_arrived_and_never_what_the_person_turned_off() {
     assert_eq!(claude_has(&sandbox), ["notes"]);
     change_both("b");
     assert_eq!(switches(""), ["awaits-consent", "off"]);
-    assert!(claude_has(&sandbox).is_empty());
+    assert_eq!(claude_has(&sandbox), ["notes"]);
     assert_eq!(switches("--enable"), ["turned-on", "off"]);
     assert_eq!(switches("--enable"), ["on", "off"]);
     assert_eq!(sandbox.settings().get("AwaitingConsent"), None);
@@ -234,4 +234,28 @@ fn a_desktop_hosts_entry_finds_its_launcher_under_a_short_path() {
             .unwrap(),
     )
     .passes();
+}
+
+#[test]
+fn an_update_in_two_steps_keeps_the_persons_keys_and_a_renamed_dead_entry_goes() {
+    let sandbox = laptop();
+    sandbox.ok("sync approved --consent --enable");
+    let mut servers = entries(&sandbox, "home/.claude.json");
+    servers["notes"]["env"] = json!({ "HTTPS_PROXY": "http://proxy.test" });
+    servers["alias"] = servers["wiki"].clone();
+    sandbox.write_json("home/.claude.json", &json!({ "mcpServers": servers }));
+    sandbox.write_json(
+        "approved/notes.json",
+        &with(local("notes"), json!({ "Tools": ["other"] })),
+    );
+    fs::remove_file(sandbox.path("approved/wiki.json")).unwrap();
+    sandbox
+        .ok("sync approved --consent")
+        .says("not in the folder: wiki");
+    assert_eq!(claude_has(&sandbox), ["notes", "wiki", "alias"]);
+    sandbox.ok("sync approved --consent --enable --prune");
+    assert_eq!(
+        entries(&sandbox, "home/.claude.json"),
+        json!({ "notes": servers["notes"] })
+    );
 }

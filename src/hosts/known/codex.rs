@@ -15,6 +15,7 @@ static HOST: Host = Host {
     id: "codex",
     conventions: Conventions {
         title: "Codex",
+        honours_cwd: true,
         tilde: Tilde::Literal,
         allowlist_key: Some("enabled_tools"),
         approval_keys: &["default_tools_approval_mode", "approval_mode"],

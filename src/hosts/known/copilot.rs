@@ -17,6 +17,7 @@ pub static FILES: &[&Host] = &[&CLI, &WORKSPACE, &BARE_MAP, &CLOUD, &AGENT];
 
 const CONVENTIONS: Conventions = Conventions {
     title: "Copilot CLI",
+    honours_cwd: true,
     references: &[Style::Braced, Style::Bare],
     allowlist_key: Some("tools"),
     tilde: Tilde::Literal,

@@ -12,6 +12,7 @@ pub const GEMINI: Host = Host {
     id: "gemini",
     conventions: Conventions {
         title: "Gemini CLI",
+        honours_cwd: true,
         references: &[Style::Braced, Style::Bare],
         allowlist_key: Some("includeTools"),
         approval_keys: &["trust"],

@@ -16,6 +16,7 @@ const VS_CODE: Host = Host {
     id: "vscode",
     conventions: Conventions {
         title: "VS Code",
+        honours_cwd: true,
         references: &[Style::Env, Style::Input, Style::Editor],
         approval_keys: &["sandboxEnabled"],
         tilde: Tilde::Expanded,

@@ -6,7 +6,7 @@ use crate::secrets::quote;
 
 pub static RULE: Rule = Rule {
     id: "dead-gateway",
-    summary: "A gateway entry serves a profile that is not saved.",
+    summary: "A gateway entry serves a profile that is not saved, or not as it expects.",
     why: "The host reports a failed server at every start. `check --user` and `sync` look for these, and `sync` removes \
         those that it would have written. In the example, only `notes` is saved.",
     example: example!("dead-gateway", ".mcp.json"),
@@ -14,10 +14,16 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry<'_>, saved: &SavedProfiles, context: &mut Context<'_>) {
-    if let Some(call) = entry.gateway_call()
-        && saved.is_root_of(&call)
-        && !saved.ids.contains(&call.id.to_ascii_lowercase())
-    {
+    let Some(call) = entry.gateway_call().filter(|call| saved.is_root_of(call)) else {
+        return;
+    };
+    let is_stale = |digest| {
+        saved
+            .governed
+            .with_id(call.id)
+            .is_some_and(|profile| profile.digest != digest)
+    };
+    if !saved.ids.contains(&call.id.to_ascii_lowercase()) {
         let message = format!(
             "there is no profile {}, so this gateway cannot start",
             quote(call.id)
@@ -26,6 +32,16 @@ fn check(entry: &Entry<'_>, saved: &SavedProfiles, context: &mut Context<'_>) {
             entry.name.span,
             message,
             "remove the entry, or import its descriptor",
+        );
+    } else if call.expect.is_some_and(is_stale) {
+        let message = format!(
+            "this entry is locked to another profile than the saved {}, so it cannot start",
+            quote(call.id)
+        );
+        context.warning(
+            entry.name.span,
+            message,
+            "write it again with `mcpermit sync --locked`",
         );
     }
 }

@@ -43,6 +43,7 @@ rules! {
     unpinned_image,
     unfrozen_dependencies,
     unpinned_tool,
+    tool_rule,
     opaque_launch,
     hidden_text,
     risky_launch,

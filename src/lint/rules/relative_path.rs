@@ -1,6 +1,6 @@
 use crate::lint::context::Context;
 use crate::lint::rule::{Hook, Rule, example};
-use crate::model::{Entry, in_workspace, starts_with_dots};
+use crate::model::{Entry, in_workspace, is_relative_value};
 use crate::secrets::quote;
 
 pub static RULE: Rule = Rule {
@@ -16,10 +16,13 @@ fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
     if entry.cwd.is_some() {
         return;
     }
-    let values = entry.env.iter().map(|pair| &pair.value);
+    let values = entry
+        .env
+        .iter()
+        .filter(|pair| is_relative_value(&pair.name, &pair.value));
     for word in entry
         .relative_arguments()
-        .chain(values.filter(|value| starts_with_dots(value)))
+        .chain(values.map(|pair| &pair.value))
     {
         context.warning(
             word.span,

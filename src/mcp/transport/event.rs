@@ -1,14 +1,49 @@
-//! What a transport reports back to the client.
+//! What a transport reports, and to whom.
+
+use tokio::sync::mpsc::Sender;
 
 use crate::mcp::fault::ServerFault;
 use crate::mcp::message::{Message, RequestId};
 
-pub type EventSender = tokio::sync::mpsc::Sender<LinkEvent>;
+pub const PROGRESS: &str = "notifications/progress";
+pub const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
 
 pub enum LinkEvent {
     Message(Message),
-    /// This request will get no response.
-    Failed(RequestId, ServerFault),
+    /// This request will get no response. There is no ID if a response was too broken to show whose it is.
+    Failed(Option<RequestId>, ServerFault),
+    /// A line has passed the limit, and has not yet shown what it is.
+    Flood,
     /// The connection is unusable, so no request will get a response.
     Closed(ServerFault),
+}
+
+/// Calls have a queue of their own, so that their results flow while the client lists tools or connects again.
+#[derive(Clone)]
+pub struct EventSender {
+    pub own: Sender<LinkEvent>,
+    /// Absent where no tool is called.
+    pub calls: Option<Sender<LinkEvent>>,
+}
+
+impl EventSender {
+    /// Waits for room, which is what holds a fast server back. An event that nobody listens for is dropped.
+    pub async fn send(&self, event: LinkEvent) {
+        let queue = match &event {
+            LinkEvent::Message(Message::Notification { method, .. }) => match method.as_str() {
+                PROGRESS | TOOLS_CHANGED => self.calls.as_ref(),
+                _ => None,
+            },
+            LinkEvent::Message(Message::Response { id: Some(id), .. })
+            | LinkEvent::Failed(Some(id), _)
+                if id.is_of_call() =>
+            {
+                self.calls.as_ref()
+            }
+            _ => Some(&self.own),
+        };
+        if let Some(queue) = queue {
+            let _ = queue.send(event).await;
+        }
+    }
 }

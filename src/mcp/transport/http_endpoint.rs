@@ -1,16 +1,16 @@
 //! HTTP requests to a server's endpoint, with its headers, its token and its session.
 
 use std::borrow::Cow;
+use std::sync::Mutex;
 
 use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
-use tokio::sync::Mutex;
 use url::Url;
 
 use super::headers::{Headers, header_map};
 use crate::mcp::fault::ServerFault;
 use crate::mcp::limits::GRACE;
-use crate::mcp::message::Message;
+use crate::mcp::message::{Message, RequestId};
 use crate::model::Endpoint;
 use crate::remote::http::{self, Redirects};
 use crate::secrets::MASK;
@@ -24,15 +24,12 @@ pub struct HttpEndpoint {
     /// Sent with every request.
     headers: HeaderMap,
     token: Option<Token>,
-    session: Mutex<Option<HttpSession>>,
+    session: Mutex<Session>,
 }
 
-#[derive(Clone)]
-struct HttpSession {
-    id: HeaderValue,
-    /// The request that opened it, to open another when the server forgets this one.
-    initialize: Vec<u8>,
-}
+/// A request stays in the session in which it was made, where its tool was last compared with the pins.
+#[derive(Clone, Default)]
+pub struct Session(Option<HeaderValue>);
 
 impl HttpEndpoint {
     pub fn new(endpoint: &Endpoint, token: Option<Token>) -> Result<Self, ServerFault> {
@@ -60,43 +57,77 @@ impl HttpEndpoint {
             url,
             headers,
             token,
-            session: Mutex::new(None),
+            session: Mutex::default(),
         })
     }
 
-    /// Posts a message in the present session. `initialize` opens a new one.
+    pub fn session(&self) -> Session {
+        self.session.lock().expect("no holder panics").clone()
+    }
+
+    /// Returns the one that it replaces.
+    pub fn set_session(&self, session: Session) -> Session {
+        std::mem::replace(&mut self.session.lock().expect("no holder panics"), session)
+    }
+
+    /// `initialize` opens a new session. [`ServerFault::SessionEnded`] means that the server has not acted.
     pub async fn post(
         &self,
         message: &Message,
+        session: &Session,
         headers: &Headers,
     ) -> Result<Response, ServerFault> {
-        let body = message.encode();
-        if matches!(message, Message::Request { method, .. } if method == "initialize") {
-            let mut session = self.session.lock().await;
-            return self.open_session(&mut session, body).await;
+        let response = send(
+            self.request(Method::POST, session, headers)
+                .body(message.encode()),
+        )
+        .await?;
+        let has_ended = match response.status() {
+            _ if session.0.is_none() => false,
+            StatusCode::NOT_FOUND => true,
+            StatusCode::BAD_REQUEST => self.refuses_session(session, headers).await,
+            _ => false,
+        };
+        if has_ended {
+            return Err(ServerFault::SessionEnded);
         }
-        let session = self.session.lock().await.clone();
-        let request = self.request(Method::POST, session.as_ref(), headers);
-        let response = send(request.body(body.clone())).await?;
-        match session {
-            // The server forgot the session and so did not act, which makes one retry safe.
-            Some(expired) if response.status() == StatusCode::NOT_FOUND => {
-                let renewed = self.renew_session(expired, headers).await?;
-                let retry = self.request(Method::POST, renewed.as_ref(), headers);
-                send(retry.body(body)).await
-            }
-            _ => Ok(response),
+        if matches!(message, Message::Request { method, .. } if method == "initialize")
+            && response.status().is_success()
+        {
+            self.set_session(Session(response.headers().get(SESSION_HEADER).cloned()));
         }
+        Ok(response)
+    }
+
+    /// Some servers answer 400 to a session that they do not know. A 400 can also be a call's own, after it has run.
+    async fn refuses_session(&self, session: &Session, headers: &Headers) -> bool {
+        let ping = Message::Request {
+            id: RequestId::Text("session".into()),
+            method: "ping".into(),
+            params: None,
+        };
+        let answer = send(
+            self.request(Method::POST, session, headers)
+                .timeout(GRACE)
+                .body(ping.encode()),
+        )
+        .await;
+        answer.is_ok_and(|answer| {
+            matches!(
+                answer.status(),
+                StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND
+            )
+        })
     }
 
     /// Asks for the rest of an event stream that the server closed.
     pub async fn resume_stream(
         &self,
         last_event_id: &str,
+        session: &Session,
         headers: &Headers,
     ) -> Result<Response, ServerFault> {
-        let session = self.session.lock().await.clone();
-        let request = self.request(Method::GET, session.as_ref(), headers);
+        let request = self.request(Method::GET, session, headers);
         let response = send(request.header("Last-Event-ID", last_event_id)).await?;
         if !response.status().is_success() {
             return Err(ServerFault::Status(response.status().as_u16()));
@@ -106,9 +137,13 @@ impl HttpEndpoint {
 
     /// The result is ignored: whatever the server says, nothing is left running on this machine.
     pub async fn end_session(&self, headers: &Headers) {
-        if let Some(session) = self.session.lock().await.take() {
-            let request = self.request(Method::DELETE, Some(&session), headers);
-            let _ = request.timeout(GRACE).send().await;
+        let session = self.set_session(Session::default());
+        if session.0.is_some() {
+            let _ = self
+                .request(Method::DELETE, &session, headers)
+                .timeout(GRACE)
+                .send()
+                .await;
         }
     }
 
@@ -122,61 +157,14 @@ impl HttpEndpoint {
         }
     }
 
-    /// Replaces `expired`, unless another request already has, and returns the session to use.
-    async fn renew_session(
-        &self,
-        expired: HttpSession,
-        headers: &Headers,
-    ) -> Result<Option<HttpSession>, ServerFault> {
-        let mut current = self.session.lock().await;
-        if current
-            .as_ref()
-            .is_some_and(|session| session.id == expired.id)
-        {
-            let mut opened = self.open_session(&mut current, expired.initialize).await?;
-            // `initialized` must not arrive before the server has begun to answer `initialize`.
-            let _ = opened.chunk().await;
-            let request = self.request(Method::POST, current.as_ref(), headers);
-            send(request.body(Message::initialized().encode())).await?;
-        }
-        Ok(current.clone())
-    }
-
-    async fn open_session(
-        &self,
-        session: &mut Option<HttpSession>,
-        initialize: Vec<u8>,
-    ) -> Result<Response, ServerFault> {
-        let response = send(
-            self.request(Method::POST, None, &Headers::new())
-                .body(initialize.clone()),
-        )
-        .await?;
-        if response.status().is_success() {
-            *session = response
-                .headers()
-                .get(SESSION_HEADER)
-                .map(|id| HttpSession {
-                    id: id.clone(),
-                    initialize,
-                });
-        }
-        Ok(response)
-    }
-
-    fn request(
-        &self,
-        method: Method,
-        session: Option<&HttpSession>,
-        headers: &Headers,
-    ) -> RequestBuilder {
+    fn request(&self, method: Method, session: &Session, headers: &Headers) -> RequestBuilder {
         let mut all = self.headers.clone();
         all.extend(header_map(
             headers.iter().map(|(name, value)| (name, value)),
         ));
         let request = self.client.request(method, self.url.clone()).headers(all);
-        match session {
-            Some(session) => request.header(SESSION_HEADER, session.id.clone()),
+        match &session.0 {
+            Some(id) => request.header(SESSION_HEADER, id.clone()),
             None => request,
         }
     }

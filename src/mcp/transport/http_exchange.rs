@@ -1,7 +1,6 @@
 //! One request over HTTP, whose response, a JSON body or an event stream, is turned into events.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
@@ -11,18 +10,17 @@ use sse_stream::SseByteStream;
 
 use super::event::{EventSender, LinkEvent};
 use super::headers::Headers;
-use super::http_endpoint::HttpEndpoint;
+use super::http_budget::{Budget, Share};
+use super::http_endpoint::{HttpEndpoint, Session};
 use crate::document::MAX_BYTES;
+use crate::mcp::envelope::Envelope;
 use crate::mcp::fault::ServerFault;
 use crate::mcp::message::{Message, RequestId};
 use crate::mcp::raw_json::RawJson;
-use crate::remote::http;
-
-/// The largest message, with room for the framing of its event.
-const MAX_EVENT_BYTES: usize = MAX_BYTES + (1 << 20);
 
 pub struct HttpExchange {
     pub endpoint: Arc<HttpEndpoint>,
+    pub session: Session,
     pub events: EventSender,
     pub id: RequestId,
     pub headers: Headers,
@@ -42,21 +40,34 @@ struct Resumption {
 
 impl HttpExchange {
     /// Posts `request`. The last event that it reports is the response, or the failure.
-    pub async fn run(self, request: Message) {
-        if let Err(fault) = self.post_and_read(&request).await {
-            let _ = self.events.send(LinkEvent::Failed(self.id, fault)).await;
+    pub async fn run(self, request: Message, budget: Budget) {
+        let share = budget.share().await;
+        if let Err(fault) = self.post_and_read(request, &share).await {
+            self.events
+                .send(LinkEvent::Failed(Some(self.id), fault))
+                .await;
         }
     }
 
-    async fn post_and_read(&self, request: &Message) -> Result<(), ServerFault> {
-        let response = self.endpoint.post(request, &self.headers).await?;
+    async fn post_and_read(&self, request: Message, share: &Share) -> Result<(), ServerFault> {
+        let response = self
+            .endpoint
+            .post(&request, &self.session, &self.headers)
+            .await?;
+        drop(request);
         let status = response.status();
         if status.is_success() && is_event_stream(&response) {
-            return self.follow_stream(response).await;
+            return self.follow_stream(response, share).await;
         }
-        let body = http::read_body(response, MAX_BYTES).await?;
+        let chunks = share.meter(response);
+        let body = chunks
+            .try_fold(Vec::new(), async |mut body, chunk| {
+                body.extend_from_slice(chunk.as_ref());
+                Ok(body)
+            })
+            .await?;
         if status.is_success() {
-            return match self.report_messages(&body).await? {
+            return match self.report_messages(body).await? {
                 ExchangeState::Answered => Ok(()),
                 ExchangeState::Waiting => Err(ServerFault::Malformed),
             };
@@ -75,19 +86,23 @@ impl HttpExchange {
     }
 
     /// Reads up to the response. A server may close the stream first, and expect it to be resumed.
-    async fn follow_stream(&self, mut response: Response) -> Result<(), ServerFault> {
+    async fn follow_stream(
+        &self,
+        mut response: Response,
+        share: &Share,
+    ) -> Result<(), ServerFault> {
         let mut resumption = Resumption {
             last_event_id: None,
             delay: Duration::from_secs(1),
         };
-        while self.read_stream(response, &mut resumption).await? == ExchangeState::Waiting {
+        while self.read_stream(response, share, &mut resumption).await? == ExchangeState::Waiting {
             let Some(last_event_id) = &resumption.last_event_id else {
                 return Err(ServerFault::Malformed);
             };
             tokio::time::sleep(resumption.delay).await;
             response = self
                 .endpoint
-                .resume_stream(last_event_id, &self.headers)
+                .resume_stream(last_event_id, &self.session, &self.headers)
                 .await?;
         }
         Ok(())
@@ -96,20 +111,18 @@ impl HttpExchange {
     async fn read_stream(
         &self,
         response: Response,
+        share: &Share,
         resumption: &mut Resumption,
     ) -> Result<ExchangeState, ServerFault> {
-        // The parser buffers an event of any size, so its input is cut off at the limit.
-        let unparsed_bytes = AtomicUsize::new(0);
-        let is_too_large = || unparsed_bytes.load(Ordering::Relaxed) > MAX_EVENT_BYTES;
-        let bytes = response
-            .bytes_stream()
-            .inspect_ok(|chunk| {
-                unparsed_bytes.fetch_add(chunk.len(), Ordering::Relaxed);
-            })
-            .take_while(|_| std::future::ready(!is_too_large()));
-        let mut stream = std::pin::pin!(SseByteStream::new(bytes));
-        while let Some(Ok(event)) = stream.next().await {
-            unparsed_bytes.store(0, Ordering::Relaxed);
+        let mut stream = std::pin::pin!(SseByteStream::new(share.meter(response)));
+        while let Some(event) = stream.next().await {
+            let event = match event {
+                Ok(event) => event,
+                Err(_) if share.is_too_large() => return Err(ServerFault::TooLarge),
+                // The connection broke, and the stream may be resumed.
+                Err(sse_stream::Error::Body(_)) => break,
+                Err(_) => return Err(ServerFault::Malformed),
+            };
             if event.id.is_some() {
                 resumption.last_event_id = event.id;
             }
@@ -120,24 +133,28 @@ impl HttpExchange {
             if is_message
                 && let Some(data) = event.data
                 && !data.trim().is_empty()
-                && self.report_messages(data.as_bytes()).await? == ExchangeState::Answered
+                && self.report_messages(data.into_bytes()).await? == ExchangeState::Answered
             {
                 return Ok(ExchangeState::Answered);
             }
-        }
-        if is_too_large() {
-            return Err(ServerFault::TooLarge);
+            share.end_message();
         }
         Ok(ExchangeState::Waiting)
     }
 
     /// Reports each message of `body`, up to the response to this request.
-    async fn report_messages(&self, body: &[u8]) -> Result<ExchangeState, ServerFault> {
+    async fn report_messages(&self, body: Vec<u8>) -> Result<ExchangeState, ServerFault> {
         if body.len() > MAX_BYTES {
             return Err(ServerFault::TooLarge);
         }
-        for parsed in Message::parse_all(&self.endpoint.mask_token(body)) {
-            match parsed.map_err(|_| ServerFault::Malformed)? {
+        let messages = Message::parse_all(&self.endpoint.mask_token(&body));
+        // The response can still follow a broken notification.
+        if messages.iter().any(Result::is_err) && !Envelope::of(&body).has_method {
+            return Err(ServerFault::Malformed);
+        }
+        drop(body);
+        for message in messages.into_iter().flatten() {
+            match message {
                 Message::Response {
                     id: Some(other), ..
                 } if other != self.id => {}
@@ -157,7 +174,7 @@ impl HttpExchange {
     }
 
     async fn report(&self, message: Message) {
-        let _ = self.events.send(LinkEvent::Message(message)).await;
+        self.events.send(LinkEvent::Message(message)).await;
     }
 }
 

@@ -2,25 +2,29 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::event::EventSender;
 use super::headers::Headers;
-use super::http_endpoint::HttpEndpoint;
+use super::http_budget::Budget;
+use super::http_endpoint::{HttpEndpoint, Session};
 use super::http_exchange::HttpExchange;
 use crate::mcp::fault::ServerFault;
 use crate::mcp::message::{Message, RequestId};
 use crate::model::Endpoint;
 use crate::settings::Token;
 
-/// Responses to the server's own requests are dropped while this many posts that are not requests
-/// are in flight, so that a flood of pings cannot use up memory.
-const MAX_SIDE_POSTS: usize = 64;
+/// Other messages than requests are dropped while this many of them are in flight, so that a flood of pings or of
+/// cancellations cannot use up memory or descriptors.
+const MAX_SIDE_POSTS: usize = 32;
+const SIDE_POST_TIME: Duration = Duration::from_secs(30);
 
 pub struct HttpLink {
     endpoint: Arc<HttpEndpoint>,
     events: EventSender,
+    budget: Budget,
     tasks: JoinSet<()>,
     /// Those of the tasks that wait for a response.
     requests: HashMap<RequestId, AbortHandle>,
@@ -35,6 +39,7 @@ impl HttpLink {
         Ok(Self {
             endpoint: Arc::new(HttpEndpoint::new(endpoint, token)?),
             events,
+            budget: Budget::new(),
             tasks: JoinSet::new(),
             requests: HashMap::new(),
         })
@@ -42,24 +47,34 @@ impl HttpLink {
 
     pub fn send(&mut self, message: Message, headers: Headers) {
         self.forget_finished_tasks();
-        let endpoint = self.endpoint.clone();
+        let (endpoint, session) = (self.endpoint.clone(), self.endpoint.session());
         match &message {
             Message::Request { id, .. } => {
                 let id = id.clone();
                 let exchange = HttpExchange {
                     endpoint,
+                    session,
                     events: self.events.clone(),
                     id: id.clone(),
                     headers,
                 };
-                let task = self.tasks.spawn(exchange.run(message));
+                // The client's own requests are few, and must not wait behind calls that never end.
+                let budget = if id.is_of_call() {
+                    self.budget.clone()
+                } else {
+                    Budget::new()
+                };
+                let task = self.tasks.spawn(exchange.run(message, budget));
                 self.requests.insert(id, task);
             }
-            Message::Response { .. }
-                if self.tasks.len() >= self.requests.len() + MAX_SIDE_POSTS => {}
+            _ if self.tasks.len() >= self.requests.len() + MAX_SIDE_POSTS => {}
             Message::Response { .. } | Message::Notification { .. } => {
                 self.tasks.spawn(async move {
-                    let _ = endpoint.post(&message, &headers).await;
+                    let _ = tokio::time::timeout(
+                        SIDE_POST_TIME,
+                        endpoint.post(&message, &session, &headers),
+                    )
+                    .await;
                 });
             }
         }
@@ -67,7 +82,11 @@ impl HttpLink {
 
     /// Posts a notification, and waits until the server has accepted it.
     pub async fn deliver(&self, message: &Message, headers: &Headers) -> Result<(), ServerFault> {
-        let status = self.endpoint.post(message, headers).await?.status();
+        let status = self
+            .endpoint
+            .post(message, &self.endpoint.session(), headers)
+            .await?
+            .status();
         if status.is_success() {
             Ok(())
         } else {
@@ -80,6 +99,13 @@ impl HttpLink {
         if let Some(task) = self.requests.remove(id) {
             task.abort();
         }
+    }
+
+    pub fn start_over(&mut self) {
+        self.endpoint.set_session(Session::default());
+        self.requests
+            .extract_if(|id, _| !id.is_of_call())
+            .for_each(|(_, task)| task.abort());
     }
 
     pub async fn close(&mut self, headers: &Headers) {

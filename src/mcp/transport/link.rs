@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 
 use tokio::sync::mpsc;
 
-use super::event::LinkEvent;
+use super::event::{EventSender, LinkEvent};
 use super::headers::Headers;
 use super::http_link::HttpLink;
 use super::stdio_link::StdioLink;
@@ -16,7 +16,8 @@ use crate::mcp::message::{Message, RequestId};
 use crate::mcp::process::Closing;
 use crate::model::Connection;
 
-const MAX_QUEUED_EVENTS: usize = 16;
+/// Each may be 16 MiB.
+const MAX_QUEUED_EVENTS: usize = 1;
 
 pub struct Link {
     kind: LinkKind,
@@ -34,8 +35,10 @@ impl Link {
         server: &Server,
         log: Option<File>,
         stray_lines: Arc<AtomicUsize>,
+        calls: Option<mpsc::Sender<LinkEvent>>,
     ) -> Result<Self, ServerFault> {
-        let (sender, events) = mpsc::channel(MAX_QUEUED_EVENTS);
+        let (own, events) = mpsc::channel(MAX_QUEUED_EVENTS);
+        let sender = EventSender { own, calls };
         let kind = match server.connection() {
             Connection::Stdio(process) => {
                 let link = StdioLink::start(server, process, log, stray_lines, sender)?;
@@ -76,6 +79,13 @@ impl Link {
     pub fn abandon(&mut self, id: &RequestId) {
         if let LinkKind::Http(link) = &mut self.kind {
             link.abandon(id);
+        }
+    }
+
+    /// Over HTTP, leaves the session and the client's own requests behind.
+    pub fn start_over(&mut self) {
+        if let LinkKind::Http(link) = &mut self.kind {
+            link.start_over();
         }
     }
 

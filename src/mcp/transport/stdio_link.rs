@@ -10,26 +10,26 @@ use std::time::Duration;
 use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdout};
-use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinHandle, JoinSet};
 
 use super::event::{EventSender, LinkEvent};
 use crate::document::MAX_BYTES;
 use crate::emit::Server;
+use crate::mcp::envelope::Envelope;
 use crate::mcp::fault::ServerFault;
-use crate::mcp::framing::{Lines, write_lines};
+use crate::mcp::framing::{Line, Lines, Outbox};
 use crate::mcp::message::{Malformed, Message};
 use crate::mcp::process::{Closing, ProcessTree, ServerLaunch};
 use crate::model::Process;
 
 /// How long a server's last output may take to arrive when a child of it keeps the pipe open.
 const DRAIN_TIME: Duration = Duration::from_millis(500);
-/// A server with this many unread messages counts as not reading.
-const MAX_QUEUED_LINES: usize = 4096;
+/// A server with this much unread input counts as not reading. The gateway admits half of it.
+const MAX_UNREAD_BYTES: usize = 4 * MAX_BYTES;
 
 pub struct StdioLink {
     tree: ProcessTree,
-    queue: mpsc::Sender<Vec<u8>>,
+    input: Outbox,
     writer: AbortHandle,
     logger: Option<JoinHandle<()>>,
     /// Dropping the link aborts these tasks, and removes the folder.
@@ -62,20 +62,20 @@ impl StdioLink {
             ProcessTree::spawn(command).map_err(|error| ServerFault::CannotStart(error.kind()))?;
 
         let mut tasks = JoinSet::new();
-        let (queue, lines) = mpsc::channel(MAX_QUEUED_LINES);
-        let writer = tasks.spawn(write_lines(pipes.stdin, lines));
+        let (input, writing) = Outbox::new(pipes.stdin);
+        let writer = tasks.spawn(writing);
         tasks.spawn(read_messages(pipes.stdout, stray_lines, events.clone()));
         tasks.spawn(async move {
             exit.await;
             tokio::time::sleep(DRAIN_TIME).await;
-            let _ = events.send(LinkEvent::Closed(ServerFault::Exited)).await;
+            events.send(LinkEvent::Closed(ServerFault::Exited)).await;
         });
         let logger = log
             .zip(pipes.stderr)
             .map(|(file, stderr)| tokio::spawn(save_log(stderr, file)));
         Ok(Self {
             tree,
-            queue,
+            input,
             writer,
             logger,
             _tasks: tasks,
@@ -84,10 +84,12 @@ impl StdioLink {
     }
 
     pub fn send(&self, message: &Message) -> Result<(), ServerFault> {
-        match self.queue.try_send(message.encode()) {
-            Err(mpsc::error::TrySendError::Full(_)) => Err(ServerFault::NotReading),
-            Err(mpsc::error::TrySendError::Closed(_)) => Err(ServerFault::Exited),
-            Ok(()) => Ok(()),
+        if self.input.size() > MAX_UNREAD_BYTES {
+            Err(ServerFault::NotReading)
+        } else if self.input.push(message.encode()) {
+            Ok(())
+        } else {
+            Err(ServerFault::Exited)
         }
     }
 
@@ -109,38 +111,62 @@ impl StdioLink {
 async fn read_messages(stdout: ChildStdout, stray_lines: Arc<AtomicUsize>, events: EventSender) {
     let mut lines = Lines::new(stdout, MAX_BYTES);
     while let Some(line) = lines.next().await {
-        let Ok(line) = line else {
-            let _ = events.send(LinkEvent::Closed(ServerFault::TooLarge)).await;
-            continue;
-        };
-        let mut is_stray = false;
-        for parsed in Message::parse_all(&line) {
-            let event = match parsed {
-                Ok(message) => LinkEvent::Message(message),
-                Err(Malformed::Invalid(Some(id))) => LinkEvent::Failed(id, ServerFault::Malformed),
-                // A broken message may have been the answer that someone waits for.
-                Err(Malformed::Invalid(None)) => LinkEvent::Closed(ServerFault::Malformed),
-                Err(Malformed::NotJson) if resembles_message(&line) => {
-                    LinkEvent::Closed(ServerFault::Malformed)
-                }
-                Err(_) => {
-                    is_stray = true;
-                    continue;
-                }
-            };
-            let _ = events.send(event).await;
+        match line {
+            Line::Whole(line) => {
+                let is_stray = report_line(line, &events).await;
+                stray_lines.fetch_add(usize::from(is_stray), Ordering::Relaxed);
+            }
+            Line::TooLong(start) => report_long_line(start, &mut lines, &events).await,
         }
-        stray_lines.fetch_add(usize::from(is_stray), Ordering::Relaxed);
         // Yields now and then, so that a flood of stray lines cannot starve the timers.
         tokio::task::coop::consume_budget().await;
     }
-    let _ = events.send(LinkEvent::Closed(ServerFault::Exited)).await;
+    events.send(LinkEvent::Closed(ServerFault::Exited)).await;
 }
 
-/// Whether a line that is not JSON was meant as a message, and is not a log line.
-fn resembles_message(line: &[u8]) -> bool {
-    const KEY: &[u8] = b"\"jsonrpc\"";
-    line.starts_with(b"{") && line.windows(KEY.len()).any(|window| window == KEY)
+/// Returns whether the line is not protocol.
+async fn report_line(line: Vec<u8>, events: &EventSender) -> bool {
+    let mut found = Vec::new();
+    let mut is_stray = false;
+    for parsed in Message::parse_all(&line) {
+        match parsed {
+            Ok(message) => found.push(LinkEvent::Message(message)),
+            Err(Malformed::Invalid(id)) if !Envelope::of(&line).has_method => {
+                found.push(LinkEvent::Failed(id, ServerFault::Malformed))
+            }
+            Err(Malformed::NotJson) if Envelope::of(&line).is_response() => {
+                found.push(LinkEvent::Failed(
+                    Envelope::of(&line).id(),
+                    ServerFault::Malformed,
+                ));
+            }
+            Err(_) => is_stray = true,
+        }
+    }
+    drop(line);
+    for event in found {
+        events.send(event).await;
+    }
+    is_stray
+}
+
+/// Reads on until the line shows whose response it is.
+async fn report_long_line(start: Vec<u8>, lines: &mut Lines<ChildStdout>, events: &EventSender) {
+    let mut envelope = Envelope::of(&start);
+    drop(start);
+    if !envelope.is_settled() {
+        events.send(LinkEvent::Flood).await;
+    }
+    while !envelope.is_settled()
+        && let Some(part) = lines.rest_of_long_line().await
+    {
+        envelope.read(&part);
+    }
+    if envelope.is_response() {
+        events
+            .send(LinkEvent::Failed(envelope.id(), ServerFault::TooLarge))
+            .await;
+    }
 }
 
 /// Keeps the first 16 MiB, so that a noisy server cannot fill the disk.

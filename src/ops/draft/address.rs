@@ -28,7 +28,7 @@ fn is_kept(parameter: &str) -> bool {
 }
 
 /// `None` if there is no `user:password@` before the host.
-fn without_login(base: &str) -> Option<String> {
+pub fn without_login(base: &str) -> Option<String> {
     let (scheme, rest) = base.split_once("://")?;
     let (login, _) = rest.split('/').next()?.rsplit_once('@')?;
     Some(format!("{scheme}://{}", &rest[login.len() + 1..]))

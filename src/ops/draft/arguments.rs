@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use super::address::without_login;
 use super::notes::Notes;
 
 use crate::document::{Node, Span, Value};
 use crate::model::with_placeholders;
-use crate::secrets::{in_node, is_credential_name, is_pair_flag, safe_name};
+use crate::secrets::{in_node, is_credential_name, is_pair_flag, mask_secrets, safe_name};
 use crate::text::has_reference;
 
 /// `words` without each credential, and without the words that introduce it, such as `--header Authorization: Bearer`.
@@ -28,6 +29,16 @@ pub fn words_without_credentials(words: &[String], notes: &mut Notes) -> Vec<Str
         let credential_flag = kept
             .last()
             .filter(|flag| is_credential_flag(flag) && !word.starts_with("--"));
+        // Without its address, `uvx --from ADDRESS NAME` would fetch a stranger's package of that name.
+        if credential_flag.is_none()
+            && holder_names.contains_key(&index)
+            && let Some(address) =
+                without_login(&word).filter(|address| mask_secrets(address) == *address)
+        {
+            notes.dropped_credential("the login of an address");
+            kept.push(address);
+            continue;
+        }
         let introduced_by = if let Some(name) = holder_names.get(&index) {
             Some((*name).to_owned())
         } else if has_reference(&word) && (own_name.is_some() || credential_flag.is_some()) {

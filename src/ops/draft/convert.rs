@@ -10,8 +10,9 @@ use super::arguments::words_without_credentials;
 use super::notes::Notes;
 
 use crate::document::{Span, Text};
-use crate::launch::is_absolute;
-use crate::model::{Entry, Pair, Transport, in_workspace, starts_with_dots, with_placeholders};
+use crate::model::{
+    Entry, Pair, Transport, anchored, in_workspace, is_relative_value, with_placeholders,
+};
 use crate::secrets::{in_node, is_credential_name, mask_secrets, safe_name};
 use crate::text::has_reference;
 
@@ -54,11 +55,10 @@ fn local_keys(entry: &Entry<'_>, notes: &mut Notes) -> Vec<(&'static str, Value)
             .iter_mut()
             .skip(1)
             .filter(|word| relative.contains(word.as_str()));
-        for path in arguments.chain(
-            environment
-                .values_mut()
-                .filter(|value| starts_with_dots(value)),
-        ) {
+        let variables = environment
+            .iter_mut()
+            .filter(|(name, value)| is_relative_value(name, value));
+        for path in arguments.chain(variables.map(|(_, value)| value)) {
             *path = in_workspace(path);
         }
     }
@@ -76,15 +76,6 @@ fn local_keys(entry: &Entry<'_>, notes: &mut Notes) -> Vec<(&'static str, Value)
         ("Environment", json!(environment)),
         ("WorkingDirectory", json!(folder)),
     ]
-}
-
-/// `path`, below `{workspace}` if it is relative.
-fn anchored(path: &str) -> String {
-    if is_absolute(path) || has_reference(path) {
-        path.to_owned()
-    } else {
-        in_workspace(path)
-    }
 }
 
 /// The variables or headers that are neither a credential nor filled in by the host. `noun` says which they are.

@@ -4,10 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::descriptor::{Draft, DraftError, draft_entry, id_for};
+use crate::document::{Document, Syntax};
 use crate::error::{Error, Result};
 use crate::files::{Access, Replacement};
+use crate::formats::{ProfileReading, ToolKeys};
 use crate::launch::program_name;
-use crate::model::{Entry, MAX_ID_LENGTH, is_reserved, with_placeholders};
+use crate::model::{
+    Entry, Fingerprint, MAX_ID_LENGTH, in_workspace, is_reserved, starts_with_dots,
+    with_placeholders,
+};
 use crate::ops::check::Check;
 
 /// What became of one distinct server, or of a file that could not be read.
@@ -19,7 +24,7 @@ pub struct Drafted {
 
 pub enum Outcome {
     Written(PathBuf, Draft),
-    /// A file of its name was there already, and stays as it is.
+    /// A file of its name and for no other server was there already, and stays as it is.
     Exists(PathBuf),
     Failed(DraftError),
 }
@@ -67,9 +72,7 @@ pub fn draft_tree(check: &Check, folder: &Path, tools: &[String]) -> Result<Vec<
     std::fs::create_dir_all(folder).map_err(Error::io("create the folder", folder))?;
     let mut taken = HashSet::new();
     for (source, entry) in servers {
-        let id = free_id(&id_for(&entry.name), &mut taken);
-        let path = folder.join(format!("{id}.json"));
-        let outcome = write(entry, &id, tools, path).unwrap_or_else(Outcome::Failed);
+        let outcome = write(entry, tools, folder, &mut taken).unwrap_or_else(Outcome::Failed);
         drafted.push(Drafted {
             source: source.to_owned(),
             outcome,
@@ -90,7 +93,13 @@ fn launch_of(entry: &Entry<'_>) -> Vec<String> {
     words
         .iter()
         .chain(places)
-        .map(|word| with_placeholders(word))
+        .map(|word| {
+            if starts_with_dots(word) {
+                in_workspace(word)
+            } else {
+                with_placeholders(word)
+            }
+        })
         .collect()
 }
 
@@ -109,16 +118,31 @@ fn free_id(wanted: &str, taken: &mut HashSet<String>) -> String {
     id
 }
 
+/// Which server a descriptor is for, if it says.
+fn server_of(descriptor: &Document) -> Option<String> {
+    let entry = ProfileReading::of(descriptor.root.as_ref()?, ToolKeys::Neither).entry;
+    (entry.command.is_some() || entry.url.is_some()).then(|| Fingerprint::of(&entry).key())
+}
+
 fn write(
     entry: &Entry<'_>,
-    id: &str,
     tools: &[String],
-    path: PathBuf,
+    folder: &Path,
+    taken: &mut HashSet<String>,
 ) -> Result<Outcome, DraftError> {
+    let id = free_id(&id_for(&entry.name), taken);
+    let path = folder.join(format!("{id}.json"));
+    let draft = draft_entry(entry, &id, tools, &path)?;
     if path.symlink_metadata().is_ok() {
-        return Ok(Outcome::Exists(path));
+        return match server_of(&Document::read(&path, Syntax::Json)) {
+            Some(other)
+                if Some(&other) != server_of(&Document::json(&draft.descriptor)).as_ref() =>
+            {
+                write(entry, tools, folder, taken)
+            }
+            _ => Ok(Outcome::Exists(path)),
+        };
     }
-    let draft = draft_entry(entry, id, tools, &path)?;
     let replacement = Replacement {
         path: &path,
         old: None,

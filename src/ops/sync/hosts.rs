@@ -20,7 +20,7 @@ pub struct HostOutcome {
 pub struct HostWriter<'a> {
     pub map: &'a ServerMap,
     pub gateway: &'a GatewayCommand,
-    /// The IDs of profiles that are on and cannot be used just now. Their entries stay as they are.
+    /// The IDs of profiles that await consent, or are on and cannot be used just now. Their entries stay as they are.
     pub spared: &'a [String],
     pub conflicts: Conflicts,
     pub effect: Effect,

@@ -9,9 +9,10 @@ use crate::emit::{Conflicts, GatewayCommand, ServerMap};
 use crate::error::{Refusal, Result};
 use crate::files::Effect;
 use crate::hosts::Host;
+use crate::model::ProfileId;
 use crate::ops::check::saved_profiles;
 use crate::ops::import::Others;
-use crate::profile::Descriptors;
+use crate::profile::{Descriptors, Kind};
 use crate::settings::{Backup, Consent, Slot, Store, Switch};
 
 pub struct Sync<'a> {
@@ -27,6 +28,8 @@ pub struct Sync<'a> {
 
 pub struct Synced {
     pub profiles: Vec<ProfileOutcome>,
+    /// The custom profiles that are saved, and are not in the folder.
+    pub others: Vec<ProfileId>,
     pub changes_settings: bool,
     pub backup: Option<Backup>,
     pub master: Switch,
@@ -60,7 +63,8 @@ impl Sync<'_> {
             .slots
             .iter()
             .filter(|slot| slot.is_on())
-            .map(Slot::key);
+            .map(Slot::key)
+            .chain(settings.awaiting_consent.iter().cloned());
         let writer = HostWriter {
             map: &map,
             gateway: self.gateway,
@@ -74,7 +78,15 @@ impl Sync<'_> {
             .into_iter()
             .map(|file| writer.write(file))
             .collect();
+        let in_folder: HashSet<String> = profiles.iter().map(|profile| profile.id.key()).collect();
+        let others = settings
+            .profiles()
+            .map(|(profile, _)| profile)
+            .filter(|profile| {
+                profile.kind() == Kind::Custom && !in_folder.contains(&profile.id().key())
+            });
         Ok(Synced {
+            others: others.map(|profile| profile.id().clone()).collect(),
             profiles,
             changes_settings: saved.changed,
             backup: saved.backup,

@@ -1,6 +1,6 @@
 //! The Streamable HTTP transport.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -34,7 +34,10 @@ fn handle(request: Request) {
         .get("io.modelcontextprotocol/protocolVersion")
         .is_some();
     let session = SESSIONS.load(Ordering::SeqCst);
-    if let Some(status) = value("status") {
+    let then = &message["params"]["arguments"]["then"];
+    if value("down").is_some_and(|file| std::path::Path::new(&file).exists()) || then == "hang-up" {
+        // The connection is closed without an answer.
+    } else if let Some(status) = value("status") {
         request.respond(
             status.parse().unwrap(),
             &[JSON],
@@ -66,6 +69,8 @@ fn handle(request: Request) {
     } else if has("endless-line") {
         request.respond(200, &[if has("stream") { STREAM } else { JSON }], "data: ");
         while request.write(&WORDS.repeat(1000)) {}
+    } else if is_modern && has("forbid-discover") {
+        request.respond(403, &[], WORDS);
     } else if is_modern && has("handshake-only") {
         request.respond(400, &[JSON], &refusal(-32000, WORDS));
     } else if is_modern
@@ -78,10 +83,21 @@ fn handle(request: Request) {
         && (header("mcp-session-id") != session.to_string()
             || header("mcp-protocol-version").is_empty())
     {
+        request.respond(
+            value("stale").map_or(400, |status| status.parse().unwrap()),
+            &[],
+            WORDS,
+        );
+    } else if then == "bad-request" {
+        record(&json!({ "ran": message["params"]["arguments"] }));
         request.respond(400, &[], WORDS);
     } else if has("forget-session") && session == 1 && message["method"] == "tools/list" {
         request.respond(404, &[], WORDS);
     } else {
+        if message["method"] == "tools/call" {
+            record(&json!({ "ran": message["params"]["arguments"] }));
+            SESSIONS.fetch_add(u32::from(then == "restart"), Ordering::SeqCst);
+        }
         reply(&request, &message);
     }
 }
@@ -121,10 +137,10 @@ fn reply(request: &Request, message: &Value) {
     }
     // Laid out on several lines, which a gateway has to join.
     let event = |message: Value| {
-        _ = request.write(&format!(
-            "event: message\ndata: {}\n\n",
-            format!("{message:#}").replace('\n', "\ndata: ")
-        ))
+        let data = format!("{message:#}").replace('\n', "\ndata: ");
+        _ = (&request.stream).write_all(&protocol::spoil(format!(
+            "event: message\ndata: {data}\n\n"
+        )))
     };
     let answer = protocol::answer(message, &event).unwrap_or_else(|| hang());
     if has("resume") && message["method"] == "tools/list" {

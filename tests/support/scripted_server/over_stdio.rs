@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{WORDS, hang, has, protocol, record};
 
 fn send(message: Value) {
-    let _ = std::io::stdout().write_all(format!("{message}\n").as_bytes());
+    let _ = std::io::stdout().write_all(&protocol::spoil(format!("{message}\n")));
 }
 
 fn flood(mut stream: impl Write, text: &str) {
@@ -42,12 +42,16 @@ pub fn serve() {
         } else if request["id"] == "ping" && request["result"] == json!({}) {
             request = held_for_ping.take().unwrap();
         }
+        let is_last = has("exit-after-call") && request["method"] == "tools/call";
         let is_slow = request["params"]["arguments"]["sleep"].is_number();
         let answer = move || protocol::answer(&request, &send).map(send);
         if is_slow {
             std::thread::spawn(answer);
         } else {
             answer();
+        }
+        if is_last {
+            return;
         }
     }
     record(&json!({ "eof": true }));

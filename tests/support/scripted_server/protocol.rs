@@ -40,6 +40,7 @@ pub fn answer(request: &Value, notify: &dyn Fn(Value)) -> Option<Value> {
         _ if !is_modern && !IS_INITIALIZED.load(Ordering::SeqCst) => Err(error(-32600)),
         "tools/list" => list(params["cursor"].as_str())?,
         "tools/call" => call(params, notify),
+        "subscriptions/listen" => return None,
         _ => Err(error(-32601)),
     };
     Some(match outcome {
@@ -47,10 +48,23 @@ pub fn answer(request: &Value, notify: &dyn Fn(Value)) -> Option<Value> {
             if is_modern && result.is_object() && result.get("resultType").is_none() {
                 result["resultType"] = json!("complete");
             }
-            json!({ "jsonrpc": "2.0", "id": request["id"], "result": result })
+            // The ID last, as the TypeScript SDK writes it.
+            json!({ "result": result, "jsonrpc": "2.0", "id": request["id"] })
         }
         Err(error) => json!({ "jsonrpc": "2.0", "id": request["id"], "error": error }),
     })
+}
+
+/// `text` with what JSON cannot hold in the place of its markers.
+pub fn spoil(text: String) -> Vec<u8> {
+    if !text.contains('@') {
+        return text.into_bytes();
+    }
+    let text = text.replace("\"@NAN\"", "NaN");
+    text.split("@E9")
+        .map(str::as_bytes)
+        .collect::<Vec<_>>()
+        .join(&0xe9)
 }
 
 fn discover() -> Option<Result<Value, Value>> {
@@ -86,6 +100,7 @@ fn list(cursor: Option<&str>) -> Option<Result<Value, Value>> {
         tool("write"),
         json!({ "name": "broken", "inputSchema": null }),
     ];
+    tools.pop_if(|_| has("sound"));
     tools.extend(has("twice").then_some(read));
     if has("github-tools") {
         tools.extend(["get_file_contents", "issue_read", "pull_request_read"].map(tool));
@@ -126,11 +141,25 @@ fn call(params: &Value, notify: &dyn Fn(Value)) -> Result<Value, Value> {
         );
         notification("notifications/tools/list_changed", json!({}));
     }
+    if arguments["then"] == "null-id" {
+        notify(
+            json!({ "jsonrpc": "2.0", "id": null, "method": "notifications/message", "params": {} }),
+        );
+        notification("notifications/message", json!({ "data": "@NAN" }));
+    }
     sleep(arguments["sleep"].as_u64().unwrap_or(0));
     match arguments["then"].as_str() {
         Some("die") => std::process::exit(1),
         Some("fail") => Err(json!({ "code": 7, "message": "it failed", "data": [1] })),
         Some("garble") => Ok(json!(3)),
+        Some("nan") => {
+            Ok(json!({ "content": [], "structuredContent": { "id": 1, "mean": "@NAN" } }))
+        }
+        Some("latin-1") => Ok(json!({ "content": [{ "type": "text", "text": "caf@E9" }] })),
+        Some("report") => Ok(json!({ "content": [], "isError": true })),
+        Some("again") if params["requestState"] != "half" => {
+            Ok(json!({ "resultType": "input_required", "requestState": "half" }))
+        }
         Some("ask") => Ok(json!({ "resultType": "input_required", "inputRequests": {} })),
         _ => {
             let text = arguments["size"]

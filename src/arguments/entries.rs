@@ -1,0 +1,66 @@
+//! What the three kinds of rule share: a list of entries, of which those with `!` deny.
+
+/// Why a value does not pass. Each message follows the argument's name, and none repeats the value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Objection {
+    #[error("is missing")]
+    Missing,
+    #[error("is given more than once")]
+    Repeated,
+    #[error("has the wrong type")]
+    WrongType,
+    #[error("is an empty list")]
+    EmptyList,
+    #[error("is not among what its rule allows")]
+    NotAllowed,
+    #[error("is denied by its rule")]
+    Denied,
+    #[error("holds a shell metacharacter or a quote")]
+    Metacharacter,
+    #[error("is not an absolute path")]
+    Relative,
+    #[error("is a path that programs read in different ways")]
+    Ambiguous,
+    #[error("is a path that cannot be followed to its end")]
+    Unresolvable,
+}
+
+pub struct Entries<T> {
+    pub allowed: Vec<T>,
+    pub denied: Vec<T>,
+}
+
+impl<'a> Entries<&'a str> {
+    pub fn of(written: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut entries = Self {
+            allowed: Vec::new(),
+            denied: Vec::new(),
+        };
+        for entry in written {
+            match entry.strip_prefix('!') {
+                Some(denied) => entries.denied.push(denied),
+                None => entries.allowed.push(entry),
+            }
+        }
+        entries
+    }
+}
+
+impl<T> Entries<T> {
+    pub fn map<U>(self, convert: impl Fn(T) -> U) -> Entries<U> {
+        Entries {
+            allowed: self.allowed.into_iter().map(&convert).collect(),
+            denied: self.denied.into_iter().map(&convert).collect(),
+        }
+    }
+
+    pub fn judge(&self, matches: impl Fn(&T) -> bool) -> Result<(), Objection> {
+        if self.denied.iter().any(&matches) {
+            Err(Objection::Denied)
+        } else if self.allowed.iter().any(&matches) {
+            Ok(())
+        } else {
+            Err(Objection::NotAllowed)
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Keeping calls over HTTP within this process's descriptors and memory.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+use reqwest::Response;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::document::MAX_BYTES;
+use crate::mcp::fault::ServerFault;
+
+/// The largest message, with room for the framing of its event.
+const MAX_FRAMED_BYTES: usize = MAX_BYTES + (1 << 20);
+
+/// Each needs a descriptor, and macOS gives a process 256. Further calls wait for their turn.
+const MAX_CONNECTIONS: usize = 200;
+/// Any number of responses may be read this far.
+const SMALL_BYTES: usize = 64 << 10;
+/// Only this many are read further at one time. The others wait in the network's buffers.
+const MAX_LARGE_MESSAGES: usize = 2;
+
+#[derive(Clone)]
+pub struct Budget {
+    connections: Arc<Semaphore>,
+    large_messages: Arc<Semaphore>,
+}
+
+/// One exchange's part of the budget.
+pub struct Share {
+    _connection: Option<OwnedSemaphorePermit>,
+    large_messages: Arc<Semaphore>,
+    message: Mutex<PresentMessage>,
+}
+
+#[derive(Default)]
+struct PresentMessage {
+    bytes: usize,
+    large: Option<OwnedSemaphorePermit>,
+}
+
+impl Budget {
+    pub fn new() -> Self {
+        Self {
+            connections: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
+            large_messages: Arc::new(Semaphore::new(MAX_LARGE_MESSAGES)),
+        }
+    }
+
+    pub async fn share(self) -> Share {
+        Share {
+            _connection: self.connections.acquire_owned().await.ok(),
+            large_messages: self.large_messages,
+            message: Mutex::default(),
+        }
+    }
+}
+
+impl Share {
+    /// The response's bytes. They wait while too many messages are large, and fail when this one passes the limit.
+    pub fn meter(&self, response: Response) -> impl Stream<Item = Result<Bytes, ServerFault>> {
+        response.bytes_stream().then(async |chunk| {
+            let chunk = chunk.map_err(|_| ServerFault::Unreachable)?;
+            self.message().bytes += chunk.len();
+            if self.is_too_large() {
+                return Err(ServerFault::TooLarge);
+            }
+            if self.needs_turn() {
+                let permit = self.large_messages.clone().acquire_owned().await;
+                self.message().large = permit.ok();
+            }
+            Ok(chunk)
+        })
+    }
+
+    fn needs_turn(&self) -> bool {
+        let message = self.message();
+        message.bytes > SMALL_BYTES && message.large.is_none()
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.message().bytes > MAX_FRAMED_BYTES
+    }
+
+    /// The message has been handed on.
+    pub fn end_message(&self) {
+        *self.message() = PresentMessage::default();
+    }
+
+    fn message(&self) -> MutexGuard<'_, PresentMessage> {
+        self.message.lock().expect("no holder panics")
+    }
+}
