@@ -52,6 +52,8 @@ mod gateway;
 mod hosts;
 mod launch;
 mod lint;
+#[cfg(feature = "cli")]
+mod lsp;
 mod mcp;
 mod model;
 mod ops;
@@ -79,6 +81,7 @@ pub mod internals {
     pub use crate::arguments::{CommandRule, Folders, PathRule, resolve};
     pub use crate::document::{Span, Text};
     pub use crate::launch::{CommandLine, Launch, Pin};
+    pub use crate::lsp::Editor;
     pub use crate::mcp::envelope::Envelope;
     pub use crate::mcp::framing::{Line, Lines};
     pub use crate::mcp::message::Message;

@@ -54,8 +54,9 @@ impl PathRule {
     /// For one pattern, without its `!`. It looks at no file.
     pub fn why_malformed(pattern: &str) -> Option<PatternError> {
         let pattern = pattern.replace('\\', "/");
-        let checked = split_top(&pattern)
-            .and_then(|(_, rest)| names_of(rest).and_then(|_| glob(rest, false)));
+        let checked = split_top(&pattern).and_then(|(_, rest)| {
+            names_of(rest).and_then(|_| glob(&with_literal_brackets(rest), false))
+        });
         checked.err()
     }
 
@@ -125,14 +126,18 @@ impl Pattern {
         let names = names_of(rest)?;
         let literal_count = names
             .iter()
-            .take_while(|name| !name.contains(['*', '?', '[', '{']))
+            .take_while(|name| !name.contains(['*', '?', '{']))
             .count();
         let (literal, wild) = names.split_at(literal_count);
+        let wild: Vec<String> = wild
+            .iter()
+            .map(|name| with_literal_brackets(name))
+            .collect();
         let mut globs = Vec::new();
         for start in top.starts(literal, folders, effect) {
             let parts: Vec<&str> = [start.as_str()]
                 .into_iter()
-                .chain(wild.iter().copied())
+                .chain(wild.iter().map(String::as_str))
                 .collect();
             let whole = parts.join("/");
             // `X/**` covers X itself, and a denial covers all that is below what it names.
@@ -220,6 +225,11 @@ fn names_of(path: &str) -> Result<Vec<&str>, PatternError> {
         return Err(PatternError::Dots);
     }
     Ok(names)
+}
+
+/// Web frameworks have folders such as `[id]`, which nobody would expect to be read as a choice of letters.
+fn with_literal_brackets(text: &str) -> String {
+    text.replace('[', "[[]")
 }
 
 fn glob(text: &str, ignores_case: bool) -> Result<Glob, PatternError> {

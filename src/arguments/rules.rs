@@ -92,11 +92,17 @@ impl Rule {
             (Self::Paths(rule), Value::String(path)) => rule.check(path),
             (Self::Commands(rule), Value::String(command)) => rule.check(command),
             (Self::Values(entries), Value::String(_) | Value::Number(_) | Value::Bool(_)) => {
-                entries.judge(|entry| entry == value)
+                entries.judge(|entry| is_same(entry, value))
             }
             _ => Err(Objection::WrongType),
         }
     }
+}
+
+/// `2.0` is `2`. Whole numbers are compared exactly, since a float cannot tell large IDs apart.
+fn is_same(left: &Value, right: &Value) -> bool {
+    let is_small = |number: f64| number.abs() < 1e15;
+    left == right || (left.as_f64().is_some_and(is_small) && left.as_f64() == right.as_f64())
 }
 
 /// An object's members, the repeated ones too. Parsers differ in which of those they keep.

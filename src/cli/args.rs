@@ -158,6 +158,12 @@ Examples:
   mcpermit log --since 7d
   mcpermit log notes --summary")]
     Log(log::LogArgs),
+    /// Be a language server, which shows the findings of `check` in an editor
+    Lsp {
+        /// Some editors add this; there is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Work with an organisation's allowlist
     #[command(subcommand)]
     Policy(PolicyCommand),

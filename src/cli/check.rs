@@ -120,3 +120,11 @@ fn waive_existing(check: &Check, reason: &str, effect: Effect, tell: fn(&str)) -
     }
     Ok(())
 }
+
+pub fn serve_editor() -> Result<Exit> {
+    // The library's own error would quote the message.
+    let was_shut_down = crate::lsp::serve().map_err(|_| {
+        Failure::new("the editor's connection broke, or a message of its is malformed")
+    })?;
+    Ok(Exit::success_if(was_shut_down))
+}

@@ -81,6 +81,7 @@ fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<
         Command::Pin(args) => tools::pin(&args),
         Command::Serve(args) => run::serve(store()?, &args),
         Command::Log(args) => log::log(&store()?, &args),
+        Command::Lsp { .. } => check::serve_editor(),
         Command::Policy(args::PolicyCommand::Generate(args)) => policy::generate(store()?, &args),
         Command::Registry(args::RegistryCommand::Check(args)) => Ok(remote::check_registry(&args)),
         Command::Explain(args) => reference::explain(&args),

@@ -121,12 +121,16 @@ fn print_summary(query: &LogQuery<'_>, log: &Log, format: Output) -> Result<()> 
             cancelled,
         ]
     };
-    output::table(
-        &[heading]
-            .into_iter()
-            .chain(counts.iter().map(row))
-            .collect::<Vec<_>>(),
-    );
+    if counts.is_empty() {
+        output::note("No calls.");
+    } else {
+        output::table(
+            &[heading]
+                .into_iter()
+                .chain(counts.iter().map(row))
+                .collect::<Vec<_>>(),
+        );
+    }
     for tools in unused.chunk_by(|left, right| left.profile == right.profile) {
         let names: Vec<&str> = tools.iter().map(|unused| unused.tool.as_str()).collect();
         output::line(&format!(

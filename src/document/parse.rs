@@ -79,6 +79,11 @@ impl Document {
             document.fault = Some(Fault::new(FaultKind::Unreadable, at, message));
             return document;
         }
+        if let Some(limit) = passed_value_limit(&document.text, syntax) {
+            let message = format!("the file passes the limit of {limit} values");
+            document.fault = Some(Fault::new(FaultKind::Limit, 0, message));
+            return document;
+        }
         let parsed = match syntax {
             Syntax::Json => json::parse(&document.text, &mut document.extensions),
             Syntax::Toml => toml::parse(&document.text).map(Some),
@@ -103,6 +108,12 @@ impl Document {
         document
     }
 
+    pub fn passes_a_limit(&self) -> bool {
+        self.fault
+            .as_ref()
+            .is_some_and(|fault| fault.kind == FaultKind::Limit)
+    }
+
     pub fn json(text: &str) -> Self {
         Self::parse(text.as_bytes(), Syntax::Json)
     }
@@ -120,6 +131,17 @@ impl Document {
             None
         }
     }
+}
+
+/// A tree takes a hundred times the memory of the densest text. Values are counted by the marks that start one.
+fn passed_value_limit(text: &str, syntax: Syntax) -> Option<usize> {
+    let (marks, limit): (&[u8], _) = match syntax {
+        Syntax::Json => (b",[{", 750_000),
+        Syntax::Toml => (b",[{=.", 250_000),
+        Syntax::Yaml | Syntax::FrontMatter | Syntax::LooseFrontMatter => (b",[{\n", 750_000),
+    };
+    (text.len() > limit && text.bytes().filter(|byte| marks.contains(byte)).count() > limit)
+        .then_some(limit)
 }
 
 fn parse_yaml(text: &str) -> Result<Option<Node>, Fault> {

@@ -187,7 +187,12 @@ pub fn is_descriptor(root: &Node) -> bool {
 
 /// The same test for text that has not been parsed, or would not parse.
 pub fn looks_like_descriptor(text: &str) -> bool {
+    // Each way to pass needs one of these, which most files lack.
     let lower = text.to_ascii_lowercase();
+    let words = ["transport", "tools", "command", "args", "descriptor"];
+    if !words.iter().any(|word| lower.contains(word)) {
+        return false;
+    }
     text.contains("descriptor.schema.json")
         || has_essentials(
             |key| has_key(text, key),

@@ -18,6 +18,8 @@ pub struct Call {
     pub started: Instant,
     /// Whether it has been sent again after its session had ended.
     pub was_returned: bool,
+    /// How many listings it has waited for.
+    pub listings: usize,
     /// What the server wants back, to go on with it.
     pub request_state: Option<RawJson>,
     /// How often the server has asked for that.
@@ -44,6 +46,7 @@ impl Call {
             was_returned: false,
             request_state: None,
             rounds: 0,
+            listings: 0,
         }
     }
 

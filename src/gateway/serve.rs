@@ -102,7 +102,14 @@ async fn converse(
             },
             () = session.output.progress(), if unread >= HOLDS_SERVER_BACK => {}
             () = session.output.closed() => return,
-            () = async { sleep_until(gives_up_at.unwrap_or_else(Instant::now)).await }, if gives_up_at.is_some() => return,
+            () = async { sleep_until(gives_up_at.unwrap_or_else(Instant::now)).await }, if gives_up_at.is_some() => break,
+        }
+    }
+    // A host that is still there gets its last answers whole, however slowly it reads.
+    while session.output.size() > 0 {
+        tokio::select! {
+            () = session.output.progress() => {}
+            () = session.output.closed() => return,
         }
     }
 }

@@ -23,6 +23,9 @@ const MAX_REQUESTS: usize = 1024;
 /// Of all the requests that are not answered yet, together.
 const MAX_REQUEST_BYTES: usize = 32 << 20;
 
+/// How many listings one call waits for. Some servers announce a change whenever they are asked.
+const MAX_LISTINGS: usize = 3;
+
 pub struct HostSession<'a> {
     guard: Guard<'a>,
     commands: UnboundedSender<UpstreamCommand>,
@@ -270,7 +273,16 @@ impl<'a> HostSession<'a> {
         self.offer = Some(offer);
         let Requests { calls, lists } = self.waiting.end_listing();
         lists.iter().for_each(|request| self.answer_list(request));
-        calls.into_iter().for_each(|call| self.send(call));
+        // The list may have been made before a change that the server has told of meanwhile.
+        let is_outdated = !self.waiting.is_current() && !self.guard.server.pins().is_empty();
+        for mut call in calls {
+            call.listings += 1;
+            if is_outdated && call.listings < MAX_LISTINGS {
+                self.admit(call);
+            } else {
+                self.send(call);
+            }
+        }
     }
 
     fn note_fault(&mut self, fault: ServerFault) {
@@ -329,6 +341,7 @@ impl<'a> HostSession<'a> {
                     params: Some(params),
                 });
             }
+            LinkEvent::Rejected => self.waiting.mark_stale(),
             LinkEvent::Failed(Some(id), fault) => self.on_failure(&id, fault),
             _ => {}
         }

@@ -1,9 +1,10 @@
 //! Applying the exclusions, requirements and waivers of a `mcpermit.toml`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use globset::{GlobMatcher, GlobSet};
+use globset::{Glob, GlobSet};
 
 use super::diagnose::diagnose;
 use super::engine::{check_file, check_unused_waiver};
@@ -24,12 +25,14 @@ pub struct Config {
     exclude: GlobSet,
     pub(super) requirements: Vec<Requirement>,
     waivers: Vec<WaiverInForce>,
+    /// The path of each waiver, in the same order.
+    waived_paths: GlobSet,
 }
 
 /// Files are checked in parallel, so what they learn of a waiver is atomic.
 struct WaiverInForce {
     waiver: Waiver,
-    files: GlobMatcher,
+    files: Glob,
     /// Whether its path names exactly a file that was checked.
     was_file_checked: AtomicBool,
     was_used: AtomicBool,
@@ -47,7 +50,7 @@ impl Config {
             contents: Contents::Config(reading),
         };
         let diagnostics = diagnose(path, &document, check_file(&file, None));
-        let config = match file.contents {
+        let mut config = match file.contents {
             Contents::Config(reading) if !diagnostics.iter().any(Diagnostic::is_error) => Self {
                 path: path.to_owned(),
                 folder: real_folder_of(path),
@@ -62,9 +65,12 @@ impl Config {
                     .filter_map(WaiverInForce::new)
                     .collect(),
                 document,
+                waived_paths: GlobSet::empty(),
             },
             _ => Self::default(),
         };
+        config.waived_paths =
+            GlobSet::new(config.waivers.iter().map(|waiver| &waiver.files)).unwrap_or_default();
         (config, diagnostics)
     }
 
@@ -73,6 +79,14 @@ impl Config {
             && real_path
                 .strip_prefix(&self.folder)
                 .is_ok_and(|path| self.exclude.is_match(path))
+    }
+
+    /// For a file that no walk led to, so that the folders above it have not been asked about.
+    pub fn excludes_file(&self, file: &Path) -> bool {
+        path_below(&self.folder, file).is_some_and(|path| {
+            path.ancestors()
+                .any(|part| part != "" && self.exclude.is_match(part))
+        })
     }
 
     /// Removes those of the file's `diagnostics` that a waiver covers and that `can_be_waived`, and counts them.
@@ -89,12 +103,12 @@ impl Config {
             return 0;
         };
         let before = diagnostics.len();
-        for waiver in self
-            .waivers
-            .iter()
-            .filter(|waiver| relative.ancestors().any(|part| waiver.files.is_match(part)))
-        {
-            if Path::new(waiver.files.glob().glob()) == relative {
+        let matching: BTreeSet<usize> = relative
+            .ancestors()
+            .flat_map(|part| self.waived_paths.matches(part))
+            .collect();
+        for waiver in matching.into_iter().map(|index| &self.waivers[index]) {
+            if Path::new(waiver.files.glob()) == relative {
                 waiver.was_file_checked.store(true, Ordering::Relaxed);
             }
             let count = diagnostics.len();
@@ -137,7 +151,7 @@ impl WaiverInForce {
         if waiver.expired.is_some() {
             return None;
         }
-        let files = waiver.path.as_ref()?.compile_matcher();
+        let files = waiver.path.clone()?;
         Some(Self {
             waiver,
             files,

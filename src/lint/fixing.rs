@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::linter::{LintedFile, Linter};
+use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Edit};
 
 /// One fix can uncover another, as a renamed key does for the values below it. No chain is this long.
@@ -24,7 +25,6 @@ impl Linter {
 
     /// Tries all fixes at once. If that would add a finding, it tries each rule's fixes alone.
     fn fix_once(&self, file: &LintedFile) -> Option<(Document, LintedFile)> {
-        let document = file.document.as_ref()?;
         let mut by_rule: BTreeMap<&str, Vec<&[Edit]>> = BTreeMap::new();
         // A finding that was waived is no longer among the diagnostics, and so stays as it is.
         for diagnostic in &file.diagnostics {
@@ -40,15 +40,23 @@ impl Linter {
             .into_iter()
             .chain(by_rule.into_values())
             .filter(|fixes| !fixes.is_empty())
-            .find_map(|fixes| {
-                let edited = document.edited(&without_overlaps(&fixes)).ok()?;
-                let linted = self.lint_parsed(
-                    &file.path,
-                    Document::parse(&edited.to_bytes(), edited.syntax),
-                    file.kind,
-                );
-                adds_no_finding(file, &linted).then_some((edited, linted))
-            })
+            .find_map(|fixes| self.try_edits(file, &without_overlaps(&fixes)))
+    }
+
+    pub fn with_one_fix(&self, file: &LintedFile, finding: &Diagnostic) -> Option<Document> {
+        let (edited, _) = self.try_edits(file, &file.fixes[finding.fix_index?])?;
+        Some(edited)
+    }
+
+    /// `None` if the edits cannot be made, or would add a finding.
+    fn try_edits(&self, file: &LintedFile, edits: &[Edit]) -> Option<(Document, LintedFile)> {
+        let edited = file.document.as_ref()?.edited(edits).ok()?;
+        let linted = self.lint_parsed(
+            &file.path,
+            Document::parse(&edited.to_bytes(), edited.syntax),
+            file.kind,
+        );
+        adds_no_finding(file, &linted).then_some((edited, linted))
     }
 }
 

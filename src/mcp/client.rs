@@ -203,7 +203,8 @@ impl<'a> Client<'a> {
             .map_err(RequestError::Fault)?;
         loop {
             let Response { id, outcome } = self.next().await.map_err(RequestError::Fault)?;
-            if id.is_none_or(|id| id == sent) {
+            // Once calls are served, a response without an ID is far more likely to be one of theirs.
+            if id.map_or(!self.is_serving, |id| id == sent) {
                 return outcome;
             }
         }
@@ -247,7 +248,7 @@ impl<'a> Client<'a> {
                 LinkEvent::Message(Message::Response { id, outcome }) => {
                     (id, outcome.map_err(RequestError::Rpc))
                 }
-                LinkEvent::Message(Message::Notification { .. }) => continue,
+                LinkEvent::Message(Message::Notification { .. }) | LinkEvent::Rejected => continue,
                 LinkEvent::Message(Message::Request { id, method, .. }) => {
                     self.answer_server(id, &method)?;
                     continue;

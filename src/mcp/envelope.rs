@@ -19,6 +19,8 @@ pub struct Envelope {
     token: Vec<u8>,
     is_reading_id: bool,
     id: Option<RequestId>,
+    /// Whether it has a key that a line of a log would not have.
+    is_message: bool,
     has_outcome: bool,
     pub has_method: bool,
 }
@@ -52,6 +54,7 @@ impl Envelope {
             (b':', 1) => {
                 self.is_reading_id = self.token == b"\"id\"";
                 self.has_outcome |= self.token == b"\"result\"" || self.token == b"\"error\"";
+                self.is_message |= self.token == b"\"jsonrpc\"" || self.token == b"\"result\"";
                 self.has_method |= self.token == b"\"method\"";
                 self.token.clear();
             }
@@ -78,7 +81,7 @@ impl Envelope {
 
     /// Whether it answers some request, and is not the server's own request or notification.
     pub fn is_response(&self) -> bool {
-        !self.has_method && (self.has_outcome || self.id.is_some())
+        self.is_message && !self.has_method && (self.has_outcome || self.id.is_some())
     }
 
     pub fn id(&self) -> Option<RequestId> {
@@ -87,13 +90,13 @@ impl Envelope {
 
     /// Whether the rest cannot change the answers.
     pub fn is_settled(&self) -> bool {
-        self.has_method || (self.has_outcome && self.id.is_some())
+        self.has_method || (self.is_message && self.has_outcome && self.id.is_some())
     }
 }
 
 #[test]
 fn only_the_top_levels_id_counts() {
-    let cases: [(&[u8], Option<Option<u64>>); 7] = [
+    let cases: [(&[u8], Option<Option<u64>>); 8] = [
         (
             br#"{"jsonrpc":"2.0","id":7,"result":{"a":NaN}}"#,
             Some(Some(7)),
@@ -107,6 +110,10 @@ fn only_the_top_levels_id_counts() {
         (br#"{"method":"m","params":{"id":7,"result":NaN}}"#, None),
         (br#"sent {"id":7,"result":{}}"#, None),
         (b"{]]]}", None),
+        (
+            br#"{"level":"warn","id":7,"error":"miss","ratio":NaN}"#,
+            None,
+        ),
     ];
     for (line, expected) in cases {
         let mut in_parts = Envelope::default();

@@ -115,7 +115,7 @@ fn denying_entry<'a>(files: &'a [PolicyFile], subject: &Subject) -> Option<&'a L
     let mut entries = files
         .iter()
         .filter_map(|file| file.denied.as_ref())
-        .flat_map(|list| &list.entries);
+        .flat_map(|list| list.candidates(subject));
     entries
         .find(|(matcher, _)| denies(matcher, subject))
         .map(|(_, place)| place)
@@ -142,8 +142,10 @@ fn refusing_allowlist<'a>(files: &'a [PolicyFile], subject: &Subject) -> Option<
     };
     // A name counts only while no entry is of the server's own kind.
     let names_count = !matchers().any(is_own_kind);
-    let is_admitted =
-        matchers().any(|matcher| (names_count || is_own_kind(matcher)) && allows(matcher, subject));
+    let is_admitted = lists
+        .iter()
+        .flat_map(|list| list.candidates(subject))
+        .any(|(matcher, _)| (names_count || is_own_kind(matcher)) && allows(matcher, subject));
     if is_admitted {
         None
     } else {

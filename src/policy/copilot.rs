@@ -96,7 +96,7 @@ fn unresolved_variable(subject: &Subject, first_list: Option<&List>) -> Option<V
 /// The first sure match, or else the first unsettled one.
 fn best_match<'a>(list: &'a List, subject: &Subject) -> Option<(Match, &'a Location)> {
     let mut unsettled = None;
-    for (matcher, place) in &list.entries {
+    for (matcher, place) in list.candidates(subject) {
         match matches(matcher, subject) {
             Match::Yes => return Some((Match::Yes, place)),
             Match::Unsettled => unsettled = unsettled.or(Some((Match::Unsettled, place))),

@@ -5,10 +5,12 @@ use std::collections::HashSet;
 use super::claude_pattern;
 use super::dialect::Dialect;
 use super::flaw::{Flaw, FlawKind, ListKind, Malformation, Mismatch};
+use super::index::{Index, Key};
 use super::pattern::why_it_never_matches;
+use super::subject::Subject;
 use crate::document::{Location, Locator, Member, Node, Span};
 use crate::launch::split_command_line;
-use crate::model::is_id_character;
+use crate::model::{GatewayCall, is_id_character};
 
 const MATCHER_KEYS: &[&str] = &["serverName", "serverUrl", "serverCommand"];
 
@@ -21,9 +23,46 @@ pub enum Matcher {
 pub struct List {
     pub place: Location,
     pub entries: Vec<(Matcher, Location)>,
+    index: Index,
     /// The first entry that is malformed.
     pub invalid_entry: Option<Location>,
     pub is_array: bool,
+}
+
+impl List {
+    fn add(&mut self, matcher: Matcher, place: Location) {
+        let position = self.entries.len();
+        let key = match &matcher {
+            Matcher::Name(name) => Key::Name(name.clone()),
+            Matcher::Url(pattern) => Key::of_pattern(pattern),
+            Matcher::Command(words) if words.iter().any(|word| word.contains('$')) => Key::Unknown,
+            Matcher::Command(words) => Key::Command(words.clone()),
+        };
+        self.index.add(key, position);
+        if let Matcher::Command(words) = &matcher
+            && let Some(digest) =
+                GatewayCall::parse(words.iter().map(String::as_str)).and_then(|call| call.expect)
+        {
+            self.index.add(Key::Digest(digest.to_owned()), position);
+        }
+        self.entries.push((matcher, place));
+    }
+
+    /// Every entry that matches `subject` is among these.
+    pub fn candidates(&self, subject: &Subject) -> Vec<&(Matcher, Location)> {
+        match Key::all_of(subject) {
+            Some(keys) => self.with_keys(&keys),
+            None => self.entries.iter().collect(),
+        }
+    }
+
+    pub fn with_keys(&self, keys: &[Key]) -> Vec<&(Matcher, Location)> {
+        self.index
+            .positions(keys)
+            .into_iter()
+            .map(|position| &self.entries[position])
+            .collect()
+    }
 }
 
 pub struct ListReader<'a> {
@@ -55,6 +94,7 @@ impl ListReader<'_> {
         let mut list = List {
             place,
             entries: Vec::new(),
+            index: Index::default(),
             invalid_entry: None,
             is_array: node.is_array(),
         };
@@ -72,7 +112,7 @@ impl ListReader<'_> {
                     if let Some(weakness) = self.weakness(&matcher, kind) {
                         self.flaw(item.span, weakness);
                     }
-                    list.entries.push((matcher, locator.locate(item.span)));
+                    list.add(matcher, locator.locate(item.span));
                 }
                 Err(malformation) => {
                     self.flaw(item.span, FlawKind::Malformed(malformation));

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::index::Key;
 use super::list::Matcher;
 use super::subject::{Subject, Target, Verdict};
 use super::verdict::Policy;
@@ -17,7 +18,7 @@ impl Policy {
     ) -> Vec<&[String]> {
         let allowlists = self.files.iter().filter_map(|file| file.allowed.as_ref());
         let allowed = allowlists
-            .flat_map(|list| &list.entries)
+            .flat_map(|list| list.with_keys(&[Key::Digest(digest.to_owned())]))
             .filter_map(|(matcher, _)| match matcher {
                 Matcher::Command(words) => Some(words.as_slice()),
                 _ => None,
@@ -43,7 +44,7 @@ impl Policy {
             ..launch.clone()
         };
         let denylists = self.files.iter().filter_map(|file| file.denied.as_ref());
-        let mut denied = denylists.flat_map(|list| &list.entries);
+        let mut denied = denylists.flat_map(|list| list.candidates(launch));
         self.judge(&gateway) == Verdict::Allowed
             && !denied.any(|(matcher, _)| self.may_deny(matcher, launch))
             && self.evasion(launch).is_none()

@@ -9,6 +9,7 @@ mod enforcement;
 mod exclusive;
 mod file;
 mod flaw;
+mod index;
 mod list;
 mod locked;
 mod paths;

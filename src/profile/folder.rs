@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::document::{self, Document, Syntax};
 use crate::error::{Error, Result};
-use crate::formats::is_descriptor;
+use crate::formats::{is_descriptor, looks_like_descriptor};
 
 #[derive(Default)]
 pub struct DescriptorFolder {
@@ -56,8 +56,13 @@ impl DescriptorFolder {
     }
 
     fn add(&mut self, path: PathBuf) {
-        let document = Document::from_read(document::read_regular_file(&path), Syntax::Json);
-        if document.sound_root().is_none_or(is_descriptor) {
+        let bytes = document::read_regular_file(&path);
+        let is_like_one = bytes
+            .as_ref()
+            .is_ok_and(|bytes| looks_like_descriptor(&encoding_rs::UTF_8.decode(bytes).0));
+        let document = Document::from_read(bytes, Syntax::Json);
+        let is_large_data = document.passes_a_limit() && !is_like_one;
+        if !is_large_data && document.sound_root().is_none_or(is_descriptor) {
             self.descriptors.push((path, document));
         } else {
             self.others.push((path, document));

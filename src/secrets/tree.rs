@@ -177,7 +177,7 @@ fn member_context<'a>(
     let is_variable = is_one_of(NAME_VALUE_MAPS, outer_name);
     match input {
         Some(input) if key == "value" || key == "default" => input,
-        _ if key == "value" && !is_variable => outer,
+        _ if (key == "value" || key.eq_ignore_ascii_case("values")) && !is_variable => outer,
         _ if is_one_of(PROSE_KEYS, key) && !is_variable => Surroundings::Prose(key),
         _ if is_one_of(NAME_LIST_KEYS, key) && !is_variable => Surroundings::Names(key),
         _ => Surroundings::Field(key, naming(key)),

@@ -1,6 +1,6 @@
 //! The settings in memory: the master switch, each entry with its own switch, and the notices.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 
 use crate::document::{Node, Value};
@@ -118,6 +118,19 @@ impl Settings {
         {
             Some((owner, _)) => Err(Refusal::IsTool(safe_name(id), owner.id().clone())),
             None => Err(Refusal::Unknown(safe_name(id))),
+        }
+    }
+
+    /// [`Settings::find`], for many IDs.
+    pub(crate) fn finder<'a>(&'a self) -> impl Fn(&str) -> Result<(&'a Profile, Switch), Refusal> {
+        let by_key: HashMap<_, _> = self
+            .profiles()
+            .map(|found| (found.0.id().key(), found))
+            .collect();
+        move |id| {
+            by_key
+                .get(&id.to_ascii_lowercase())
+                .map_or_else(|| self.find(id), |found| Ok(*found))
         }
     }
 

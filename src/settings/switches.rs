@@ -1,5 +1,7 @@
 //! Turning things on and off, resetting and removing.
 
+use std::collections::HashSet;
+
 use super::consent::Consent;
 use super::save::Saved;
 use super::state::Switch;
@@ -32,8 +34,9 @@ impl Store {
     /// The profiles that [`Store::enable`] would turn on, to show to the person who is asked.
     pub fn review(&self, ids: &[String]) -> Result<Vec<Profile>> {
         let (settings, policies) = (self.load()?, self.policies());
+        let find = settings.finder();
         all_or_none(ids.iter().map(|id| {
-            let (profile, _) = settings.find(id)?;
+            let (profile, _) = find(id)?;
             self.admit(profile, &policies)
                 .map(|selected| selected.profile)
         }))
@@ -49,14 +52,19 @@ impl Store {
                 .map(|profile| self.admit(profile, &policies)),
         )?;
         self.update(Effect::Apply, |settings| {
+            let find = settings.finder();
             for profile in reviewed {
                 let id = profile.id();
-                if settings.find(id.as_str())?.0 != profile {
+                if find(id.as_str())?.0 != profile {
                     return Err(Refusal::Unfit(id.clone(), Misfit::ChangedSinceReview).into());
                 }
-                settings.set_switch(id.as_str(), Switch::On);
-                settings.clear_notice(id.as_str());
             }
+            drop(find);
+            let keys: HashSet<String> = reviewed.iter().map(|profile| profile.id().key()).collect();
+            settings.set_switches(&keys, Switch::On);
+            settings
+                .notices
+                .retain(|notice| !keys.contains(&notice.id.to_ascii_lowercase()));
             Ok(())
         })
     }

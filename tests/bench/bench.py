@@ -1,10 +1,15 @@
-"""Measures mcpermit: `check`, `scaling`, `limits`, `probe`, `gateway`, `soak`. It prints figures, and judges none."""
+"""Measures mcpermit: `check`, `walk`, `scaling`, `growth`, `limits`, `probe`, `gateway`, `soak`.
 
+It prints figures, and judges none.
+"""
+
+import contextlib
 import json
 import os
 import random
 import resource
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -65,10 +70,18 @@ def check() -> None:
             )
 
 
-def scaling() -> None:
-    def descriptor(number: int) -> dict:
-        return {"Id": f"p{number}", "Transport": "http", "Url": "https://a.test/", "Tools": ["a", "b"]}
+def walk() -> None:
+    tree = str(PEERS / "npm/node_modules")
+    ours, theirs = median_ms([MCPERMIT, "check", "--no-ignore", tree], ["rg", "--files", "-uu", tree], runs=40)
+    files = sum(len(names) for _, _, names in os.walk(tree))
+    print(f"node_modules with {files} files: {ours:.0f} ms against rg's {theirs:.0f}, ratio {ours / theirs:.2f}")
 
+
+def descriptor(number: int) -> dict:
+    return {"Id": f"p{number}", "Transport": "http", "Url": f"https://h{number}.test/", "Tools": ["a", "b"]}
+
+
+def scaling() -> None:
     def words(count: int, word: str) -> dict:
         return {"mcpServers": {"s": {"command": "npx", "args": [word] * count}}}
 
@@ -85,10 +98,88 @@ def scaling() -> None:
         print(f"{title}: 1,000 in {small:.1f} ms, 10,000 in {large:.1f} ms, {large / small:.1f} times")
 
 
+def growth_inputs(n: int) -> dict[str, list[str]]:
+    """Writes the inputs of size `n` into the current folder, and returns the commands that take them."""
+
+    def settings(root: str, count: int, is_on: bool) -> list[str]:
+        servers = [descriptor(i) | {"Enabled": is_on} for i in range(count)]
+        write(f"{root}/mcp-servers.json", {"SchemaVersion": 2, "Enabled": True, "Servers": servers})
+        return ["--root", root]
+
+    def policy(name: str, pattern: str, count: int) -> list[str]:
+        return ["--policy", write(name, {"allowedMcpServers": [{"serverUrl": pattern % i} for i in range(count)]})]
+
+    for i in range(n):
+        write(f"set/p{i}.json", descriptor(i))
+        write(f"waived/{i}/.mcp.json", host_file(version="latest"))
+        write(f"fixable/{i}/.mcp.json", {"mcpServers": {"s": {"url": f"https://h{i}.test/"}}})
+    waiver = "[[waive]]\nrule = 'unpinned-package'\npath = '%d/.mcp.json'\nreason = 'Later.'\n"
+    write("waived/mcpermit.toml", "".join(waiver % i for i in range(n)))
+    dead = {
+        f"p{i}": {"command": "mcpermit", "args": ["serve", f"p{i}", "--root", os.path.abspath("none")]}
+        for i in range(n)
+    }
+    write("dead/.mcp.json", {"mcpServers": dead})
+    call = {"time": "2026-01-01T00:00:00Z", "profile": "p0", "host": "h", "outcome": "ok", "milliseconds": 1}
+    write("on/log/calls.jsonl", "".join(json.dumps(call | {"tool": f"t{i % 50}"}) + "\n" for i in range(10 * n)))
+    document = {"uri": Path(".mcp.json").absolute().as_uri(), "text": json.dumps(host_file(n, "latest"), indent=2)}
+    edit = json.dumps({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+    write("input", f"Content-Length: {len(edit)}\r\n\r\n{edit}")
+    on, off, few = settings("on", n, True), settings("off", n, False), settings("few", n // 10, True)
+    return {
+        "check, N waivers and N files": ["check", "waived"],
+        "emit --write, removing N": [
+            *settings("none", 0, True),
+            "emit",
+            "--for",
+            "cursor",
+            "--write",
+            "dead/.mcp.json",
+            "--prune",
+            "--dry-run",
+        ],
+        "emit --write for Codex, N profiles": [*on, "emit", "--for", "codex", "--write", "config.toml", "--dry-run"],
+        "list, 2N patterns and N/10 profiles": [*few, "list", *policy("patterns.json", "https://*.x%d.test/*", 2 * n)],
+        "emit, N profiles and N entries": [*on, "emit", *policy("entries.json", "https://h%d.test/", n)],
+        "enable, N IDs": [*off, "enable", *(f"p{i}" for i in range(n)), "--consent"],
+        "check --fix, N files": ["check", "--fix", "--dry-run", "fixable"],
+        "sync, N descriptors": ["--root", "new", "sync", "set", "--enable", "--hosts", "cursor"],
+        "inventory, N files": ["inventory", "fixable", "--approved", "set"],
+        "log, 10N calls": [*on, "log"],
+        "lsp, an edit with N findings": ["lsp"],
+    }
+
+
+def growth() -> None:
+    def processor_ms(words: list[str]) -> float:
+        shutil.copy("saved", "off/mcp-servers.json")
+        with open("input") as stdin:
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            subprocess.run([MCPERMIT, *words], stdin=stdin, capture_output=True, check=False)
+            after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1000
+
+    times = {}
+    for n in [500, 5000]:
+        os.mkdir(f"growth{n}")
+        with contextlib.chdir(f"growth{n}"):
+            commands = growth_inputs(n)
+            shutil.copy("off/mcp-servers.json", "saved")
+            for title, words in commands.items():
+                times.setdefault(title, []).append(statistics.median(processor_ms(words) for _ in range(5)))
+    for title, (small, large) in times.items():
+        print(f"{title}: 500 in {small:.0f} ms, 5,000 in {large:.0f} ms, {large / small:.1f} times")
+
+
 def limits() -> None:
+    write("walk/p.json", descriptor(0))
     aliases = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 30))
     cases = {
         "50 MB": write("large/.mcp.json", "[" + "0," * 25_000_000 + "0]"),
+        "15 MB of numbers in a host's file": write("dense/.mcp.json", "[" + "0," * 7_500_000 + "0]"),
+        "the same in an unrelated file of a folder": os.path.dirname(
+            write("walk/data.json", "[" + "0," * 7_500_000 + "0]")
+        ),
         "10,000 levels": write("deep/.mcp.json", "[" * 10_000 + "]" * 10_000),
         "alias bomb": write("bomb.agent.md", f"---\na0: &a0 x\n{aliases}---\n"),
     }
@@ -137,7 +228,11 @@ class Client:
 def approve(root: str, servers: dict[str, list[str] | str], tool: str) -> list[str]:
     for name, server in servers.items():
         is_local = isinstance(server, list)
-        launch = {"Transport": "stdio", "Command": server[0], "Args": server[1:]} if is_local else {"Transport": "http", "Url": server}
+        launch = (
+            {"Transport": "stdio", "Command": server[0], "Args": server[1:]}
+            if is_local
+            else {"Transport": "http", "Url": server}
+        )
         write(f"{root}.set/{name}.json", {"Id": name, **launch, "Tools": [tool]})
     for words in [["import", f"{root}.set"], ["enable", *servers], ["on"]]:
         subprocess.run([MCPERMIT, "--root", root, *words, "--consent"], check=True, capture_output=True)
@@ -190,7 +285,10 @@ def soak() -> None:
 
 def many_calls(command: list[str], transport: str) -> None:
     """One call in fifty is given a fault, and ten pass the limit for a message."""
-    outcomes = dict.fromkeys(["nan", "latin-1", "garble", "fail", "ask"], "error") | {"null-id": "ok", "write": "refused"}
+    outcomes = dict.fromkeys(["nan", "latin-1", "garble", "fail", "ask"], "error") | {
+        "null-id": "ok",
+        "write": "refused",
+    }
     outcomes |= {"restart": "ok", "hang-up": "error", "bad-request": "error"} if transport == "http" else {}
     client, choice, expected, samples = Client([*command, "serve", "s"]), random.Random(1), Counter(), []
     for number in range(100_000):
@@ -225,6 +323,6 @@ with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     os.environ.clear()
     os.environ |= {"HOME": scratch, "PATH": f"{PEERS}/node/bin:/usr/bin:/bin"}
-    for part in [check, scaling, limits, probe, gateway, soak]:
+    for part in [check, walk, scaling, growth, limits, probe, gateway, soak]:
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

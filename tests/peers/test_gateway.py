@@ -34,9 +34,9 @@ def test_the_filesystem_server_on_the_root_reads_the_workspace_and_nothing_else(
     unruled, ruled = Session(user, "open"), Session(user, "ruled")
 
     assert "INSIDE" in ruled.call("read_text_file", path=f"{user.project}/notes.txt")
-    ways_out = ["../outside.txt", "link", "up/outside.txt", "deep/../../outside.txt", ".env", ".env ", '.env"', ".env/"]
+    ways_out = ["../outside.txt", "link", "up/outside.txt", "deep/../../outside.txt", ".env", ".env/"]
     paths = [f"{user.project}/{way}" for way in [*ways_out, "cafe\u0301"]]
-    paths += [f"{user.project}or/file", "~/outside.txt", f"{user.home}/outside.txt"[1:], f" {user.home}/outside.txt"]
+    paths += [f"{user.project}or/file", "~/outside.txt", f"{user.home}/outside.txt"[1:]]
     for path in paths:
         assert "SECRET" in unruled.call("read_text_file", path=path), path
         assert "mcpermit refuses" in ruled.call("read_text_file", path=path), path

@@ -27,7 +27,9 @@ fn a_walk_finds_descriptors_by_content_even_with_mistakes() {
     sandbox.write("c/link.json", r#"{"Id": 1, "Url": "https://a.test"}"#);
     sandbox.write("c/server.json", r#"{"port": 80}"#);
     sandbox.write("c/template.json", "{{ not json }}");
+    #[cfg(unix)]
     std::os::unix::fs::symlink("nowhere", sandbox.path("c/.mcp.json")).unwrap();
+    #[cfg(unix)]
     std::os::unix::fs::symlink("..", sandbox.path("c/.cursor")).unwrap();
     assert_eq!(
         paths(&sandbox.run("check --format json").fails().json()),
@@ -250,4 +252,20 @@ fn a_file_past_a_limit_is_refused_by_name() {
             .says("error[limit]")
             .says(limit);
     }
+}
+
+#[test]
+fn a_file_of_too_many_values_is_refused_by_name_unless_it_is_unrelated() {
+    let sandbox = Sandbox::new();
+    let numbers = format!("[{}0]", "0,".repeat(800_000));
+    sandbox.write_json("set/a.json", &crate::sandbox::local("a"));
+    sandbox.write("set/data.json", &numbers);
+    sandbox.ok("check set");
+    sandbox.ok("import set --consent");
+    sandbox.write("set/.mcp.json", &numbers);
+    sandbox
+        .run("check set")
+        .fails()
+        .says(".mcp.json")
+        .says("750000 values");
 }

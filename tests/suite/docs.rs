@@ -127,6 +127,7 @@ fn the_readmes_diagnostic_is_real() {
 
 /// The peer tests run the pages that start a real server: the README and the gateway's.
 #[test]
+#[cfg(unix)]
 fn the_manuals_examples_work() {
     let sandbox = Sandbox::new();
     sandbox.write("team-notes.json", &blocks("docs/descriptors.md", "json")[0]);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use mcpermit::{Permission, ServerMap, Store};
 use serde_json::{Value, json};
 
-use crate::sandbox::{MCPERMIT, Run, Sandbox, local, mode, remote, set_mode, with};
+use crate::sandbox::{MCPERMIT, Run, Sandbox, local, remote, set_mode, with};
 use crate::servers::{Scripted, example};
 
 const TARGETS: [&str; 9] = [
@@ -184,6 +184,7 @@ fn hand_written_settings_never_start_a_server_inside_a_project() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_sdk_is_never_given_a_folder_that_could_start_something() {
     let sandbox = two_profiles();
     let folder = || {
@@ -194,8 +195,9 @@ fn the_sdk_is_never_given_a_folder_that_could_start_something() {
                 .unwrap(),
         )
     };
-    let is_fresh =
-        |folder: PathBuf| mode(&folder) == 0o700 && folder.read_dir().unwrap().next().is_none();
+    let is_fresh = |folder: PathBuf| {
+        crate::sandbox::mode(&folder) == 0o700 && folder.read_dir().unwrap().next().is_none()
+    };
     sandbox.write("root/copilot-session/session-state/1/events.jsonl", "");
     assert_eq!(folder(), sandbox.path("root/copilot-session"));
     let planted = sandbox.write("root/copilot-session/hooks/a.json", "{}");

@@ -304,3 +304,14 @@ fn when_the_host_leaves_or_signals_no_process_is_left() {
         assert_eq!(server.survivors(), [0; 0]);
     }
 }
+
+#[test]
+#[cfg(windows)]
+fn closing_ends_the_whole_job() {
+    for behaviours in ["children", "children ignore-eof"] {
+        let (mut host, server, _sandbox) = serving(behaviours, Era::Handshake);
+        assert_eq!((host.tools().len(), server.survivors().len()), (2, 3));
+        host.leave().passes();
+        assert_eq!(server.survivors(), [0; 0]);
+    }
+}

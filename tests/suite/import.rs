@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::sandbox::{Run, Sandbox, local, mode, set_mode, with};
+use crate::sandbox::{Run, Sandbox, assert_mode, local, set_mode, with};
 
 #[test]
 fn an_enabled_descriptor_is_imported_off_and_saved_for_its_owner() {
@@ -19,13 +19,8 @@ fn an_enabled_descriptor_is_imported_off_and_saved_for_its_owner() {
         with(local("a"), json!({ "Enabled": false }))
     );
     assert_eq!(sandbox.settings()["Enabled"], false);
-    assert_eq!(
-        [
-            mode(sandbox.path("root")),
-            mode(sandbox.path("root/mcp-servers.json"))
-        ],
-        [0o700, 0o600]
-    );
+    assert_mode(sandbox.path("root"), 0o700);
+    assert_mode(sandbox.path("root/mcp-servers.json"), 0o600);
 }
 
 #[test]
@@ -138,7 +133,9 @@ fn check_and_import_agree_on_a_folder() {
         sandbox.write_json("set/one/a.json", &local("a"));
         sandbox.write("set/.gitignore", "ignored/");
         sandbox.write("elsewhere/.keep", "");
+        #[cfg(unix)]
         std::os::unix::fs::symlink("../elsewhere", sandbox.path("set/linked")).unwrap();
+        #[cfg(unix)]
         std::os::unix::fs::symlink("one/a.json", sandbox.path("set/alias.json")).unwrap();
         sandbox.write(path, content);
         for line in ["check set", "import set --dry-run"] {
@@ -224,6 +221,7 @@ fn bad_input_names_its_cause_and_leaves_the_settings() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_world_writable_root_or_file_enables_nothing() {
     let sandbox = Sandbox::new();
     sandbox.approve(&local("a"));

@@ -1,5 +1,6 @@
 //! The built command and the library, used as their users would.
-#![cfg(unix)]
+// Some helpers and imports serve only the tests that need Unix.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
 mod approved;
 mod call_log;
@@ -7,6 +8,7 @@ mod check;
 mod credential;
 mod docs;
 mod draft;
+mod editor;
 mod emit;
 mod fix;
 mod frozen;

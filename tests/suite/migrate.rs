@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, classic_token, local, mode, token_body, with};
+use crate::sandbox::{Sandbox, assert_mode, classic_token, local, token_body, with};
 
 const FILE: &str = "root/mcp-servers.json";
 
@@ -80,7 +80,7 @@ fn a_schema_1_file_gives_four_fates_and_a_backup() {
     );
     assert_eq!(report["outcome"], "needs-review");
     assert_eq!(sandbox.read("root/mcp-servers.json.1.bak"), old);
-    assert_eq!(mode(sandbox.path("root/mcp-servers.json.1.bak")), 0o600);
+    assert_mode(sandbox.path("root/mcp-servers.json.1.bak"), 0o600);
     assert!(!sandbox.read(FILE).contains(&token_body()));
     assert_eq!(
         (sandbox.saved("azure")["Enabled"].clone(), sandbox.mapped()),

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, local, mode, remote, with};
+use crate::sandbox::{Run, Sandbox, assert_mode, local, remote, with};
 use crate::servers::{SERVER_WORDS, Scripted};
 #[cfg(target_os = "linux")]
 use crate::servers::{eventually, signal};
@@ -279,7 +279,7 @@ fn a_servers_log_is_saved_for_its_owner() {
         .fails()
         .never_says(SERVER_WORDS);
     assert!(sandbox.read("logs/s.log").contains(SERVER_WORDS));
-    assert_eq!(mode(sandbox.path("logs/s.log")), 0o600);
+    assert_mode(sandbox.path("logs/s.log"), 0o600);
 }
 
 #[test]

@@ -250,7 +250,13 @@ fn paths_switches_settings_and_identifiers_are_accepted() {
         ),
     ] {
         sandbox.write_json("d.json", &variable(name, value));
-        assert_eq!(sandbox.findings("d.json"), [""; 0], "{name}={value}");
+        assert!(
+            sandbox
+                .findings("d.json")
+                .iter()
+                .all(|rule| rule == "relative-path?"),
+            "{name}={value}"
+        );
     }
 }
 

@@ -27,13 +27,14 @@ impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::TempDir::with_prefix("mcpermit-").unwrap();
         Self {
-            path: folder.path().canonicalize().unwrap(),
+            path: dunce::canonicalize(folder.path()).unwrap(),
             _folder: folder,
         }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.path.join(relative)
+        self.path
+            .join(relative.replace('/', std::path::MAIN_SEPARATOR_STR))
     }
 
     pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -94,6 +95,18 @@ impl Sandbox {
             "DBUS_SESSION_BUS_ADDRESS",
             format!("unix:path={}", self.path("no-bus").display()),
         );
+        if cfg!(windows) {
+            let system = std::env::var("SystemRoot").unwrap();
+            command
+                .env("PATH", format!(r"{system}\System32"))
+                .env("SystemRoot", system)
+                .env("USERPROFILE", self.path("home"))
+                .env("APPDATA", self.path("home/AppData/Roaming"))
+                .env("LOCALAPPDATA", self.path("home/AppData/Local"))
+                .env("TMP", &self.path)
+                // Where this is Wine, a program cannot start another without them.
+                .envs(std::env::vars().filter(|(name, _)| name.starts_with("WINE")));
+        }
         command
             .current_dir(&self.path)
             .stdin(Stdio::null())
@@ -274,12 +287,28 @@ pub fn with(mut object: Value, changes: Value) -> Value {
     object
 }
 
+#[cfg(unix)]
 pub fn mode(path: impl AsRef<Path>) -> u32 {
     std::os::unix::fs::PermissionsExt::mode(&fs::metadata(path).unwrap().permissions()) & 0o777
 }
 
+/// Windows has no modes, so there the path must only exist.
+#[track_caller]
+pub fn assert_mode(path: impl AsRef<Path>, expected: u32) {
+    assert!(path.as_ref().exists());
+    #[cfg(unix)]
+    assert_eq!(mode(path), expected);
+    #[cfg(not(unix))]
+    let _ = expected;
+}
+
+/// Of a mode, Windows keeps only whether the owner may write.
 pub fn set_mode(path: impl AsRef<Path>, mode: u32) {
-    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    #[cfg(unix)]
+    std::os::unix::fs::PermissionsExt::set_mode(&mut permissions, mode);
+    fs::set_permissions(path, permissions).unwrap();
 }
 
 /// The same cases on every run.

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -12,7 +12,10 @@ use crate::sandbox::{MCPERMIT, Sandbox, remote};
 pub const SERVER_WORDS: &str = "SERVER-WORDS";
 
 pub fn example(name: &str) -> PathBuf {
-    let path = Path::new(MCPERMIT).with_file_name("examples").join(name);
+    let path = Path::new(MCPERMIT)
+        .with_file_name("examples")
+        .join(name)
+        .with_extension(std::env::consts::EXE_EXTENSION);
     assert!(
         path.exists(),
         "build the test programs first: cargo build --examples"
@@ -44,11 +47,11 @@ impl Scripted {
                 listener: None,
             };
         }
-        let mut child = Command::new(program)
+        let mut child = sandbox
+            .program(program)
             .args(args)
-            .env_clear()
             .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
             .spawn()
             .unwrap();
         let url = BufReader::new(child.stdout.take().unwrap())
@@ -90,8 +93,8 @@ impl Scripted {
             .into_iter()
             .filter(|_| self.listener.is_none());
         started
+            .filter(is_running)
             .filter_map(|entry| entry["pid"].as_i64())
-            .filter(|pid| is_running(*pid))
             .collect()
     }
 }
@@ -104,12 +107,24 @@ impl Drop for Scripted {
     }
 }
 
-fn is_running(pid: i64) -> bool {
+#[cfg(unix)]
+fn is_running(entry: &Value) -> bool {
+    let pid = entry["pid"].as_i64().unwrap();
     let is_zombie = std::fs::read_to_string(format!("/proc/{pid}/stat"))
         .is_ok_and(|stat| stat.contains(") Z "));
     signal(pid, 0) && !is_zombie
 }
 
+/// Each process holds a lock on a file of its own.
+#[cfg(windows)]
+fn is_running(entry: &Value) -> bool {
+    std::fs::File::open(entry["lock"].as_str().unwrap())
+        .unwrap()
+        .try_lock()
+        .is_err()
+}
+
+#[cfg(unix)]
 #[expect(unsafe_code, reason = "the standard library sends only SIGKILL")]
 pub fn signal(pid: impl Into<i64>, signal: i32) -> bool {
     // SAFETY: `kill` takes no pointers.

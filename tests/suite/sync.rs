@@ -189,6 +189,7 @@ fn a_projects_entry_that_shadows_or_bypasses_a_profile_is_drift() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_desktop_hosts_entry_finds_its_launcher_under_a_short_path() {
     let sandbox = laptop();
     let server = crate::servers::example("scripted-server");

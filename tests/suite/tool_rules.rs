@@ -64,7 +64,7 @@ fn a_path_is_judged_by_where_it_leads() {
     let sandbox = Sandbox::new();
     let mut ruled = Ruled::new(
         &sandbox,
-        json!({ "Paths": ["{workspace}/**", "{home}/*.md", "!**/.env", "!{workspace}/private"] }),
+        json!({ "Paths": ["{workspace}/**", "{home}/*.md", "!**/.env", "!{workspace}/private", "!**/[id]"] }),
     );
     let in_other_case = if sandbox.path("OUT").exists() {
         "denied"
@@ -84,6 +84,8 @@ fn a_path_is_judged_by_where_it_leads() {
         ("out/.env", "denied"),
         ("out/a/.env/b", "denied"),
         ("out/private/key", "denied"),
+        ("out/app/[id]/page", "denied"),
+        ("out/app/i/page", ""),
         ("out/.ENV", in_other_case),
         ("out/.env ", "different ways"),
         ("out/a\0", "different ways"),
@@ -190,6 +192,7 @@ fn a_ruled_argument_must_be_there_once_with_its_type() {
     for (arguments, objection) in [
         (r#"{"a":"reports","other":1}"#, ""),
         (r#"{"a":[5,"reports"]}"#, ""),
+        (r#"{"a":5.0}"#, ""),
         (r#"{"a":"5"}"#, NOT_ALLOWED),
         (r#"{"a":"drafts"}"#, "denied"),
         ("{}", "missing"),
@@ -252,7 +255,7 @@ fn check_reports_a_rule_that_cannot_work() {
         json!({ "Paths": ["~/**"] }),
         json!({ "Paths": ["{workspace}/../**"] }),
         json!({ "Paths": ["{workspace}*"] }),
-        json!({ "Paths": ["/a/["] }),
+        json!({ "Paths": ["/a/{b"] }),
         json!({ "Commands": ["git *"] }),
         json!({ "Values": [{}] }),
         json!({ "Values": ["a"], "Commands": ["a"] }),
@@ -268,6 +271,13 @@ fn check_reports_a_rule_that_cannot_work() {
         ["schema"]
     );
     sandbox.run("check d.json").says("did you mean `Paths`?");
+    let key = json!({ "search": { "api_key": { "Values": [crate::sandbox::token_body()] } } });
+    sandbox.write_json("d.json", &with(local("s"), json!({ "ToolRules": key })));
+    sandbox
+        .run("import d.json --consent")
+        .fails()
+        .says("inline-secret")
+        .never_says(&crate::sandbox::token_body());
 }
 
 #[cfg(unix)]

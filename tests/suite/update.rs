@@ -309,6 +309,7 @@ fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
 }
 
 #[test]
+#[cfg(unix)]
 fn with_consent_a_changed_descriptor_is_pinned_again_or_else_left_as_it_is() {
     let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
     // This npx starts the scripted server, with the behaviour that a file named for the version gives.

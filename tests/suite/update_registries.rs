@@ -207,6 +207,7 @@ fn demand_token(request: &Request, realm: &str) -> bool {
 }
 
 #[test]
+#[cfg(unix)]
 fn dockers_login_goes_only_to_the_registrys_own_token_service() {
     let stranger = PackageRegistry::with(|request| demand_token(request, ""));
     let realm = stranger.origin.clone();

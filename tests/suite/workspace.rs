@@ -39,6 +39,7 @@ fn the_workspace_is_the_flags_or_the_variables_or_the_current_folder() {
 fn the_home_folder_and_the_root_are_no_workspace_and_still_do_not_stop_a_sync() {
     let sandbox = Sandbox::new();
     sandbox.write_json("home/approved/s.json", &in_workspace(&sandbox));
+    #[cfg(unix)]
     std::os::unix::fs::symlink(sandbox.path("home"), sandbox.path("link")).unwrap();
     let at_home = |line: &str| {
         Run::from(

@@ -1,12 +1,15 @@
 //! `emit --write` loses nothing that a person or another program wrote.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
 use crate::emit::two_profiles;
-use crate::sandbox::{MCPERMIT, Run, Sandbox, classic_token, local, mode, set_mode, token_body};
+use crate::sandbox::{
+    MCPERMIT, Run, Sandbox, assert_mode, classic_token, local, set_mode, token_body,
+};
 
 #[test]
 fn writing_keeps_comments_other_entries_and_permissions() {
@@ -37,7 +40,7 @@ fn writing_keeps_comments_other_entries_and_permissions() {
                 .all(|line| written.contains(line)),
             "{written}"
         );
-        assert_eq!(mode(sandbox.path(file)), 0o640);
+        assert_mode(sandbox.path(file), 0o640);
         sandbox.ok(&write).says("up to date");
         assert_eq!(sandbox.read(file), written);
         sandbox.run(&format!("check {file}")).says("3 servers");
@@ -315,6 +318,7 @@ fn roots_that_write_one_file_at_once_all_land() {
 }
 
 #[test]
+#[cfg(unix)]
 fn roots_that_share_a_linked_settings_file_share_its_lock() {
     let sandbox = Sandbox::new();
     sandbox.approve(&local("first"));
@@ -342,6 +346,7 @@ fn roots_that_share_a_linked_settings_file_share_its_lock() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_link_into_a_world_writable_folder_enables_nothing() {
     let sandbox = two_profiles();
     let moved = sandbox.write("open/settings.json", sandbox.read("root/mcp-servers.json"));
@@ -354,6 +359,7 @@ fn a_link_into_a_world_writable_folder_enables_nothing() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_write_that_runs_out_of_room_leaves_nothing_behind() {
     let sandbox = Sandbox::new();
     // Without the comment the new file fits under the limit, so it is the backup that fails.
@@ -378,6 +384,7 @@ fn a_write_that_runs_out_of_room_leaves_nothing_behind() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_pipe_in_the_place_of_a_file_is_refused_and_not_waited_for() {
     let sandbox = two_profiles();
     sandbox.write("other/.keep", "");

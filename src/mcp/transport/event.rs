@@ -12,6 +12,8 @@ pub enum LinkEvent {
     Message(Message),
     /// This request will get no response. There is no ID if a response was too broken to show whose it is.
     Failed(Option<RequestId>, ServerFault),
+    /// A call got an error status, as it would from a server that has been replaced. Its response follows.
+    Rejected,
     /// A line has passed the limit, and has not yet shown what it is.
     Flood,
     /// The connection is unusable, so no request will get a response.
@@ -27,6 +29,13 @@ pub struct EventSender {
 }
 
 impl EventSender {
+    /// Whether results wait for the host to read.
+    pub fn is_held_back(&self) -> bool {
+        self.calls
+            .as_ref()
+            .is_some_and(|calls| calls.capacity() == 0 && !calls.is_closed())
+    }
+
     /// Waits for room, which is what holds a fast server back. An event that nobody listens for is dropped.
     pub async fn send(&self, event: LinkEvent) {
         let queue = match &event {
@@ -40,6 +49,7 @@ impl EventSender {
             {
                 self.calls.as_ref()
             }
+            LinkEvent::Rejected => self.calls.as_ref(),
             _ => Some(&self.own),
         };
         if let Some(queue) = queue {

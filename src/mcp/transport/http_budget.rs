@@ -1,9 +1,10 @@
 //! Keeping calls over HTTP within this process's descriptors and memory.
 
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::{Stream, StreamExt};
+use futures_util::Stream;
 use reqwest::Response;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -19,17 +20,22 @@ const MAX_CONNECTIONS: usize = 200;
 const SMALL_BYTES: usize = 64 << 10;
 /// Only this many are read further at one time. The others wait in the network's buffers.
 const MAX_LARGE_MESSAGES: usize = 2;
+/// One that gets nothing for this long gives up its turn, as long as all such hold no more than [`MAX_STALLED_BYTES`].
+const STALL_TIME: Duration = Duration::from_millis(250);
+const MAX_STALLED_BYTES: usize = 16 << 20;
 
 #[derive(Clone)]
 pub struct Budget {
     connections: Arc<Semaphore>,
     large_messages: Arc<Semaphore>,
+    stalled_bytes: Arc<Semaphore>,
 }
 
 /// One exchange's part of the budget.
 pub struct Share {
     _connection: Option<OwnedSemaphorePermit>,
     large_messages: Arc<Semaphore>,
+    stalled_bytes: Arc<Semaphore>,
     message: Mutex<PresentMessage>,
 }
 
@@ -37,6 +43,7 @@ pub struct Share {
 struct PresentMessage {
     bytes: usize,
     large: Option<OwnedSemaphorePermit>,
+    stalled: Option<OwnedSemaphorePermit>,
 }
 
 impl Budget {
@@ -44,6 +51,7 @@ impl Budget {
         Self {
             connections: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
             large_messages: Arc::new(Semaphore::new(MAX_LARGE_MESSAGES)),
+            stalled_bytes: Arc::new(Semaphore::new(MAX_STALLED_BYTES)),
         }
     }
 
@@ -51,6 +59,7 @@ impl Budget {
         Share {
             _connection: self.connections.acquire_owned().await.ok(),
             large_messages: self.large_messages,
+            stalled_bytes: self.stalled_bytes,
             message: Mutex::default(),
         }
     }
@@ -59,18 +68,46 @@ impl Budget {
 impl Share {
     /// The response's bytes. They wait while too many messages are large, and fail when this one passes the limit.
     pub fn meter(&self, response: Response) -> impl Stream<Item = Result<Bytes, ServerFault>> {
-        response.bytes_stream().then(async |chunk| {
-            let chunk = chunk.map_err(|_| ServerFault::Unreachable)?;
-            self.message().bytes += chunk.len();
-            if self.is_too_large() {
-                return Err(ServerFault::TooLarge);
-            }
-            if self.needs_turn() {
-                let permit = self.large_messages.clone().acquire_owned().await;
-                self.message().large = permit.ok();
-            }
-            Ok(chunk)
+        futures_util::stream::try_unfold(response, async |mut response| {
+            Ok(self
+                .next_chunk(&mut response)
+                .await?
+                .map(|chunk| (chunk, response)))
         })
+    }
+
+    async fn next_chunk(&self, response: &mut Response) -> Result<Option<Bytes>, ServerFault> {
+        let mut reading = std::pin::pin!(response.chunk());
+        let read = match tokio::time::timeout(STALL_TIME, &mut reading).await {
+            Ok(read) => read,
+            Err(_elapsed) => {
+                self.step_aside();
+                reading.await
+            }
+        };
+        let chunk = read.map_err(|_| ServerFault::Unreachable)?;
+        self.message().bytes += chunk.as_ref().map_or(0, Bytes::len);
+        if self.is_too_large() {
+            return Err(ServerFault::TooLarge);
+        }
+        if self.needs_turn() {
+            let turn = self.large_messages.clone().acquire_owned().await;
+            let mut message = self.message();
+            (message.large, message.stalled) = (turn.ok(), None);
+        }
+        Ok(chunk)
+    }
+
+    fn step_aside(&self) {
+        let mut message = self.message();
+        if message.large.is_some()
+            && let Ok(room) = self
+                .stalled_bytes
+                .clone()
+                .try_acquire_many_owned(message.bytes as u32)
+        {
+            (message.large, message.stalled) = (None, Some(room));
+        }
     }
 
     fn needs_turn(&self) -> bool {

@@ -70,7 +70,7 @@ impl HttpEndpoint {
         std::mem::replace(&mut self.session.lock().expect("no holder panics"), session)
     }
 
-    /// `initialize` opens a new session. [`ServerFault::SessionEnded`] means that the server has not acted.
+    /// `initialize` opens a new session.
     pub async fn post(
         &self,
         message: &Message,
@@ -82,15 +82,6 @@ impl HttpEndpoint {
                 .body(message.encode()),
         )
         .await?;
-        let has_ended = match response.status() {
-            _ if session.0.is_none() => false,
-            StatusCode::NOT_FOUND => true,
-            StatusCode::BAD_REQUEST => self.refuses_session(session, headers).await,
-            _ => false,
-        };
-        if has_ended {
-            return Err(ServerFault::SessionEnded);
-        }
         if matches!(message, Message::Request { method, .. } if method == "initialize")
             && response.status().is_success()
         {
@@ -99,8 +90,28 @@ impl HttpEndpoint {
         Ok(response)
     }
 
-    /// Some servers answer 400 to a session that they do not know. A 400 can also be a call's own, after it has run.
-    async fn refuses_session(&self, session: &Session, headers: &Headers) -> bool {
+    /// Whether a request that was answered with `status` was not run, because the server does not know its session.
+    ///
+    /// The specification has 404 for that, and some servers use 400. Either can also be a call's own error, after it has
+    /// run, and then a ping tells.
+    pub async fn has_forgotten(
+        &self,
+        session: &Session,
+        status: StatusCode,
+        names_request: bool,
+        headers: &Headers,
+    ) -> bool {
+        match status {
+            _ if session.0.is_none() => false,
+            StatusCode::NOT_FOUND if !names_request => true,
+            StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST => {
+                self.refuses_ping(session, headers).await
+            }
+            _ => false,
+        }
+    }
+
+    async fn refuses_ping(&self, session: &Session, headers: &Headers) -> bool {
         let ping = Message::Request {
             id: RequestId::Text("session".into()),
             method: "ping".into(),

@@ -72,6 +72,18 @@ impl HttpExchange {
                 ExchangeState::Waiting => Err(ServerFault::Malformed),
             };
         }
+        let names_request =
+            self.id.is_of_call() && Envelope::of(&body).id().as_ref() == Some(&self.id);
+        if self
+            .endpoint
+            .has_forgotten(&self.session, status, names_request, &self.headers)
+            .await
+        {
+            return Err(ServerFault::SessionEnded);
+        }
+        if self.id.is_of_call() {
+            self.events.send(LinkEvent::Rejected).await;
+        }
         // Servers put their error under any ID, or none, when they refuse the request as a whole.
         match Message::parse(&self.endpoint.mask_token(&body)) {
             Ok(Message::Response {

@@ -68,6 +68,9 @@ impl StdioLink {
         tasks.spawn(async move {
             exit.await;
             tokio::time::sleep(DRAIN_TIME).await;
+            while events.is_held_back() {
+                tokio::time::sleep(DRAIN_TIME).await;
+            }
             events.send(LinkEvent::Closed(ServerFault::Exited)).await;
         });
         let logger = log

@@ -15,10 +15,6 @@ pub fn add_what_import_reads(walked: &mut Vec<LintedFile>, folder: &Path, linter
         .filter(|file| file.identity.is_some())
         .map(absolute)
         .collect();
-    // A repository that has only hosts' files is not searched a second time.
-    if known.is_empty() && !walked.is_empty() {
-        return;
-    }
     let real_folder = folder.canonicalize().unwrap_or_default();
     let is_wanted = |path: &Path| {
         let real_path = real_folder.join(path.strip_prefix(folder).unwrap_or(path));

@@ -8,11 +8,15 @@ mod run;
 mod sift;
 mod unknown_hosts;
 #[cfg(feature = "cli")]
+mod unsaved;
+#[cfg(feature = "cli")]
 mod waive;
 mod walk;
 
 pub use fix::{Fixed, FixedFile};
 pub use references::saved_profiles;
 pub use run::{Check, ConfigSource};
+#[cfg(feature = "cli")]
+pub use unsaved::Unsaved;
 #[cfg(feature = "cli")]
 pub use waive::WaiveError;

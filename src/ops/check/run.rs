@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
@@ -114,7 +115,9 @@ impl Check {
         for folder in &folders {
             let mut found = walk_into(&mut report, &walker, folder);
             let is_named = !self.paths.is_empty();
-            if is_named {
+            // A second search is needed only among descriptors, or where the walk may have missed them all.
+            let may_have_missed = found.is_empty() && walker.has_passed_by.load(Ordering::Relaxed);
+            if is_named && (may_have_missed || found.iter().any(|file| file.identity.is_some())) {
                 add_what_import_reads(&mut found, folder, &linter);
             }
             // Beside the user's own files, the current folder is only checked in passing.
@@ -156,7 +159,7 @@ impl Check {
     }
 
     /// What is wrong with the configuration, the policy or the profiles to compare with is added to `findings`.
-    fn linter(&self, findings: &mut Vec<Diagnostic>) -> Linter {
+    pub(super) fn linter(&self, findings: &mut Vec<Diagnostic>) -> Linter {
         let config = self.read_config(findings);
         let approved = self.approved.clone().or(config.approved.clone());
         let mut linter = Linter::new(config, self.read_policy(findings), self.dialect);

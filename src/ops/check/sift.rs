@@ -1,5 +1,6 @@
 //! Picking the MCP files out of all others: known hosts' files by name, and the rest by content.
 
+use std::ffi::OsStr;
 use std::fs::FileType;
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -30,6 +31,24 @@ enum Impression {
     Unrelated,
 }
 
+/// Most of a tree is ruled out by its ending alone.
+pub fn may_be_candidate(name: &OsStr) -> bool {
+    const ENDINGS: [&str; 7] = [
+        "json",
+        "jsonc",
+        "toml",
+        "yaml",
+        "yml",
+        "md",
+        "code-workspace",
+    ];
+    Path::new(name).extension().is_none_or(|ending| {
+        ENDINGS
+            .iter()
+            .any(|known| ending.eq_ignore_ascii_case(known))
+    })
+}
+
 pub fn is_candidate(path: &Path) -> bool {
     could_be_descriptor(path) || FileKind::by_path(path).is_some() || is_configuration(path)
 }
@@ -42,6 +61,11 @@ pub fn sift(path: &Path, listed_as: Option<FileType>) -> Sifted {
     } else {
         document::read_regular_file(path)
     };
+    sift_bytes(path, bytes)
+}
+
+/// The same, for content that need not be on disk.
+pub fn sift_bytes(path: &Path, bytes: io::Result<Vec<u8>>) -> Sifted {
     if let Some(by_path) = FileKind::by_path(path) {
         if let (Some(host), Ok(bytes)) = (by_path.as_host(), &bytes)
             && !host.shows_a_sign(bytes)
@@ -95,5 +119,19 @@ fn impression(bytes: &io::Result<Vec<u8>>, is_server_json: bool) -> Impression {
         Impression::WorthReporting
     } else {
         Impression::Unrelated
+    }
+}
+
+#[test]
+fn no_hosts_file_is_ruled_out_by_its_ending() {
+    for pattern in crate::hosts::ids()
+        .into_iter()
+        .filter_map(crate::hosts::by_id)
+        .flat_map(|host| host.files)
+    {
+        assert!(
+            may_be_candidate(OsStr::new(&pattern.replace('*', "a"))),
+            "{pattern}"
+        );
     }
 }

@@ -2,13 +2,13 @@
 
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::ignores::Ignores;
-use super::sift::{Sifted, is_candidate, sift};
-use crate::document::{Document, FaultKind, Syntax, read_regular_file};
+use super::sift::{Sifted, is_candidate, may_be_candidate, sift};
+use crate::document::{Document, Syntax, read_regular_file};
 use crate::hosts::{self, Host};
 use crate::lint::{FileKind, LintedFile, Linter};
 use crate::profile::could_be_descriptor;
@@ -20,6 +20,8 @@ pub struct Walker<'a> {
     linter: &'a Linter,
     honours_ignore: bool,
     entries_seen: AtomicUsize,
+    /// Whether it has passed something by that an import would read: what is ignored, or a linked folder.
+    pub has_passed_by: AtomicBool,
 }
 
 pub enum Found {
@@ -48,6 +50,7 @@ impl<'a> Walker<'a> {
             linter,
             honours_ignore,
             entries_seen: AtomicUsize::new(0),
+            has_passed_by: AtomicBool::new(false),
         }
     }
 
@@ -107,11 +110,7 @@ impl<'a> Walker<'a> {
                         && place.real.is_file() =>
                 {
                     let document = Document::read(&place.real, Syntax::Json);
-                    let is_too_large = document
-                        .fault
-                        .as_ref()
-                        .is_some_and(|fault| fault.kind == FaultKind::Limit);
-                    if document.sound_root().is_none() && !is_too_large {
+                    if document.sound_root().is_none() && !document.passes_a_limit() {
                         found.push(self.unknown(&place, document));
                     }
                 }
@@ -122,8 +121,15 @@ impl<'a> Walker<'a> {
     }
 
     fn visit(&self, folder: &Place, entry: &DirEntry, ignores: &Ignores) -> Option<Visited> {
+        let kind = entry.file_type().ok();
+        if kind.is_some_and(|kind| kind.is_file()) && !may_be_candidate(&entry.file_name()) {
+            return None;
+        }
         let place = folder.child(entry);
-        let is_folder = entry.file_type().is_ok_and(|kind| {
+        if kind.is_some_and(|kind| kind.is_symlink()) && place.real.is_dir() {
+            self.has_passed_by.store(true, Ordering::Relaxed);
+        }
+        let is_folder = kind.is_some_and(|kind| {
             kind.is_dir()
                 || (kind.is_symlink() && place.is_host_folder() && place.leads_down_from(folder))
         });
@@ -133,10 +139,11 @@ impl<'a> Walker<'a> {
         Some(if self.linter.config.excludes(&place.real) {
             Visited::Found(vec![Found::Excluded(place.shown)])
         } else if ignores.covers(&place.real, is_folder) {
+            self.has_passed_by.store(true, Ordering::Relaxed);
             Visited::Found(place.ignored_host_files())
         } else if is_folder {
             Visited::Found(self.enter(&place, ignores))
-        } else if let Sifted::Relevant(document, kind) = sift(&place.real, entry.file_type().ok()) {
+        } else if let Sifted::Relevant(document, kind) = sift(&place.real, kind) {
             Visited::Relevant(Box::new(self.linter.lint_parsed(
                 &place.shown,
                 *document,

@@ -7,7 +7,6 @@
 mod http;
 mod over_http;
 mod over_stdio;
-#[cfg(unix)]
 mod processes;
 mod protocol;
 
@@ -50,13 +49,21 @@ fn hang() -> ! {
 }
 
 fn main() {
-    #[cfg(unix)]
     processes::set_up();
+    // Windows has no signal by which to ask whether a process runs.
+    let lock = value("journal")
+        .filter(|_| cfg!(windows))
+        .map(|journal| format!("{journal}.{}.lock", std::process::id()));
+    let _held = lock.as_ref().map(|path| {
+        std::fs::File::create(path)
+            .and_then(|file| file.lock().map(|()| file))
+            .unwrap()
+    });
     let variables: serde_json::Map<_, _> = std::env::vars()
         .map(|(name, value)| (name, value.into()))
         .collect();
     record(
-        &json!({ "pid": std::process::id(), "env": variables, "cwd": std::env::current_dir().ok() }),
+        &json!({ "pid": std::process::id(), "lock": lock, "env": variables, "cwd": std::env::current_dir().ok() }),
     );
     if has("linger") {
         hang();

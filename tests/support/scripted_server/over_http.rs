@@ -88,6 +88,14 @@ fn handle(request: Request) {
             &[],
             WORDS,
         );
+    } else if then == "not-found" {
+        record(&json!({ "ran": message["params"]["arguments"] }));
+        let error = json!({ "jsonrpc": "2.0", "id": message["id"], "error": { "code": -32602, "message": WORDS } });
+        request.respond(404, &[JSON], &error.to_string());
+    } else if then == "stall" {
+        request.respond(200, &[JSON], &" ".repeat(100_000));
+        record(&json!({ "ran": "stall" }));
+        hang();
     } else if then == "bad-request" {
         record(&json!({ "ran": message["params"]["arguments"] }));
         request.respond(400, &[], WORDS);

@@ -38,7 +38,16 @@ pub fn answer(request: &Value, notify: &dyn Fn(Value)) -> Option<Value> {
             )
         }
         _ if !is_modern && !IS_INITIALIZED.load(Ordering::SeqCst) => Err(error(-32600)),
-        "tools/list" => list(params["cursor"].as_str())?,
+        "tools/list" => {
+            let listed = list(params["cursor"].as_str())?;
+            // `PATCH.next` is a change that comes while the list is on its way.
+            if value("patch")
+                .is_some_and(|path| std::fs::rename(format!("{path}.next"), &path).is_ok())
+            {
+                notify(json!({ "jsonrpc": "2.0", "method": "notifications/tools/list_changed" }));
+            }
+            listed
+        }
         "tools/call" => call(params, notify),
         "subscriptions/listen" => return None,
         _ => Err(error(-32601)),

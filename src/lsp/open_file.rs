@@ -1,0 +1,118 @@
+//! One open file: its findings, their explanations and their fixes, as the protocol writes them.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::positions::{Columns, Position, Range, difference};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::document::Document;
+use crate::lint::find_rule;
+use crate::ops::check::Unsaved;
+
+pub const QUICK_FIX: &str = "quickfix";
+pub const FIX_ALL: &str = "source.fixAll.mcpermit";
+/// Each costs a check of the whole file, and no menu shows more.
+const MAX_QUICK_FIXES: usize = 8;
+
+pub struct OpenFile {
+    /// Absent for a text that is no file.
+    path: Option<PathBuf>,
+    pub version: Option<i64>,
+    text: String,
+    checked: OnceCell<Option<Unsaved>>,
+}
+
+impl OpenFile {
+    pub fn new(uri: &str, version: Option<i64>, text: String) -> Self {
+        let url = Url::parse(uri).ok().filter(|url| url.scheme() == "file");
+        Self {
+            path: url.and_then(|url| url.to_file_path().ok()),
+            version,
+            text,
+            checked: OnceCell::new(),
+        }
+    }
+
+    pub fn forget_check(&mut self) {
+        self.checked.take();
+    }
+
+    fn checked(&self) -> Option<&Unsaved> {
+        self.checked
+            .get_or_init(|| Unsaved::check(self.path.as_ref()?, &self.text))
+            .as_ref()
+    }
+
+    fn findings(&self) -> Option<impl Iterator<Item = (&Diagnostic, Range)>> {
+        let findings = self.checked()?.findings();
+        let columns = Columns::of(&self.text);
+        Some(
+            findings
+                .iter()
+                .map(move |finding| (finding, columns.range(&finding.location))),
+        )
+    }
+
+    pub fn diagnostics(&self) -> Option<Vec<Value>> {
+        Some(
+            self.findings()?
+                .map(|(finding, range)| diagnostic(finding, range))
+                .collect(),
+        )
+    }
+
+    pub fn hover(&self, position: Position) -> Option<Value> {
+        let here = Range {
+            start: position,
+            end: position,
+        };
+        let (finding, range) = self.findings()?.find(|(_, range)| range.touches(here))?;
+        let rule = find_rule(finding.rule)?;
+        let text = format!("**{}**: {}\n\n{}", rule.id, rule.summary, rule.why);
+        Some(json!({ "contents": { "kind": "markdown", "value": text }, "range": range }))
+    }
+
+    pub fn actions(&self, uri: &str, selection: Range, only: Option<&[String]>) -> Option<Value> {
+        let checked = self.checked()?;
+        let is_wanted = |kind: &str| {
+            only.is_some_and(|kinds| kinds.iter().any(|wanted| kind.starts_with(wanted)))
+        };
+        let action = |title: String, kind: &str, fixed: Document| {
+            let (range, new_text) = difference(&self.text, &fixed.text);
+            json!({ "title": title, "kind": kind, "edit": { "changes": { uri: [{ "range": range, "newText": new_text }] } } })
+        };
+        let mut actions = Vec::new();
+        if only.is_none() || is_wanted(QUICK_FIX) {
+            let fixable = self
+                .findings()?
+                .filter(|(finding, range)| finding.fixable && range.touches(selection));
+            for (finding, range) in fixable.take(MAX_QUICK_FIXES) {
+                let Some(fixed) = checked.with_fix(finding) else {
+                    continue;
+                };
+                let mut fix = action(format!("Fix: {}", finding.message), QUICK_FIX, fixed);
+                fix["diagnostics"] = json!([diagnostic(finding, range)]);
+                actions.push(fix);
+            }
+        }
+        if is_wanted(FIX_ALL) {
+            actions.extend(
+                checked
+                    .with_all_fixes()
+                    .map(|fixed| action("Fix all that mcpermit can".into(), FIX_ALL, fixed)),
+            );
+        }
+        Some(actions.into())
+    }
+}
+
+fn diagnostic(finding: &Diagnostic, range: Range) -> Value {
+    let severity = match finding.severity {
+        Severity::Error => 1,
+        Severity::Warning => 2,
+    };
+    json!({ "range": range, "severity": severity, "code": finding.rule, "source": "mcpermit", "message": finding.sentence() })
+}
