@@ -51,7 +51,7 @@ impl CallLog {
     }
 
     /// The file is opened for each line, so that it can be renamed or deleted at any time. One write that appends is
-    /// never mixed with another's, so no lock is needed.
+    /// never mixed with another's, so Unix needs no lock.
     fn write(&self, line: &[u8]) -> Result<()> {
         let open = || private_file().append(true).create(true).open(&self.current);
         let opened = match open() {
@@ -62,6 +62,15 @@ impl CallLog {
             opened => opened,
         };
         let write = |mut file: File| {
+            // Wine and some shared drives append by seeking first.
+            #[cfg(windows)]
+            let _turn = {
+                let lock = private_file()
+                    .create(true)
+                    .open(self.folder.join("append.lock"))?;
+                lock.lock()?;
+                lock
+            };
             file.write_all(line)?;
             if file.metadata()?.len() >= MAX_FILE_BYTES {
                 self.rotate()?;

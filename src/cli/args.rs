@@ -14,6 +14,7 @@ use super::{
 #[derive(Parser)]
 #[command(
     name = "mcpermit",
+    bin_name = "mcpermit",
     version,
     after_help = "\
 Examples:

@@ -180,7 +180,7 @@ impl RetryArgs {
     }
 }
 
-/// Which files a command takes, for `check` and the commands that take the same ones.
+// Which files a command takes. A doc comment here would replace the summary of each such command.
 #[derive(Args)]
 pub struct FileArgs {
     /// Files or folders [default: .]

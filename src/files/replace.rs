@@ -3,6 +3,7 @@
 use std::fs::{self};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use tempfile::{NamedTempFile, TempPath};
 
@@ -105,8 +106,7 @@ impl Replacement<'_> {
         }
         // A save can still land between that look and a rename. After an exchange, it is in hand to be put back.
         if platform::exchange(&staged, target).is_err() {
-            staged.persist(target)?;
-            return Ok(true);
+            return rename_unless_changed(staged, target, || holds(target, old));
         }
         if holds(&staged, old) {
             return Ok(true);
@@ -118,6 +118,26 @@ impl Replacement<'_> {
         }
         Ok(false)
     }
+}
+
+/// Windows refuses to replace a file that another program has open, if only for a moment.
+fn rename_unless_changed(
+    mut staged: TempPath,
+    target: &Path,
+    is_unchanged: impl Fn() -> bool,
+) -> io::Result<bool> {
+    let gives_up_at = Instant::now() + Duration::from_secs(2);
+    while let Err(refusal) = staged.persist(target) {
+        if !cfg!(windows) || Instant::now() > gives_up_at {
+            return Err(refusal.error);
+        }
+        staged = refusal.path;
+        std::thread::sleep(Duration::from_millis(20));
+        if !is_unchanged() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Saves the edited form of a file that is under version control, and so needs no backup.

@@ -99,5 +99,10 @@ pub fn safe_path(path: &Path) -> String {
 
 /// A path without credentials, for JSON, which escapes in its own way.
 pub fn mask_path(path: &Path) -> String {
-    mask_prose(&path.to_string_lossy())
+    // Windows takes either slash. With one kind, a report and its fingerprints are the same on every system.
+    mask_prose(
+        &dunce::simplified(path)
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/"),
+    )
 }

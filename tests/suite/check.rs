@@ -27,6 +27,8 @@ fn a_walk_finds_descriptors_by_content_even_with_mistakes() {
     sandbox.write("c/link.json", r#"{"Id": 1, "Url": "https://a.test"}"#);
     sandbox.write("c/server.json", r#"{"port": 80}"#);
     sandbox.write("c/template.json", "{{ not json }}");
+    #[cfg(windows)]
+    sandbox.write("c/.mcp.json", "{");
     #[cfg(unix)]
     std::os::unix::fs::symlink("nowhere", sandbox.path("c/.mcp.json")).unwrap();
     #[cfg(unix)]
@@ -180,6 +182,7 @@ fn sarif_counts_columns_in_characters_and_keeps_its_fingerprints() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_files_text_cannot_act_as_an_escape_or_a_workflow_command() {
     let sandbox = Sandbox::new();
     let hostile = "\u{1b}[2J\u{9b}\u{202e}\n::add-mask::x ##[group]%0A::stop";

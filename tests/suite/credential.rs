@@ -1,4 +1,5 @@
 //! The GitHub token, with a vault in memory. The peer tests use the real keyring.
+//! Only on Linux can a sandbox hide the user's own keyring from the command line.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -135,6 +136,7 @@ fn replacing_or_forgetting_turns_the_profile_off_and_roots_share_nothing() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn without_a_keyring_only_that_profile_is_off_and_its_switch_stays() {
     let sandbox = Sandbox::new();
     let store = Store::new(sandbox.path("root")).with_vault(Arc::new(Memory::default()));
@@ -149,6 +151,7 @@ fn without_a_keyring_only_that_profile_is_off_and_its_switch_stays() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_token_is_taken_only_from_a_prompt_or_a_named_variable_and_never_echoed() {
     let sandbox = Sandbox::new();
     let token = fine_grained_token();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use mcpermit::{Permission, ServerMap, Store};
 use serde_json::{Value, json};
 
-use crate::sandbox::{MCPERMIT, Run, Sandbox, local, remote, set_mode, with};
+use crate::sandbox::{MCPERMIT, Run, Sandbox, local, remote, set_mode, shown, with};
 use crate::servers::{Scripted, example};
 
 const TARGETS: [&str; 9] = [
@@ -34,8 +34,10 @@ pub fn two_profiles() -> Sandbox {
 }
 
 fn portable(sandbox: &Sandbox, text: &str) -> String {
-    text.replace(sandbox.path("root").to_str().unwrap(), "ROOT")
-        .replace(MCPERMIT, "MCPERMIT")
+    // JSON and TOML write a backslash twice.
+    text.replace(r"\\", "/")
+        .replace(&shown(sandbox.path("root")), "ROOT")
+        .replace(&shown(dunce::canonicalize(MCPERMIT).unwrap()), "MCPERMIT")
 }
 
 #[test]

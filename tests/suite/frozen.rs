@@ -96,7 +96,7 @@ fn every_route_carries_the_date_and_the_disclosure_says_so() {
         );
         let cache = variables["npm_config_cache"].as_str().unwrap_or_default();
         assert_eq!(
-            cache.ends_with("mcpermit/npm-20260905T000000Z"),
+            std::path::Path::new(cache).ends_with("mcpermit/npm-20260905T000000Z"),
             has_own_cache,
             "{line}"
         );

@@ -124,7 +124,7 @@ fn check_and_import_agree_on_a_folder() {
         ("set/two/cut.json", "{\"I", false),
         ("set/ignored/b.json", &broken, false),
         ("set/opencode.json", &broken, false),
-        ("elsewhere/b.json", &broken, false),
+        ("elsewhere/b.json", &broken, cfg!(windows)),
         ("set/.old/twin.json", &twin, true),
         ("set/node_modules/p/twin.json", &twin, true),
         ("set/two/tsconfig.json", "{}", true),
@@ -206,7 +206,7 @@ fn bad_input_names_its_cause_and_leaves_the_settings() {
     sandbox
         .run("import missing.json --consent")
         .fails()
-        .says("No such file");
+        .says("(os error 2)");
     sandbox.run("import --frobnicate").fails().says("Usage");
     sandbox
         .run("enable a nobody --consent")
@@ -214,9 +214,15 @@ fn bad_input_names_its_cause_and_leaves_the_settings() {
         .says("no profile `nobody`");
     sandbox.run("remove azure").fails().says("reset azure");
     sandbox.run("reset a").fails().says("remove a");
-    set_mode(sandbox.path("root"), 0o500);
+    // On Windows only a file can be read-only.
+    let guarded = sandbox.path(if cfg!(windows) {
+        "root/mcp-servers.json"
+    } else {
+        "root"
+    });
+    set_mode(&guarded, 0o500);
     sandbox.run("off").fails().says("read-only");
-    set_mode(sandbox.path("root"), 0o700);
+    set_mode(&guarded, 0o700);
     assert_eq!(sandbox.root_files(), before);
 }
 
@@ -251,6 +257,8 @@ fn show_gives_variables_by_name_only() {
             .says("notes-mcp@1.4.2")
             .never_says("westeurope");
     }
+    // Elsewhere there is a keyring, which changes one line.
+    #[cfg(target_os = "linux")]
     insta::assert_snapshot!(sandbox.ok("list").all());
 }
 

@@ -272,7 +272,11 @@ fn the_users_files_are_found_where_each_hosts_variable_moves_them() {
             .env(variable, elsewhere.path(""))
             .output();
         let report = Run::from(output.unwrap()).fails().json();
-        assert_eq!(report["files"][0]["path"], json!(file), "{variable} {path}");
+        assert_eq!(
+            report["files"][0]["path"],
+            crate::sandbox::shown(file),
+            "{variable} {path}"
+        );
         assert!(rules_of(&report).contains(&"unpinned-package".to_owned()));
     }
 }

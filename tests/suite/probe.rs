@@ -245,11 +245,17 @@ fn the_environment_is_built_and_not_inherited() {
     )
     .passes();
     let started = &server.entries("pid")[0];
+    let is_of_windows = |name: &str| {
+        ["WINE", "System", "APPDATA", "LOCALAPPDATA", "USERPROFILE"]
+            .iter()
+            .any(|start| name.starts_with(start))
+            || name == "TMP"
+    };
     let mut names: Vec<_> = started["env"]
         .as_object()
         .unwrap()
         .keys()
-        .filter(|name| !name.starts_with("__"))
+        .filter(|name| !name.starts_with("__") && !(cfg!(windows) && is_of_windows(name)))
         .collect();
     names.sort();
     assert_eq!(
@@ -265,8 +271,9 @@ fn the_environment_is_built_and_not_inherited() {
         ]
     );
     assert_eq!(
-        json!([started["env"]["NOTES"], started["cwd"]]),
-        json!([sandbox.path("home/notes"), sandbox.path("root/work")])
+        [&started["env"]["NOTES"], &started["cwd"]]
+            .map(|path| std::path::Path::new(path.as_str().unwrap())),
+        [sandbox.path("home/notes"), sandbox.path("root/work")]
     );
 }
 

@@ -20,7 +20,7 @@ pub fn example(name: &str) -> PathBuf {
         path.exists(),
         "build the test programs first: cargo build --examples"
     );
-    path
+    dunce::canonicalize(path).unwrap()
 }
 
 /// A scripted server: a descriptor that starts it, or a running HTTP one that a descriptor calls.

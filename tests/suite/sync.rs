@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, local, remote, rules_of, set_mode, with};
+use crate::sandbox::{Run, Sandbox, local, remote, rules_of, set_mode, shown, with};
 
 /// Two approved servers, and a home in which Claude Code and Codex are installed.
 fn laptop() -> Sandbox {
@@ -39,7 +39,7 @@ fn the_plan_comes_first_and_then_two_commands_onboard() {
     let plan = sandbox
         .run("sync approved --enable --hosts claude-code,codex")
         .fails();
-    insta::assert_snapshot!(plan.all().replace(sandbox.path("").to_str().unwrap(), ""));
+    insta::assert_snapshot!(plan.all().replace(&shown(sandbox.path("")), ""));
     assert!(sandbox.root_files().is_empty() && claude_has(&sandbox).is_empty());
 
     sandbox

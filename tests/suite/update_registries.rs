@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::http::Request;
 use crate::package_registry::{PackageRegistry, digest, packument};
-use crate::sandbox::{Run, Sandbox, set_mode, token_body};
+use crate::sandbox::{CONFIG_HOME, Run, Sandbox, set_mode, token_body};
 use crate::update::host_file;
 
 fn basic(login: &str) -> Option<String> {
@@ -96,7 +96,7 @@ fn the_first_of_the_users_python_indexes_that_has_a_package_is_the_only_one_for_
         format!("[[index]]\nurl = '{}/simple'\n{more}\n", registry.origin)
     };
     sandbox.write(
-        "home/.config/uv/uv.toml",
+        &format!("{CONFIG_HOME}/uv/uv.toml"),
         index(&default, "default = true") + &index(&private, "name = 'our-own'"),
     );
     sandbox.write("uv.toml", index(&projects, ""));
@@ -132,7 +132,10 @@ fn pips_index_is_asked_where_uv_names_none_and_html_without_times_needs_no_minim
     });
     let sandbox = Sandbox::new();
     sandbox.write(
-        "home/.config/pip/pip.conf",
+        &format!(
+            "{CONFIG_HOME}/pip/pip.{}",
+            if cfg!(windows) { "ini" } else { "conf" }
+        ),
         format!(
             "[install]\n index-url =\n  # Ours.\n  {}/simple\n[global]\nindex-url = x\n",
             registry.origin
@@ -282,6 +285,10 @@ fn a_login_in_the_checked_file_is_neither_sent_nor_shown() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "Wine takes longer than the timeout to pass on 128 MiB"
+)]
 fn slow_failing_malformed_and_oversized_answers_change_nothing_and_name_their_cause() {
     let endless = |request: &Request| {
         request.respond(200, &[], "");

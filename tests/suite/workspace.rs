@@ -61,6 +61,8 @@ fn the_home_folder_and_the_root_are_no_workspace_and_still_do_not_stop_a_sync() 
         "serve s",
         "test",
         "serve s --workspace /",
+        "serve s --workspace ..",
+        #[cfg(unix)]
         "serve s --workspace ../link",
         "pin approved --consent",
     ] {
@@ -110,7 +112,8 @@ fn a_folders_name_cannot_change_the_launch() {
         sandbox.write(&format!("{folder}/file"), "");
         let run = sandbox.run(&format!("emit --for gemini --direct --workspace {folder}"));
         if is_safe {
-            run.passes().says(sandbox.path(folder).to_str().unwrap());
+            run.passes()
+                .says(json!(sandbox.path(folder)).to_string().trim_matches('"'));
         } else {
             run.fails().says("misread");
         }
@@ -125,7 +128,7 @@ fn an_entry_gets_the_workspace_only_by_the_gateway_or_by_name() {
     assert_eq!(sdk("emit")["args"][0], "serve");
     assert_eq!(
         sdk("emit --workspace root")["args"][0],
-        format!("journal={}", sandbox.path("root/started").display())
+        format!("journal={}/started", sandbox.path("root").display())
     );
     assert_eq!(
         sdk("emit --workspace root --gateway")["env"]["MCPERMIT_WORKSPACE"],

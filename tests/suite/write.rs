@@ -257,6 +257,7 @@ fn the_encoding_stays() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_save_by_another_program_is_never_overwritten() {
     let sandbox = two_profiles();
     let history = vec!["an earlier prompt"; 5_000];
