@@ -1,8 +1,10 @@
 //! Reading a descriptor, and telling one from other JSON.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::descriptor::{ArgumentRule, Descriptor};
 use super::spelling::respell;
@@ -187,12 +189,19 @@ pub fn is_descriptor(root: &Node) -> bool {
 
 /// The same test for text that has not been parsed, or would not parse.
 pub fn looks_like_descriptor(text: &str) -> bool {
-    // Each way to pass needs one of these, which most files lack.
-    let lower = text.to_ascii_lowercase();
-    let words = ["transport", "tools", "command", "args", "descriptor"];
-    if !words.iter().any(|word| lower.contains(word)) {
-        return false;
+    // Skipping over plain JSON is quicker than searching it, and tells which keys are at its top.
+    if let Ok(members) = serde_json::from_str::<HashMap<String, &RawValue>>(text) {
+        let has_in_any_case = |key: &str| {
+            members
+                .keys()
+                .any(|written| written.eq_ignore_ascii_case(key))
+        };
+        return members
+            .get("$schema")
+            .is_some_and(|schema| schema.get().contains("descriptor.schema.json"))
+            || has_essentials(|key| members.contains_key(key), has_in_any_case);
     }
+    let lower = text.to_ascii_lowercase();
     text.contains("descriptor.schema.json")
         || has_essentials(
             |key| has_key(text, key),

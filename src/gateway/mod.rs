@@ -5,6 +5,8 @@
 
 mod call;
 mod channel;
+mod from_host;
+mod from_server;
 mod guard;
 mod host_request;
 mod in_flight;

@@ -255,7 +255,7 @@ fn the_environment_is_built_and_not_inherited() {
         .as_object()
         .unwrap()
         .keys()
-        .filter(|name| !name.starts_with("__") && !(cfg!(windows) && is_of_windows(name)))
+        .filter(|name| !(name.starts_with("__") || (cfg!(windows) && is_of_windows(name))))
         .collect();
     names.sort();
     assert_eq!(
