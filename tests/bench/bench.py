@@ -138,7 +138,15 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
             "--prune",
             "--dry-run",
         ],
-        "emit --write for Codex, N profiles": [*on, "emit", "--for", "codex", "--write", "config.toml", "--dry-run"],
+        "emit --write for Codex, N/10 profiles": [
+            *few,
+            "emit",
+            "--for",
+            "codex",
+            "--write",
+            "config.toml",
+            "--dry-run",
+        ],
         "list, 2N patterns and N/10 profiles": [*few, "list", *policy("patterns.json", "https://*.x%d.test/*", 2 * n)],
         "emit, N profiles and N entries": [*on, "emit", *policy("entries.json", "https://h%d.test/", n)],
         "enable, N IDs": [*off, "enable", *(f"p{i}" for i in range(n)), "--consent"],
@@ -155,8 +163,10 @@ def growth() -> None:
         shutil.copy("saved", "off/mcp-servers.json")
         with open("input") as stdin:
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            subprocess.run([MCPERMIT, *words], stdin=stdin, capture_output=True, check=False)
+            done = subprocess.run([MCPERMIT, *words], stdin=stdin, capture_output=True, check=False)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        # A refusal would be quick, and say nothing of growth.
+        assert done.stdout and b"error:" not in done.stderr, done.stderr[:500]
         return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1000
 
     times = {}

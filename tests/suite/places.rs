@@ -260,7 +260,7 @@ fn the_users_files_are_found_where_each_hosts_variable_moves_them() {
             r#"{"mcp": {"s": {"type": "local", "command": ["npx", "p"]}}}"#,
         ),
         (
-            "HOME",
+            if cfg!(windows) { "USERPROFILE" } else { "HOME" },
             ".cline/data/settings/cline_mcp_settings.json",
             JSON_MAP,
         ),

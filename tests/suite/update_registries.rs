@@ -116,7 +116,7 @@ fn the_first_of_the_users_python_indexes_that_has_a_package_is_the_only_one_for_
     assert_eq!(default.requests(), [("/simple/public/".into(), None)]);
     assert_eq!(projects.requests(), []);
 
-    sandbox.write("home/.config/uv/uv.toml", "[[index");
+    sandbox.write(&format!("{CONFIG_HOME}/uv/uv.toml"), "[[index");
     sandbox
         .run("update")
         .fails()
