@@ -202,6 +202,9 @@ fn inspect<'a>(
             if secrets.is_empty() {
                 secrets = in_embedded_json(text);
                 secrets.extend(attached_login(text).or_else(|| unnamed_key(name, text)));
+                if name.eq_ignore_ascii_case("commands") {
+                    secrets.extend(in_plain_command(text));
+                }
             }
             (name, secrets)
         }
@@ -214,6 +217,19 @@ fn inspect<'a>(
             secrets,
         });
     }
+}
+
+/// An entry of a rule's `Commands` is a whole command line, with a space between its words.
+fn in_plain_command(text: &str) -> Option<Secret> {
+    let (mut start, mut previous) = (0, "");
+    for word in text.split(' ') {
+        if let Some(secret) = attached_login(word).or_else(|| unnamed_key(previous, word)) {
+            let range = start + secret.range.start..start + secret.range.end;
+            return Some(Secret { range, ..secret });
+        }
+        (start, previous) = (start + word.len() + 1, word);
+    }
+    None
 }
 
 /// In JSON that is given as one string, a neighbour can name a value too: `{"name": "API_KEY", "value": …}`.

@@ -271,13 +271,23 @@ fn check_reports_a_rule_that_cannot_work() {
         ["schema"]
     );
     sandbox.run("check d.json").says("did you mean `Paths`?");
-    let key = json!({ "search": { "api_key": { "Values": [crate::sandbox::token_body()] } } });
-    sandbox.write_json("d.json", &with(local("s"), json!({ "ToolRules": key })));
-    sandbox
-        .run("import d.json --consent")
-        .fails()
-        .says("inline-secret")
-        .never_says(&crate::sandbox::token_body());
+    let body = crate::sandbox::token_body();
+    for rules in [
+        json!({ "api_key": { "Values": [body] } }),
+        json!({ "a": { "Commands": [format!("mysql -uroot -p{body}")] } }),
+        json!({ "a": { "Commands": [format!("redis-cli -a {body}")] } }),
+        json!({ "a": { "Commands": [format!("tool --password {body}")] } }),
+    ] {
+        sandbox.write_json(
+            "d.json",
+            &with(local("s"), json!({ "ToolRules": { "search": rules } })),
+        );
+        sandbox
+            .run("import d.json --consent")
+            .fails()
+            .says("inline-secret")
+            .never_says(&body);
+    }
 }
 
 #[cfg(unix)]
