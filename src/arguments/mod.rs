@@ -10,6 +10,6 @@ mod rules;
 pub use commands::CommandRule;
 pub use commands::is_plain_command;
 pub use paths::{Folders, PathRule};
-#[cfg(any(fuzzing, feature = "test-seams"))]
+#[cfg(feature = "test-seams")]
 pub use resolve::resolve;
 pub use rules::ToolRules;

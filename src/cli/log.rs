@@ -9,10 +9,10 @@ use serde_json::json;
 use super::failure::Result;
 use super::options::Output;
 use super::output::{self, Exit};
-use crate::call_log::{Outcome, Record};
+use crate::call_log::Record;
 use crate::ops::log::{Log, LogQuery, ToolCount, count_by_tool};
 use crate::settings::Store;
-use crate::text::counted;
+use crate::text::{counted, variant_name};
 
 #[derive(Args)]
 pub struct LogArgs {
@@ -64,19 +64,17 @@ fn print_records(log: &Log) {
     let mut records: Vec<&Record> = log.calls.iter().chain(&log.withheld).collect();
     records.sort_by_key(|record| record.time);
     let row = |record: &Record| {
-        let outcome = match record.outcome {
-            _ if !record.event.is_call() => "withheld",
-            Outcome::Ok => "ok",
-            Outcome::Error => "error",
-            Outcome::Refused => "refused",
-            Outcome::Cancelled => "cancelled",
+        let outcome = if record.event.is_call() {
+            variant_name(record.outcome)
+        } else {
+            variant_name(record.event)
         };
         [
             format!("{:.0}", record.time),
             record.profile.clone(),
             record.tool.clone(),
             record.host.clone(),
-            outcome.to_owned(),
+            outcome,
             format!("{} ms", record.milliseconds),
             record.reason.clone().unwrap_or_default(),
         ]

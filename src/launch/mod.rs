@@ -36,7 +36,7 @@ pub use facts::{Cause, Fetch, Launch, Pin, PipeFault, Risk, Source, is_public_re
 pub use flags::without_flag;
 pub use freezing::{Unfreezable, freezing_variables};
 pub use npm_spec::is_package_name as is_npm_name;
-pub use package::Package;
+pub use package::{Package, without_login};
 pub use paths::{HOME, WORKSPACE, is_absolute};
 pub use program::program_name;
 pub use python_spec::{is_package_name as is_python_name, normalised as normalised_python_name};

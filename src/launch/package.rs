@@ -78,7 +78,7 @@ impl Fetch {
             }
             Source::Download => {
                 let fragment = self.spec.split_once('#').unwrap_or_default().1;
-                let address = without_login(&self.name);
+                let address = without_login(&self.name).unwrap_or_else(|| self.name.clone());
                 self.parts(&address, fragment, format!("{}#", self.name), "")
             }
         }
@@ -161,19 +161,17 @@ fn split_before<'a>(text: &'a str, characters: &[char]) -> (&'a str, &'a str) {
     text.split_at(text.find(characters).unwrap_or(text.len()))
 }
 
-fn without_login(address: &str) -> String {
-    let Some((scheme, rest)) = address.split_once("://") else {
-        return address.to_owned();
-    };
-    let (authority, path) = split_before(rest, &['/']);
-    let host = authority.rsplit('@').next().unwrap_or_default();
-    format!("{scheme}://{host}{path}")
+/// `None` if there is no `user:password@` before the host.
+pub fn without_login(address: &str) -> Option<String> {
+    let (scheme, rest) = address.split_once("://")?;
+    let (login, _) = split_before(rest, &['/']).0.rsplit_once('@')?;
+    Some(format!("{scheme}://{}", &rest[login.len() + 1..]))
 }
 
 /// Where a repository is on the web. Forges serve the same path over SSH and HTTPS.
 fn web_address_of(repository: &str) -> String {
     let repository = repository.strip_prefix("git+").unwrap_or(repository);
-    let repository = without_login(repository);
+    let repository = without_login(repository).unwrap_or_else(|| repository.to_owned());
     match repository.split_once(':') {
         None => format!("https://github.com/{repository}"),
         Some(("github", path)) => format!("https://github.com/{path}"),

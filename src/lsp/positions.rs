@@ -33,7 +33,7 @@ impl Columns {
         let wide = body
             .char_indices()
             .filter(|(_, character)| character.len_utf16() == 2);
-        let spans: Vec<Span> = wide.map(|(at, _)| Span { start: at, end: at }).collect();
+        let spans: Vec<Span> = wide.map(|(at, _)| Span::at(at)).collect();
         let locator = Locator::new("", body, spans.iter().copied());
         let places = spans
             .iter()

@@ -56,12 +56,15 @@ impl DescriptorFolder {
     }
 
     fn add(&mut self, path: PathBuf) {
-        let bytes = document::read_regular_file(&path);
-        let is_like_one = bytes
-            .as_ref()
-            .is_ok_and(|bytes| looks_like_descriptor(&encoding_rs::UTF_8.decode(bytes).0));
-        let document = Document::from_read(bytes, Syntax::Json);
-        let is_large_data = document.passes_a_limit() && !is_like_one;
+        let (document, is_large_data) = match document::read_regular_file(&path) {
+            Ok(bytes) => {
+                let document = Document::parse(&bytes, Syntax::Json);
+                let is_large_data = document.passes_a_limit()
+                    && !looks_like_descriptor(&encoding_rs::UTF_8.decode(&bytes).0);
+                (document, is_large_data)
+            }
+            Err(error) => (Document::from_read(Err(error), Syntax::Json), false),
+        };
         if !is_large_data && document.sound_root().is_none_or(is_descriptor) {
             self.descriptors.push((path, document));
         } else {

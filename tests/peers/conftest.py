@@ -81,6 +81,10 @@ class User:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
 
+    def use_registry(self, address: str) -> None:
+        (self.home / ".npmrc").write_text(f"registry={address}/npm/\nupdate-notifier=false\naudit=false\n")
+        self.env["UV_DEFAULT_INDEX"] = f"{address}/simple/"
+
     def approve(self, name: str, launch: list | str, tools: list[str]) -> None:
         if isinstance(launch, str):
             fields = {"Transport": "http", "Url": launch}

@@ -25,8 +25,7 @@ def launchers(user: User) -> None:
 @pytest.fixture
 def registry(user: User) -> Iterator[DatedRegistry]:
     with DatedRegistry() as registry:
-        (user.home / ".npmrc").write_text(f"registry={registry.address}/npm/\nupdate-notifier=false\naudit=false\n")
-        user.env["UV_DEFAULT_INDEX"] = f"{registry.address}/simple/"
+        user.use_registry(registry.address)
         yield registry
         registry.shutdown()
 

@@ -63,8 +63,7 @@ class ListedRegistry(Registry):
 @pytest.fixture
 def registry(user: User) -> Iterator[ListedRegistry]:
     with ListedRegistry() as registry:
-        (user.home / ".npmrc").write_text(f"registry={registry.address}/npm/\nupdate-notifier=false\naudit=false\n")
-        user.env["UV_DEFAULT_INDEX"] = f"{registry.address}/simple/"
+        user.use_registry(registry.address)
         yield registry
         registry.shutdown()
 

@@ -26,11 +26,7 @@ fn every_call_is_recorded_without_its_arguments_or_result() {
     for name in ["write", "say ARGUMENT", &classic_token()] {
         host.call(name, json!({}));
     }
-    host.send(
-        json!(1),
-        "tools/call",
-        json!({ "name": "read", "arguments": { "sleep": 100_000 } }),
-    );
+    host.start_slow_call(1);
     host.write(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1,"reason":"ARGUMENT"}}"#);
     host.leave().passes();
     Host::connect(&sandbox, "s", Era::Modern).call("read", json!({}));

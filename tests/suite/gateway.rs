@@ -37,11 +37,7 @@ fn relays(era: Era, behaviours: &str) {
     );
 
     // The first call outlasts the test, so the second can be answered only if they run side by side.
-    host.send(
-        json!(1),
-        "tools/call",
-        json!({ "name": "read", "arguments": { "sleep": 100_000 } }),
-    );
+    host.start_slow_call(1);
     host.send(
         json!(2),
         "tools/call",

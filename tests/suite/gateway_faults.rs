@@ -18,11 +18,7 @@ fn ran(server: &Scripted) -> Vec<Value> {
 fn a_bad_message_costs_at_most_its_own_call() {
     for behaviours in ["", "http handshake-only"] {
         let (mut host, _server, _sandbox) = serving(behaviours, Era::Handshake);
-        host.send(
-            json!("bystander"),
-            "tools/call",
-            json!({ "name": "read", "arguments": { "sleep": 100_000 } }),
-        );
+        host.start_slow_call("bystander");
         for (arguments, cause) in [
             (json!({ "size": 17 << 20 }), "16 MiB"),
             (json!({ "then": "nan" }), "malformed"),
@@ -43,11 +39,7 @@ fn a_bad_message_costs_at_most_its_own_call() {
 #[test]
 fn a_local_server_that_dies_ends_the_gateway_and_is_not_started_again() {
     let (mut host, server, _sandbox) = serving("", Era::Handshake);
-    host.send(
-        json!(1),
-        "tools/call",
-        json!({ "name": "read", "arguments": { "sleep": 100_000 } }),
-    );
+    host.start_slow_call(1);
     host.send(
         json!(2),
         "tools/call",
@@ -200,11 +192,7 @@ fn a_call_that_only_needs_its_state_back_is_repeated() {
 fn more_http_calls_than_descriptors_wait_their_turn() {
     let (mut host, server, _sandbox) = serving("http modern-only", Era::Modern);
     for id in 0..1025 {
-        host.send(
-            json!(id),
-            "tools/call",
-            json!({ "name": "read", "arguments": { "sleep": 100_000 } }),
-        );
+        host.start_slow_call(id);
     }
     assert!(error(&host.next()).contains("too many calls"));
     eventually(|| ran(&server).len() >= 200);

@@ -93,6 +93,12 @@ impl Host {
         )
     }
 
+    /// A call that outlasts the test.
+    pub fn start_slow_call(&mut self, id: impl Into<Value>) {
+        let params = json!({ "name": "read", "arguments": { "sleep": 100_000 } });
+        self.send(id.into(), "tools/call", params);
+    }
+
     pub fn tools(&mut self) -> Vec<String> {
         let listed = self.ask("tools/list", json!({}));
         listed["result"]["tools"]

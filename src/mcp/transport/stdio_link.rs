@@ -134,16 +134,10 @@ async fn report_line(line: Vec<u8>, events: &EventSender) -> bool {
     for parsed in Message::parse_all(&line) {
         match parsed {
             Ok(message) => found.push(LinkEvent::Message(message)),
-            Err(Malformed::Invalid(id)) if !Envelope::of(&line).has_method => {
-                found.push(LinkEvent::Failed(id, ServerFault::Malformed))
-            }
-            Err(Malformed::NotJson) if Envelope::of(&line).is_response() => {
-                found.push(LinkEvent::Failed(
-                    Envelope::of(&line).id(),
-                    ServerFault::Malformed,
-                ));
-            }
-            Err(_) => is_stray = true,
+            Err(problem) => match failure_in(&line, problem) {
+                Some(failure) => found.push(failure),
+                None => is_stray = true,
+            },
         }
     }
     drop(line);
@@ -151,6 +145,16 @@ async fn report_line(line: Vec<u8>, events: &EventSender) -> bool {
         events.send(event).await;
     }
     is_stray
+}
+
+/// `None` unless the broken line was meant as a response.
+fn failure_in(line: &[u8], problem: Malformed) -> Option<LinkEvent> {
+    let id = match problem {
+        Malformed::Invalid(id) if !Envelope::of(line).has_method => id,
+        Malformed::NotJson => Some(Envelope::of(line)).filter(Envelope::is_response)?.id(),
+        _ => return None,
+    };
+    Some(LinkEvent::Failed(id, ServerFault::Malformed))
 }
 
 /// Reads on until the line shows whose response it is.

@@ -33,7 +33,7 @@ impl Unsaved {
             config: config.map_or(ConfigSource::None, ConfigSource::File),
             ..Check::default()
         };
-        // The configuration's own mistakes are shown when it is opened.
+        // The configuration's own mistakes are not about this file, and are left to `check`.
         let linter = check.linter(&mut Vec::new());
         if linter.config.excludes_file(path) {
             return None;

@@ -1,6 +1,7 @@
 //! Taking the credentials out of an address.
 
 use super::notes::Notes;
+use crate::launch::without_login;
 use crate::secrets::{is_credential_name, mask_secrets};
 
 pub fn address_without_credentials(url: &str, notes: &mut Notes) -> String {
@@ -25,11 +26,4 @@ pub fn address_without_credentials(url: &str, notes: &mut Notes) -> String {
 fn is_kept(parameter: &str) -> bool {
     let name = parameter.split('=').next().unwrap_or_default();
     !parameter.is_empty() && !is_credential_name(name) && mask_secrets(parameter) == parameter
-}
-
-/// `None` if there is no `user:password@` before the host.
-pub fn without_login(base: &str) -> Option<String> {
-    let (scheme, rest) = base.split_once("://")?;
-    let (login, _) = rest.split('/').next()?.rsplit_once('@')?;
-    Some(format!("{scheme}://{}", &rest[login.len() + 1..]))
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::address::without_login;
 use super::notes::Notes;
 
 use crate::document::{Node, Span, Value};
+use crate::launch::without_login;
 use crate::model::with_placeholders;
 use crate::secrets::{in_node, is_credential_name, is_pair_flag, mask_secrets, safe_name};
 use crate::text::has_reference;
