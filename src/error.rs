@@ -59,6 +59,16 @@ pub enum Error {
     /// The changed settings would pass a limit, which is named here.
     #[error("the settings would no longer load, so nothing was saved: {0}")]
     SettingsPastLimit(String),
+    /// A host's file cannot hold an entry for each profile.
+    #[error(
+        "these profiles would make {host}'s file pass the limit of {max_values} values or of its size, so nothing was emitted"
+    )]
+    TooManyEntries {
+        /// The host's name.
+        host: &'static str,
+        /// How many values its file may have.
+        max_values: usize,
+    },
     /// This folder was given for its descriptors, and has none.
     #[error("the folder {} holds no descriptor", safe_path(.0))]
     NoDescriptors(PathBuf),

@@ -43,6 +43,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     });
     let mut editor = Editor::default();
     for mut message in [
+        json!({ "id": 0, "method": "initialize" }),
         json!({ "method": "textDocument/didOpen" }),
         json!({ "id": 1, "method": "textDocument/hover" }),
         json!({ "id": 2, "method": "textDocument/codeAction" }),

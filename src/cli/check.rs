@@ -122,9 +122,7 @@ fn waive_existing(check: &Check, reason: &str, effect: Effect, tell: fn(&str)) -
 }
 
 pub fn serve_editor() -> Result<Exit> {
-    // The library's own error would quote the message.
-    let was_shut_down = crate::lsp::serve().map_err(|_| {
-        Failure::new("the editor's connection broke, or a message of its is malformed")
-    })?;
+    let was_shut_down = crate::lsp::serve()
+        .map_err(|error| Failure::new(format!("cannot write to the editor: {error}")))?;
     Ok(Exit::success_if(was_shut_down))
 }

@@ -138,7 +138,7 @@ fn emit_for_host(
         );
     }
     let Some(path) = &args.write else {
-        output::print(&host.file(&entries));
+        output::print(&emit::file_for(host, &entries)?);
         return Ok(());
     };
     let usual_file = host

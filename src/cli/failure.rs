@@ -177,7 +177,7 @@ impl From<DraftError> for Failure {
             }
             DraftError::NotAHostFile(_) => Some("try --as HOST"),
             DraftError::Script(_) => Some("move the script to a file, and make that the command"),
-            DraftError::NoServer(_) | DraftError::NoLaunch(_) => None,
+            DraftError::NoServer(_) | DraftError::NoLaunch(_) | DraftError::PastLimit(..) => None,
         };
         Self::with_advice(&error, advice)
     }

@@ -133,13 +133,24 @@ impl Document {
     }
 }
 
-/// A tree takes a hundred times the memory of the densest text. Values are counted by the marks that start one.
+impl Syntax {
+    /// How many values a file may have. A tree takes a hundred times the memory of the densest text.
+    pub fn max_values(self) -> usize {
+        match self {
+            Self::Json => 750_000,
+            _ => 250_000,
+        }
+    }
+}
+
+/// Values are counted by the marks that start one.
 fn passed_value_limit(text: &str, syntax: Syntax) -> Option<usize> {
-    let (marks, limit): (&[u8], _) = match syntax {
-        Syntax::Json => (b",[{", 750_000),
-        Syntax::Toml => (b",[{=.", 250_000),
-        Syntax::Yaml | Syntax::FrontMatter | Syntax::LooseFrontMatter => (b",[{\n", 750_000),
+    let marks: &[u8] = match syntax {
+        Syntax::Json => b",[{",
+        Syntax::Toml => b",[{=.",
+        Syntax::Yaml | Syntax::FrontMatter | Syntax::LooseFrontMatter => b",[{:-?",
     };
+    let limit = syntax.max_values();
     (text.len() > limit && text.bytes().filter(|byte| marks.contains(byte)).count() > limit)
         .then_some(limit)
 }

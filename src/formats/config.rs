@@ -4,13 +4,11 @@ use globset::{Glob, GlobBuilder};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 
+use super::layout;
 use super::violation::Violation;
 use crate::document::{Node, Span, Text};
 
 pub const CONFIG_FILE: &str = "mcpermit.toml";
-const KEYS: &[&str] = &[
-    "approved", "exclude", "require", "waive", "rule", "path", "server", "reason", "expires",
-];
 
 /// Configuration for `mcpermit check`. Globs are relative to this file's folder.
 #[derive(JsonSchema)]
@@ -59,9 +57,6 @@ struct WaiverTable {
     expires: String,
 }
 
-#[jsonschema::validator(path = "schemas/config.schema.json", methods = { is_valid = false, validate = false, evaluate = false })]
-struct ConfigSchema;
-
 #[derive(Default)]
 pub struct ConfigReading {
     pub approved: Option<String>,
@@ -91,9 +86,8 @@ pub enum ConfigMistake {
 
 impl ConfigReading {
     pub fn of(root: &Node) -> Self {
-        let violations = Violation::all(root, ConfigSchema::iter_errors(&root.to_json()), KEYS);
         let mut reading = Self {
-            violations,
+            violations: layout::CONFIG.violations(root),
             approved: root.str_at("approved").map(str::to_owned),
             ..Self::default()
         };

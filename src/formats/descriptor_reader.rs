@@ -7,15 +7,13 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::descriptor::{ArgumentRule, Descriptor};
+use super::layout;
 use super::spelling::respell;
 use super::violation::{Violation, ViolationKind};
 use crate::document::{Node, Text, Value};
 use crate::model::{Entry, Origin, Pair, Transport};
 use crate::plain_values::PlainValues;
 use crate::secrets::mask_tree;
-
-#[jsonschema::validator(path = "schemas/descriptor.schema.json", methods = { validate = false, evaluate = false })]
-struct DescriptorSchema;
 
 /// Which of `Tools` and `PinnedTools` are read. A command that asks a server for its tools passes over the old answer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,16 +42,10 @@ impl ProfileReading {
             });
         }
         let mut json = node.to_json();
-        let mut violations = Vec::new();
-        if !DescriptorSchema::is_valid(&json) {
-            violations = Violation::all(
-                &node,
-                DescriptorSchema::iter_errors(&json),
-                &Descriptor::KEYS,
-            );
-        }
+        let mut violations = layout::DESCRIPTOR.violations(&node);
         // A rule of its own explains a missing allowlist.
-        violations.retain(|violation| !matches!(&violation.kind, ViolationKind::MissingKey(key) if key == "Tools"));
+        violations
+            .retain(|violation| !matches!(violation.kind, ViolationKind::MissingKey("Tools")));
         let mut entry = read_entry(node);
         if tool_keys == ToolKeys::Neither && json.is_object() {
             entry.allowlist = Some(Vec::new());
@@ -64,10 +56,7 @@ impl ProfileReading {
             || entry.allowlist.is_none()
             || !matches!(entry.transport, Transport::Stdio | Transport::Http);
         if descriptor.is_none() && !has_other_cause {
-            violations.push(Violation {
-                span: entry.node.span,
-                kind: ViolationKind::Unreadable,
-            });
+            violations.push(ViolationKind::Unreadable.at(entry.node.span));
         }
         Self {
             entry,

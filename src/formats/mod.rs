@@ -6,6 +6,7 @@ mod config;
 mod descriptor;
 mod descriptor_reader;
 mod digest;
+mod layout;
 mod settings;
 mod settings_reader;
 mod spelling;
@@ -20,5 +21,5 @@ pub use descriptor_reader::{
     ProfileReading, ToolKeys, for_repair, is_descriptor, looks_like_descriptor,
 };
 pub use settings::{Notice, SCHEMA_VERSION, SETTINGS_FILE, SavedEntry, SettingsFile};
-pub use settings_reader::{SavedBuiltIn, SettingsReading, is_settings};
-pub use violation::{Violation, ViolationKind};
+pub use settings_reader::{SavedBuiltIn, SettingsReading, is_settings, saved_entries};
+pub use violation::{JsonType, Place, Violation, ViolationKind};

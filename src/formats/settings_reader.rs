@@ -6,14 +6,12 @@ use serde::Deserialize;
 
 use super::descriptor::Descriptor;
 use super::descriptor_reader::{ProfileReading, ToolKeys};
+use super::layout;
 use super::settings::{Notice, SCHEMA_VERSION, SettingsFile};
 use super::spelling::respell;
 use super::violation::Violation;
 use crate::document::{Node, Span, Value};
 use crate::model::Entry;
-
-#[jsonschema::validator(path = "schemas/settings.schema.json", methods = { is_valid = false, validate = false, evaluate = false })]
-struct SettingsSchema;
 
 pub struct SettingsReading<'a> {
     /// The top level in the schema's spelling. `Servers` is emptied, because each entry is judged by itself.
@@ -63,6 +61,14 @@ pub fn is_settings(root: &Node) -> bool {
             && (in_any_case("SchemaVersion").is_some() || in_any_case("Enabled").is_some()))
 }
 
+/// The entries of the settings, as they are written.
+pub fn saved_entries(root: &Node) -> impl Iterator<Item = &Node> {
+    root.members()
+        .iter()
+        .filter(|member| member.key.eq_ignore_ascii_case("Servers"))
+        .flat_map(|list| list.node.items())
+}
+
 impl<'a> SettingsReading<'a> {
     /// `definitions` are today's built-in profiles.
     pub fn of(root: &'a Node, definitions: &[Descriptor]) -> Self {
@@ -81,16 +87,8 @@ impl<'a> SettingsReading<'a> {
         if reading.unknown_version.is_some() {
             return reading;
         }
-        reading.violations = Violation::all(
-            &reading.top,
-            SettingsSchema::iter_errors(&reading.top.to_json()),
-            &SettingsFile::KEYS,
-        );
-        let lists = root
-            .members()
-            .iter()
-            .filter(|member| member.key.eq_ignore_ascii_case("Servers"));
-        for written in lists.flat_map(|list| list.node.items()) {
+        reading.violations = layout::SETTINGS.violations(&reading.top);
+        for written in saved_entries(root) {
             let profile = ProfileReading::of(written, ToolKeys::Both);
             match definitions
                 .iter()

@@ -7,9 +7,12 @@ use super::locate::{self, FoundServer};
 use super::observation::{Observer, Seen};
 use super::{anywhere, fields};
 use crate::document::{Document, Encoding, Span};
-use crate::model::{Entry, Transport};
+use crate::model::{Entry, PassedLimit, Transport, check_limits};
 
-pub fn read<'a>(host: &'static Host, document: &'a Document) -> HostReading<'a> {
+pub fn read<'a>(
+    host: &'static Host,
+    document: &'a Document,
+) -> Result<HostReading<'a>, PassedLimit> {
     let host = document
         .root
         .as_ref()
@@ -24,7 +27,7 @@ pub fn read<'a>(host: &'static Host, document: &'a Document) -> HostReading<'a> 
     };
     observe_how_it_is_saved(host, document, &mut reading.observer);
     let Some(root) = &document.root else {
-        return reading;
+        return Ok(reading);
     };
     let servers = if host.layout == Layout::Anywhere {
         anywhere::servers(root)
@@ -36,11 +39,12 @@ pub fn read<'a>(host: &'static Host, document: &'a Document) -> HostReading<'a> 
         }
         locate::servers(root, &mut reading)
     };
+    check_limits(servers.iter().map(|server| server.node))?;
     for server in servers {
         read_server(server, &mut reading);
     }
     (host.file_quirks)(root, &mut reading);
-    reading
+    Ok(reading)
 }
 
 fn observe_how_it_is_saved(host: &Host, document: &Document, observer: &mut Observer) {

@@ -52,17 +52,17 @@ impl Host {
         Value::Object(entry)
     }
 
-    /// A whole file that holds only `entries`.
-    pub fn file(&self, entries: &IndexMap<String, Value>) -> String {
+    /// A whole file that holds only `entries`, or `None` if they would pass a limit on its size.
+    pub fn file(&self, entries: &IndexMap<String, Value>) -> Option<String> {
         if let Some(whole_file) = self.writer.as_ref().and_then(|writer| writer.whole_file) {
-            return whole_file(entries);
+            return Some(whole_file(entries));
         }
         if self.syntax == Syntax::Json {
-            return printable_json(&json!({ self.maps[0][0]: entries }));
+            return Some(printable_json(&json!({ self.maps[0][0]: entries })));
         }
         let filled =
             Document::parse(b"", self.syntax).edited(&[Edit::set(self.maps[0], json!(entries))]);
-        filled.expect("an empty document takes any entry").text
+        Some(filled.ok()?.text)
     }
 
     /// The keys that lead to the map that entries are written to, or `None` if this kind of file has no servers.

@@ -1,7 +1,7 @@
 //! Applying the exclusions, requirements and waivers of a `mcpermit.toml`.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use globset::{Glob, GlobSet};
@@ -50,27 +50,26 @@ impl Config {
             contents: Contents::Config(reading),
         };
         let diagnostics = diagnose(path, &document, check_file(&file, None));
-        let mut config = match file.contents {
-            Contents::Config(reading) if !diagnostics.iter().any(Diagnostic::is_error) => Self {
-                path: path.to_owned(),
-                folder: real_folder_of(path),
-                approved: reading
-                    .approved
-                    .map(|folder| path.with_file_name("").join(folder)),
-                exclude: GlobSet::new(reading.exclude).unwrap_or_default(),
-                requirements: reading.requirements,
-                waivers: reading
-                    .waivers
-                    .into_iter()
-                    .filter_map(WaiverInForce::new)
-                    .collect(),
-                document,
-                waived_paths: GlobSet::empty(),
-            },
+        let config = match file.contents {
+            Contents::Config(reading) if !diagnostics.iter().any(Diagnostic::is_error) => {
+                let waivers = reading.waivers.into_iter().filter_map(WaiverInForce::new);
+                let waivers: Vec<WaiverInForce> = waivers.collect();
+                Self {
+                    path: path.to_owned(),
+                    folder: real_folder_of(path),
+                    approved: reading
+                        .approved
+                        .map(|folder| path.with_file_name("").join(folder)),
+                    exclude: GlobSet::new(reading.exclude).unwrap_or_default(),
+                    requirements: reading.requirements,
+                    waived_paths: GlobSet::new(waivers.iter().map(|waiver| &waiver.files))
+                        .unwrap_or_default(),
+                    waivers,
+                    document,
+                }
+            }
             _ => Self::default(),
         };
-        config.waived_paths =
-            GlobSet::new(config.waivers.iter().map(|waiver| &waiver.files)).unwrap_or_default();
         (config, diagnostics)
     }
 
@@ -170,9 +169,29 @@ impl WaiverInForce {
 }
 
 /// The path of `file` as a configuration in the real `folder` names it, or `None` if the file is outside.
+///
+/// Links are followed only as far as `folder`. Below it a path counts as it is written, as in a report, and need not exist.
 pub fn path_below(folder: &Path, file: &Path) -> Option<PathBuf> {
-    let real_path = real_folder_of(file).join(file.file_name()?);
-    real_path.strip_prefix(folder).ok().map(Path::to_owned)
+    let file = std::path::absolute(file).ok()?;
+    let rest_after = |start: &Path| {
+        let rest = file.strip_prefix(start).ok()?;
+        (!rest.components().any(|part| part == Component::ParentDir)).then_some(rest)
+    };
+    if let Some(rest) = rest_after(folder) {
+        return Some(rest.to_owned());
+    }
+    let above: Vec<&Path> = file.ancestors().skip(1).collect();
+    above.into_iter().rev().find_map(|start| {
+        let rest = rest_after(start)?;
+        Some(
+            start
+                .canonicalize()
+                .ok()?
+                .strip_prefix(folder)
+                .ok()?
+                .join(rest),
+        )
+    })
 }
 
 pub fn real_folder_of(file: &Path) -> PathBuf {

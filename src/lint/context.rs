@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::finding::Finding;
+use super::finding::{Finding, MAX_FINDINGS};
 use super::fix::Fix;
 use crate::diagnostic::Severity;
 use crate::document::Span;
@@ -15,6 +15,7 @@ pub struct Context<'a> {
     pub rule_ids: &'static [&'static str],
     server: Option<Arc<str>>,
     profile: Option<usize>,
+    reported: usize,
     findings: &'a mut Vec<Finding>,
 }
 
@@ -29,6 +30,7 @@ impl<'a> Context<'a> {
             rule_ids,
             server: None,
             profile: None,
+            reported: 0,
             findings,
         }
     }
@@ -41,18 +43,23 @@ impl<'a> Context<'a> {
         message: impl Into<String>,
         help: impl Into<String>,
     ) {
+        self.reported += 1;
+        if self.is_past_limit() {
+            if self.reported == MAX_FINDINGS + 1 {
+                self.findings.push(Finding::too_many());
+            }
+            return;
+        }
         self.findings.push(Finding {
-            rule: self.rule,
-            severity,
-            span,
             server: self.server.clone(),
             profile: self.profile,
-            message: message.into(),
-            help: help.into(),
-            related: None,
-            fix: None,
-            fix_index: None,
+            ..Finding::new(self.rule, severity, span, message.into(), help.into())
         });
+    }
+
+    /// No finding about a profile of a set is left out, because that profile would then pass.
+    fn is_past_limit(&self) -> bool {
+        self.reported > MAX_FINDINGS && self.profile.is_none()
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
@@ -65,6 +72,9 @@ impl<'a> Context<'a> {
 
     /// Gives the finding that was just reported a fix, if there is one.
     pub fn fix(&mut self, fix: Option<Fix>) {
+        if self.is_past_limit() {
+            return;
+        }
         self.findings
             .last_mut()
             .expect("a rule reports before it gives a fix")

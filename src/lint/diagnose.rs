@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::finding::Finding;
+use super::finding::{Finding, MAX_FINDINGS};
 use crate::diagnostic::{Diagnostic, Snippet};
 use crate::document::{Document, Locator, Span};
 use crate::secrets::{MaskedText, Reveal, mask_path};
@@ -21,6 +21,9 @@ pub fn diagnose(path: &Path, document: &Document, mut findings: Vec<Finding>) ->
     if findings.is_empty() {
         return Vec::new();
     }
+    let is_past_limit = findings.len() > MAX_FINDINGS;
+    findings.truncate(MAX_FINDINGS);
+    findings.extend(is_past_limit.then(Finding::too_many));
     sort_and_merge(&mut findings);
     let locator = Locator::new(
         &mask_path(path),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::approval::Approval;
 use super::context::{Context, server_label};
 use super::file::{Contents, File};
-use super::finding::Finding;
+use super::finding::{Finding, MAX_FINDINGS};
 use super::known_servers::{KnownServers, SavedProfiles};
 use super::rule::{Hook, ProfileSet};
 use super::rules;
@@ -41,7 +41,13 @@ pub fn check_file(file: &File<'_>, policy: Option<&Policy>) -> Vec<Finding> {
     for (index, profile) in file.custom_profiles().into_iter().enumerate() {
         let own = check_profile(profile, index);
         identities.push(identity_of(profile, &own));
-        findings.extend(own);
+        if findings.len() > MAX_FINDINGS {
+            // One error keeps the profile out. A credential matters most, because a backup would hold it.
+            let errors = own.into_iter().filter(Finding::is_error);
+            findings.extend(errors.min_by_key(|error| error.rule != rules::INLINE_SECRET.id));
+        } else {
+            findings.extend(own);
+        }
     }
     match &file.contents {
         Contents::Settings(_) => findings.extend(
@@ -49,9 +55,13 @@ pub fn check_file(file: &File<'_>, policy: Option<&Policy>) -> Vec<Finding> {
                 .into_values()
                 .flatten(),
         ),
-        Contents::Host { reading, .. } => {
-            findings.extend(reading.entries.iter().flat_map(check_entry))
-        }
+        Contents::Host { reading, .. } => findings.extend(
+            reading
+                .entries
+                .iter()
+                .flat_map(check_entry)
+                .take(MAX_FINDINGS + 1),
+        ),
         _ => {}
     }
     if let Some(policy) = policy {

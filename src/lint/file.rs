@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::kind::{FileKind, Reader};
-use crate::document::{Document, Syntax};
+use crate::document::{Document, Node, Syntax};
 use crate::formats::{
-    ConfigReading, ProfileReading, SettingsReading, ToolKeys, built_in_descriptors,
+    ConfigReading, Descriptor, ProfileReading, SettingsReading, ToolKeys, built_in_descriptors,
+    saved_entries,
 };
 use crate::hosts::{self, HostReading, Observation};
-use crate::model::Entry;
+use crate::model::{Entry, PassedLimit, check_limits};
 use crate::policy::{self, Dialect, PolicyFile};
 
 pub struct File<'a> {
@@ -30,6 +31,8 @@ pub enum Contents<'a> {
     NotADescriptor(FileKind),
     /// The same for the settings.
     NotSettings(FileKind),
+    /// Its servers are too many or too large to be read.
+    PastLimit(PassedLimit),
     /// No reader knows it.
     Unknown,
     /// It is of a kind that needs content, and it is empty or did not parse.
@@ -38,6 +41,23 @@ pub enum Contents<'a> {
     Unread,
     /// A folder in which no file was recognised.
     EmptyFolder,
+}
+
+impl<'a> Contents<'a> {
+    fn descriptor(root: &Node, tool_keys: ToolKeys) -> Self {
+        match check_limits([root]) {
+            Ok(()) => Self::Descriptor(Box::new(ProfileReading::of(root, tool_keys))),
+            Err(limit) => Self::PastLimit(limit),
+        }
+    }
+
+    /// `definitions` are today's built-in profiles.
+    pub fn settings(root: &'a Node, definitions: &[Descriptor]) -> Self {
+        match check_limits(saved_entries(root)) {
+            Ok(()) => Self::Settings(SettingsReading::of(root, definitions)),
+            Err(limit) => Self::PastLimit(limit),
+        }
+    }
 }
 
 impl<'a> File<'a> {
@@ -60,17 +80,15 @@ impl<'a> File<'a> {
             (Some(Reader::Host(host)), root) => {
                 let has_lists = host.holds_policy && root.as_ref().is_some_and(policy::is_policy);
                 let policy = has_lists.then(|| read_policy(Dialect::ClaudeCode));
-                Contents::Host {
-                    reading: hosts::read(host, document),
-                    policy,
+                match hosts::read(host, document) {
+                    Ok(reading) => Contents::Host { reading, policy },
+                    Err(limit) => Contents::PastLimit(limit),
                 }
             }
             (_, None) => Contents::Missing,
-            (Some(Reader::Descriptor), Some(root)) => {
-                Contents::Descriptor(Box::new(ProfileReading::of(root, ToolKeys::Both)))
-            }
+            (Some(Reader::Descriptor), Some(root)) => Contents::descriptor(root, ToolKeys::Both),
             (Some(Reader::Settings), Some(root)) => {
-                Contents::Settings(SettingsReading::of(root, &built_in_descriptors()))
+                Contents::settings(root, &built_in_descriptors())
             }
             (None, Some(_)) => Contents::Unknown,
         };
@@ -82,9 +100,7 @@ impl<'a> File<'a> {
         let contents = match &document.root {
             None => Contents::Missing,
             Some(root) => match FileKind::by_content(root, Syntax::Json) {
-                None | Some(FileKind(Reader::Descriptor)) => {
-                    Contents::Descriptor(Box::new(ProfileReading::of(root, tool_keys)))
-                }
+                None | Some(FileKind(Reader::Descriptor)) => Contents::descriptor(root, tool_keys),
                 Some(other) => Contents::NotADescriptor(other),
             },
         };

@@ -6,6 +6,10 @@ use super::fix::Fix;
 use crate::diagnostic::Severity;
 use crate::document::{Location, Span};
 
+pub const LIMIT_RULE: &str = "limit";
+/// How many findings of one file are reported.
+pub const MAX_FINDINGS: usize = 25_000;
+
 /// Its words may quote the file, so it is printed only after it has become a `Diagnostic`.
 #[derive(Clone)]
 pub struct Finding {
@@ -27,6 +31,40 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub fn new(
+        rule: &'static str,
+        severity: Severity,
+        span: Span,
+        message: String,
+        help: String,
+    ) -> Self {
+        Self {
+            rule,
+            severity,
+            span,
+            server: None,
+            profile: None,
+            message,
+            help,
+            related: None,
+            fix: None,
+            fix_index: None,
+        }
+    }
+
+    /// Stands for those that are left out. It is an error, because one of them may be.
+    pub fn too_many() -> Self {
+        Self::new(
+            LIMIT_RULE,
+            Severity::Error,
+            Span::default(),
+            format!(
+                "the file passes the limit of {MAX_FINDINGS} findings, and the rest are left out"
+            ),
+            "correct these, and check it again".to_owned(),
+        )
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -7,7 +7,7 @@ use super::config::Config;
 use super::diagnose::diagnose;
 use super::engine::{check_file, check_requirements, compare_entries, identity_of};
 use super::file::{Contents, File};
-use super::finding::Finding;
+use super::finding::{Finding, MAX_FINDINGS};
 use super::fix::FixResolver;
 use super::kind::{FileKind, Reader, recognise};
 use super::known_servers::{KnownServers, SavedProfiles};
@@ -46,6 +46,7 @@ pub struct LintedFile {
     pub(super) fixes: Vec<Vec<Edit>>,
     /// Whether it is a descriptor or the settings. A profile with an error is refused whatever a waiver says.
     holds_profiles: bool,
+    has_too_many_servers: bool,
 }
 
 impl LintedFile {
@@ -62,7 +63,9 @@ impl LintedFile {
     /// Whether it may hold servers that were not found. It needs the document to have been kept.
     pub fn is_unread(&self) -> bool {
         let is_unparsed = |document: &Document| document.fault.is_some() && document.root.is_none();
-        self.kind.is_none() || self.document.as_ref().is_some_and(is_unparsed)
+        self.kind.is_none()
+            || self.has_too_many_servers
+            || self.document.as_ref().is_some_and(is_unparsed)
     }
 
     pub fn can_waive(&self, diagnostic: &Diagnostic) -> bool {
@@ -148,6 +151,7 @@ impl Linter {
             kind: kind.map_or("unknown", FileKind::name),
             servers: file.entries().into_iter().map(summarise).collect(),
         };
+        let has_too_many_servers = matches!(file.contents, Contents::PastLimit(_));
         drop(file);
 
         // The settings change only through commands that ask for consent.
@@ -175,6 +179,7 @@ impl Linter {
             identity,
             fixes,
             holds_profiles,
+            has_too_many_servers,
         }
     }
 }
@@ -196,7 +201,7 @@ fn resolve_fixes(document: &Document, findings: &mut [Finding]) -> Vec<Vec<Edit>
     if findings.iter().any(|finding| finding.fix.is_some())
         && let Some(resolver) = FixResolver::new(document)
     {
-        for finding in findings {
+        for finding in findings.iter_mut().take(MAX_FINDINGS) {
             if let Some(edits) = finding.fix.as_ref().and_then(|fix| resolver.edits(fix)) {
                 finding.fix_index = Some(fixes.len());
                 fixes.push(edits);

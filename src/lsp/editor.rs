@@ -21,7 +21,15 @@ pub struct Editor {
     outdated: BTreeSet<String>,
     /// The addresses for which it shows some.
     marked: BTreeSet<String>,
-    pub is_shut_down: bool,
+    pub phase: Phase,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Starting,
+    Serving,
+    ShutDown,
 }
 
 /// The parameters of all the messages that are read.
@@ -88,48 +96,50 @@ impl Editor {
     }
 
     fn answer(&mut self, Request { id, method, params }: Request) -> Response {
-        let result = match method.as_str() {
-            "initialize" => Some(json!({
-                "capabilities": {
-                    "positionEncoding": "utf-16",
-                    "textDocumentSync": { "openClose": true, "change": WHOLE_TEXT, "save": true },
-                    "hoverProvider": true,
-                    "codeActionProvider": { "codeActionKinds": [QUICK_FIX, FIX_ALL] },
-                },
-                "serverInfo": implementation(),
-            })),
-            "shutdown" => {
-                self.is_shut_down = true;
-                None
+        match self.result_of(&method, params) {
+            Ok(result) => Response::new_ok(id, result),
+            Err(code) => {
+                Response::new_err(id, code as i32, "mcpermit does not answer this.".into())
             }
-            "textDocument/hover" => {
-                self.ask_file(params, |file, params| file.hover(params.position?))
-            }
-            "textDocument/codeAction" => self.ask_file(params, |file, params| {
-                file.actions(
-                    &params.text_document.uri,
-                    params.range?,
-                    params.context.only.as_deref(),
-                )
-            }),
-            _ => {
-                return Response::new_err(
-                    id,
-                    ErrorCode::MethodNotFound as i32,
-                    "mcpermit does not offer this.".into(),
-                );
-            }
-        };
-        Response::new_ok(id, result)
+        }
     }
 
-    fn ask_file(
-        &self,
-        params: Value,
-        ask: impl Fn(&OpenFile, &Params) -> Option<Value>,
-    ) -> Option<Value> {
-        let params = Params::deserialize(params).ok()?;
-        ask(self.files.get(&params.text_document.uri)?, &params)
+    fn result_of(&mut self, method: &str, params: Value) -> Result<Option<Value>, ErrorCode> {
+        let read_params = || Params::deserialize(params).map_err(|_| ErrorCode::InvalidParams);
+        match (self.phase, method) {
+            (Phase::Starting, "initialize") => {
+                self.phase = Phase::Serving;
+                Ok(Some(json!({
+                    "capabilities": {
+                        "positionEncoding": "utf-16",
+                        "textDocumentSync": { "openClose": true, "change": WHOLE_TEXT, "save": true },
+                        "hoverProvider": true,
+                        "codeActionProvider": { "codeActionKinds": [QUICK_FIX, FIX_ALL] },
+                    },
+                    "serverInfo": implementation(),
+                })))
+            }
+            (Phase::Starting, _) => Err(ErrorCode::ServerNotInitialized),
+            (Phase::ShutDown, _) | (_, "initialize") => Err(ErrorCode::InvalidRequest),
+            (_, "shutdown") => {
+                self.phase = Phase::ShutDown;
+                Ok(None)
+            }
+            (_, "textDocument/hover") => {
+                let params = read_params()?;
+                let position = params.position.ok_or(ErrorCode::InvalidParams)?;
+                let file = self.files.get(&params.text_document.uri);
+                Ok(file.and_then(|file| file.hover(position)))
+            }
+            (_, "textDocument/codeAction") => {
+                let params = read_params()?;
+                let range = params.range.ok_or(ErrorCode::InvalidParams)?;
+                let (uri, only) = (&params.text_document.uri, params.context.only.as_deref());
+                let file = self.files.get(uri);
+                Ok(file.and_then(|file| file.actions(uri, range, only)))
+            }
+            _ => Err(ErrorCode::MethodNotFound),
+        }
     }
 
     /// The findings of each file that has changed. Nothing is said of a file that is not mcpermit's to check.

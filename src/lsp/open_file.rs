@@ -1,6 +1,7 @@
 //! One open file: its findings, their explanations and their fixes, as the protocol writes them.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -57,11 +58,21 @@ impl OpenFile {
     }
 
     pub fn diagnostics(&self) -> Option<Vec<Value>> {
-        Some(
-            self.findings()?
-                .map(|(finding, range)| diagnostic(finding, range))
-                .collect(),
-        )
+        // Without this, a file would look approved when it was compared with nothing.
+        let of_setup = self.checked()?.setup_error.iter().map(|cause| {
+            let mut shown = diagnostic(cause, Range::default());
+            shown["message"] = format!(
+                "the check of this file is incomplete, because of {}: {}",
+                cause.location,
+                cause.sentence()
+            )
+            .into();
+            shown
+        });
+        let own = self
+            .findings()?
+            .map(|(finding, range)| diagnostic(finding, range));
+        Some(of_setup.chain(own).collect())
     }
 
     pub fn hover(&self, position: Position) -> Option<Value> {
@@ -69,10 +80,18 @@ impl OpenFile {
             start: position,
             end: position,
         };
-        let (finding, range) = self.findings()?.find(|(_, range)| range.touches(here))?;
-        let rule = find_rule(finding.rule)?;
-        let text = format!("**{}**: {}\n\n{}", rule.id, rule.summary, rule.why);
-        Some(json!({ "contents": { "kind": "markdown", "value": text }, "range": range }))
+        let rules: BTreeSet<&str> = self
+            .findings()?
+            .filter(|(_, range)| range.touches(here))
+            .map(|(finding, _)| finding.rule)
+            .collect();
+        let explanations: Vec<String> = rules
+            .into_iter()
+            .filter_map(find_rule)
+            .map(|rule| format!("**{}**: {}\n\n{}", rule.id, rule.summary, rule.why))
+            .collect();
+        let contents = json!({ "kind": "markdown", "value": explanations.join("\n\n") });
+        (!explanations.is_empty()).then(|| json!({ "contents": contents }))
     }
 
     pub fn actions(&self, uri: &str, selection: Range, only: Option<&[String]>) -> Option<Value> {

@@ -6,13 +6,13 @@ use crate::document::{Location, Locator, Span};
 
 const BOM: char = '\u{feff}';
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Position {
     line: usize,
     character: usize,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Range {
     pub start: Position,
     pub end: Position,

@@ -1,31 +1,43 @@
 //! The conversation on standard input and output.
 
-use lsp_server::{Connection, Message};
+use std::io::{self, ErrorKind};
+use std::sync::mpsc::{self, Sender};
 
-use super::editor::Editor;
+use lsp_server::Message;
+
+use super::editor::{Editor, Phase};
 
 /// Returns whether the editor asked for the shutdown before it left.
-pub fn serve() -> std::io::Result<bool> {
-    let (connection, threads) = Connection::stdio();
+pub fn serve() -> io::Result<bool> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || read_messages(&sender));
     let mut editor = Editor::default();
-    for message in &connection.receiver {
-        let mut replies = Vec::from_iter(editor.on_message(message));
+    let mut output = io::stdout().lock();
+    while let Ok(first) = receiver.recv() {
         // While someone types faster than the checks run, only the latest text is checked.
-        if connection.receiver.is_empty() || matches!(replies[..], [Message::Response(_)]) {
-            replies.splice(..0, editor.news());
+        for message in std::iter::once(first).chain(receiver.try_iter()) {
+            if let Some(response) = editor.on_message(message) {
+                for reply in editor.news().into_iter().chain([response]) {
+                    reply.write(&mut output)?;
+                }
+            }
         }
-        if replies
-            .into_iter()
-            .any(|reply| connection.sender.send(reply).is_err())
-        {
-            break;
+        for findings in editor.news() {
+            findings.write(&mut output)?;
         }
     }
-    let _ = editor
-        .news()
-        .into_iter()
-        .try_for_each(|last| connection.sender.send(last).map_err(drop));
-    drop(connection);
-    threads.join()?;
-    Ok(editor.is_shut_down)
+    Ok(editor.phase == Phase::ShutDown)
+}
+
+fn read_messages(sender: &Sender<Message>) {
+    let mut input = io::stdin().lock();
+    loop {
+        match Message::read(&mut input) {
+            Ok(Some(Message::Notification(notice))) if notice.method == "exit" => return,
+            Ok(Some(message)) => drop(sender.send(message)),
+            // An editor passes on a stray byte of any open file. That costs the one message.
+            Err(error) if error.kind() == ErrorKind::InvalidData => {}
+            Ok(None) | Err(_) => return,
+        }
+    }
 }

@@ -6,6 +6,7 @@ mod entry;
 mod fingerprint;
 mod gateway_call;
 mod id;
+mod limits;
 mod local_program;
 mod paths;
 
@@ -21,4 +22,5 @@ pub use id::{
     MICROSOFT_LEARN, ProfileId, is_id_character, is_reserved, is_tool_name, sdk_tool_name,
     suggested_id,
 };
+pub use limits::{PassedLimit, check_limits};
 pub use paths::{anchored, in_workspace, is_relative_value, starts_with_dots, with_placeholders};

@@ -60,28 +60,54 @@ pub fn for_host(
     audience: Audience,
     gateway: &GatewayCommand,
 ) -> Result<IndexMap<String, Value>> {
-    let entry = |server: &Server| {
-        let connection = match (host.machine(), route) {
-            (Machine::Cloud, _) => in_the_cloud(server)?,
-            (Machine::Local, Route::Direct) => direct(server, host, audience)?,
-            (Machine::Local, Route::Gateway) => {
-                Connection::Stdio(through_gateway(server, host, audience, gateway)?)
-            }
-        };
-        let outgoing = Outgoing {
+    let connect = |server: &Server| match (host.machine(), route) {
+        (Machine::Cloud, _) => in_the_cloud(server),
+        (Machine::Local, Route::Direct) => direct(server, host, audience),
+        (Machine::Local, Route::Gateway) => {
+            through_gateway(server, host, audience, gateway).map(Connection::Stdio)
+        }
+    };
+    let connections = all_or_none(map.servers().iter().map(connect))?;
+    let (mut entries, mut values) = (IndexMap::new(), 0);
+    for (server, connection) in map.servers().iter().zip(connections) {
+        let entry = host.entry(&Outgoing {
             connection,
             tools: server.tools(),
             pass_on: variables_for_gateway(server.id()),
-        };
-        Ok((server.id().to_string(), host.entry(&outgoing)))
-    };
-    let entries = IndexMap::from_iter(all_or_none(map.servers().iter().map(entry))?);
+        });
+        // Counted as they come, because far too many would not fit in memory.
+        values += values_in(&entry);
+        if values > host.syntax.max_values() {
+            return Err(too_many_for(host));
+        }
+        entries.insert(server.id().to_string(), entry);
+    }
     refuse_unless_host_takes(host, &entries)?;
     Ok(entries)
 }
 
+/// The host's whole file, with only these entries.
+pub fn file_for(host: &Host, entries: &IndexMap<String, Value>) -> Result<String> {
+    host.file(entries).ok_or_else(|| too_many_for(host))
+}
+
+fn too_many_for(host: &Host) -> Error {
+    Error::TooManyEntries {
+        host: host.conventions.title,
+        max_values: host.syntax.max_values(),
+    }
+}
+
+fn values_in(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(values_in).sum::<usize>(),
+        Value::Object(members) => 1 + members.values().map(values_in).sum::<usize>(),
+        _ => 1,
+    }
+}
+
 fn refuse_unless_host_takes(host: &'static Host, entries: &IndexMap<String, Value>) -> Result<()> {
-    let file = host.file(entries).into_bytes();
+    let file = file_for(host, entries)?.into_bytes();
     let mut errors = Linter::plain()
         .lint(Path::new(host.id), Ok(file), Some(FileKind::host(host)))
         .diagnostics;

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::state::{Settings, Slot, Switch};
 use crate::document::{Document, Node, Syntax};
-use crate::formats::{Notice, ProfileReading, SavedBuiltIn, SettingsReading};
+use crate::formats::{Notice, ProfileReading, SavedBuiltIn};
 use crate::lint::{self, Contents, File, FileKind, Finding, Reader};
 use crate::profile::{Catalogue, Profile};
 use crate::secrets::safe_name;
@@ -50,7 +50,7 @@ pub fn load(document: &Document, catalogue: &Catalogue) -> Result<Loaded, Vec<Fi
     let contents = match &document.root {
         Some(root) => match FileKind::by_content(root, Syntax::Json) {
             None | Some(FileKind(Reader::Settings)) => {
-                Contents::Settings(SettingsReading::of(root, &catalogue.descriptors()))
+                Contents::settings(root, &catalogue.descriptors())
             }
             Some(other) => Contents::NotSettings(other),
         },

@@ -9,6 +9,8 @@ use super::store::{Snapshot, Store};
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::files::{self, Access, Effect, Lock, Replacement};
+use crate::formats::saved_entries;
+use crate::model::check_limits;
 
 /// The result of a change.
 #[derive(Debug)]
@@ -145,13 +147,19 @@ impl Store {
                 new_text: None,
             });
         }
-        match Document::json(&after).fault {
-            Some(fault) => Err(Error::SettingsPastLimit(fault.message)),
-            None => Ok(Unsaved {
-                value,
-                snapshot,
-                new_text: Some(after),
-            }),
-        }
+        refuse_past_limit(&Document::json(&after))?;
+        Ok(Unsaved {
+            value,
+            snapshot,
+            new_text: Some(after),
+        })
     }
+}
+
+fn refuse_past_limit(settings: &Document) -> Result<()> {
+    if let Some(fault) = &settings.fault {
+        return Err(Error::SettingsPastLimit(fault.message.clone()));
+    }
+    check_limits(settings.root.iter().flat_map(saved_entries))
+        .map_err(|limit| Error::SettingsPastLimit(limit.to_string()))
 }

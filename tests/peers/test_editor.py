@@ -29,6 +29,9 @@ vim.api.nvim_win_set_cursor(0, { second.lnum + 1, second.col })
 vim.lsp.buf.code_action({ apply = true })
 findings(1)
 seen.fixed = vim.json.decode(table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, false))).mcpServers.b
+vim.cmd("new team.code-workspace")
+vim.api.nvim_buf_set_lines(0, 0, -1, false, { '{"settings": {"mcp": {"servers": {"a": {"command": "npx", "args": ["a"]}}}}}' })
+findings(1)
 io.stdout:write(vim.json.encode(seen))
 """
 

@@ -256,19 +256,3 @@ fn a_file_past_a_limit_is_refused_by_name() {
             .says(limit);
     }
 }
-
-#[test]
-fn a_file_of_too_many_values_is_refused_by_name_unless_it_is_unrelated() {
-    let sandbox = Sandbox::new();
-    let numbers = format!("[{}0]", "0,".repeat(800_000));
-    sandbox.write_json("set/a.json", &crate::sandbox::local("a"));
-    sandbox.write("set/data.json", &numbers);
-    sandbox.ok("check set");
-    sandbox.ok("import set --consent");
-    sandbox.write("set/.mcp.json", &numbers);
-    sandbox
-        .run("check set")
-        .fails()
-        .says(".mcp.json")
-        .says("750000 values");
-}

@@ -39,21 +39,26 @@ fn converse(sandbox: &Sandbox, messages: &[(&str, Value)]) -> Vec<Value> {
         json!({ "id": 0, "method": "shutdown" }),
         json!({ "method": "exit" }),
     ]);
-    let frame = |message: &Value| {
-        format!(
-            "Content-Length: {}\r\n\r\n{message}",
-            message.to_string().len()
-        )
-    };
-    let run = sandbox
-        .run_with_input("lsp", &all.iter().map(frame).collect::<String>())
-        .passes();
-    let bodies = run
-        .stdout
+    let input: String = all
+        .iter()
+        .map(|message| frame(&message.to_string()))
+        .collect();
+    let mut said = answers(sandbox, &input);
+    said.retain(|message| message["id"] != 0);
+    said
+}
+
+fn frame(body: &str) -> String {
+    format!("Content-Length: {}\r\n\r\n{body}", body.len())
+}
+
+fn answers(sandbox: &Sandbox, input: &str) -> Vec<Value> {
+    let run = sandbox.run_with_input("lsp", input).passes();
+    run.stdout
         .split("Content-Length: ")
-        .filter_map(|frame| frame.split_once("\r\n\r\n"));
-    let said = bodies.map(|(_, body)| serde_json::from_str::<Value>(body).unwrap());
-    said.filter(|message| message["id"] != 0).collect()
+        .filter_map(|frame| frame.split_once("\r\n\r\n"))
+        .map(|(_, body)| serde_json::from_str(body).unwrap())
+        .collect()
 }
 
 fn codes(published: &Value) -> Vec<&Value> {
@@ -123,8 +128,7 @@ fn waivers_apply_and_other_files_get_silence() {
     let sandbox = Sandbox::new();
     let text = r#"{"mcpServers": {"s": {"command": "npx", "args": ["a"]}}}"#;
     sandbox.write("mcpermit.toml", "exclude = ['vendor']\n[[waive]]\nrule = 'unpinned-package'\npath = 'old/.mcp.json'\nreason = 'Soon.'\n");
-    sandbox.write("old/.mcp.json", "");
-    sandbox.write("vendor/.mcp.json", "");
+    // Neither folder exists yet.
     let said = converse(
         &sandbox,
         &[
@@ -185,5 +189,87 @@ fn a_quick_fix_changes_only_its_own_line() {
                 .count(),
             count
         );
+    }
+}
+
+#[test]
+fn a_bad_message_costs_only_itself() {
+    let bodies = [
+        r#"{"id": 1, "method": "shutdown"}"#,
+        r#"{"id": 2, "method": "initialize"}"#,
+        r#"{"method": "textDocument/didOpen", "params": "\ud83d"}"#,
+        "not JSON",
+        r#"{"id": 3, "method": "textDocument/hover", "params": 5}"#,
+        r#"{"id": 4, "method": "shutdown"}"#,
+        r#"{"id": 5, "method": "shutdown"}"#,
+    ];
+    let said = answers(&Sandbox::new(), &bodies.map(frame).concat());
+    let errors: Vec<_> = said
+        .iter()
+        .map(|answer| answer["error"]["code"].as_i64())
+        .collect();
+    assert_eq!(
+        errors,
+        [Some(-32002), None, Some(-32602), None, Some(-32600)]
+    );
+}
+
+#[test]
+fn a_file_does_not_look_approved_when_the_setup_is_broken() {
+    let text = r#"{"mcpServers": {"s": {"command": "npx", "args": ["a@1.0.0"]}}}"#;
+    for (config, cause) in [
+        ("approved = 'set'\nexclud = []", "mcpermit.toml:2:1"),
+        ("approved = 'absent'", "absent"),
+        ("approved = 'set'", "broken.json"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("mcpermit.toml", config);
+        sandbox.write("set/broken.json", "{");
+        let said = converse(&sandbox, &[open(&sandbox, ".mcp.json", text)]);
+        let message = said[0]["params"]["diagnostics"][0]["message"].to_string();
+        assert!(
+            message.contains("incomplete") && message.contains(cause),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn the_configuration_is_checked_too() {
+    let sandbox = Sandbox::new();
+    let said = converse(&sandbox, &[open(&sandbox, "mcpermit.toml", "exclud = []")]);
+    assert_eq!(codes(&said[0]), ["schema"]);
+}
+
+#[test]
+fn a_hover_explains_each_rule_under_the_cursor() {
+    let sandbox = Sandbox::new();
+    let text = r#"{"mcpServers": {"s": {"command": "npx -y a"}}}"#;
+    let position = json!({ "position": { "line": 0, "character": text.find("npx") } });
+    let hover = ("hover", about(&sandbox, ".mcp.json", position));
+    let said = converse(&sandbox, &[open(&sandbox, ".mcp.json", text), hover]);
+    let shown = said[1]["result"]["contents"]["value"].to_string();
+    assert!(shown.contains("**invalid-transport**") && shown.contains("**unpinned-package**"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_waiver_names_a_file_as_the_report_does_whatever_links_lead_to_it() {
+    let sandbox = Sandbox::new();
+    let text = r#"{"mcpServers": {"s": {"command": "npx", "args": ["a"]}}}"#;
+    sandbox.write("common/mcp.json", text);
+    sandbox.write(
+        "project/mcpermit.toml",
+        "[[waive]]\nrule = 'unpinned-package'\npath = '**/.cursor/mcp.json'\nreason = 'Soon.'\n",
+    );
+    sandbox.write("project/part/.cursor/mcp.json", text);
+    for (target, link) in [("common", "project/.cursor"), ("project/part", "shortcut")] {
+        std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+    }
+    let run = sandbox.run("check --strict project").passes();
+    assert!(run.stdout.contains("2 waived"), "{}", run.stdout);
+    for path in ["project/.cursor/mcp.json", "shortcut/.cursor/mcp.json"] {
+        let said = converse(&sandbox, &[open(&sandbox, path, text)]);
+        assert!(codes(&said[0]).is_empty(), "{path}");
     }
 }

@@ -23,6 +23,7 @@ mod import;
 mod launches;
 mod layers;
 mod library;
+mod limits;
 mod locked;
 mod migrate;
 mod package_registry;

@@ -66,6 +66,8 @@ pub enum EditError {
     Overlap,
     #[error("its layout cannot take the change; make it by hand")]
     UnsupportedLayout,
+    #[error("it would then pass a limit on its size")]
+    PastLimit,
 }
 
 /// What happens to one value.

@@ -77,7 +77,9 @@ impl Document {
             (_, None) => return Err(EditError::UnsupportedLayout),
         }
         let edited = Self::parse(&self.encoding.encode(&splices.finish()?), self.syntax);
-        if edited.sound_root().map(Node::to_json) == Some(expected) {
+        if edited.passes_a_limit() {
+            Err(EditError::PastLimit)
+        } else if edited.sound_root().map(Node::to_json) == Some(expected) {
             Ok(edited)
         } else {
             Err(EditError::UnsupportedLayout)

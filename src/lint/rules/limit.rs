@@ -1,13 +1,15 @@
-use crate::document::FaultKind;
+use crate::document::{FaultKind, Span};
 use crate::lint::context::Context;
-use crate::lint::file::File;
+use crate::lint::file::{Contents, File};
+use crate::lint::finding::LIMIT_RULE;
 use crate::lint::rule::{Hook, Rule, example};
 
 pub static RULE: Rule = Rule {
-    id: "limit",
+    id: LIMIT_RULE,
     summary: "The file is too large or too deeply nested to hold.",
     why: "A file may have 16 MiB and 128 levels of nesting (80 in TOML), and YAML aliases may at most double it. \
-        The limits keep a hostile file from exhausting a CI job.",
+        Its values, servers, words and findings are limited too, far above what anyone writes. The limits keep a \
+        hostile file from exhausting a CI job.",
     example: example!("limit", "descriptor.json"),
     hooks: &[Hook::File(check)],
 };
@@ -21,5 +23,8 @@ fn check(file: &File<'_>, context: &mut Context<'_>) {
             &fault.message,
             "make the file smaller or flatter",
         );
+    }
+    if let Contents::PastLimit(limit) = file.contents {
+        context.error(Span::default(), limit.to_string(), "make the file smaller");
     }
 }

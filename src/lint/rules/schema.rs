@@ -1,6 +1,6 @@
 use crate::document::{Node, Value};
 use crate::formats::{
-    ConfigMistake, ConfigReading, ProfileReading, Violation, ViolationKind, Waiver,
+    ConfigMistake, ConfigReading, JsonType, Place, ProfileReading, Violation, ViolationKind, Waiver,
 };
 use crate::lint::context::Context;
 use crate::lint::file::{Contents, File};
@@ -82,24 +82,22 @@ fn report_violations(violations: &[Violation], context: &mut Context<'_>) {
                 format!("add `{key}`"),
             ),
             ViolationKind::WrongType {
-                key,
-                is_item,
+                place,
                 found,
                 expected,
             } => {
-                let value = key.as_deref().map_or("this value".to_owned(), quote);
-                let place = if *is_item {
-                    format!("an item of {value}")
-                } else {
-                    value
+                let place = match place {
+                    Place::File => "this value".to_owned(),
+                    Place::Key(key) => quote(key),
+                    Place::ItemOf(key) => format!("an item of {}", quote(key)),
                 };
                 (
                     format!(
                         "{place} is {}, and must be {}",
                         found.kind(),
-                        with_article(expected)
+                        expected.with_article()
                     ),
-                    help_for_wrong_type(found, expected),
+                    help_for_wrong_type(found, *expected),
                 )
             }
             ViolationKind::Unreadable => (
@@ -109,9 +107,10 @@ fn report_violations(violations: &[Violation], context: &mut Context<'_>) {
         };
         context.error(*span, message, help);
         if let ViolationKind::WrongType {
-            found, expected, ..
+            found,
+            expected: JsonType::String,
+            ..
         } = kind
-            && expected == "string"
         {
             context.fix(found.text().map(|old| Fix::Replace {
                 new: old.value.clone().into(),
@@ -136,24 +135,15 @@ fn help_for_unknown_key(key: &str, known: &[&'static str]) -> String {
     }
 }
 
-fn help_for_wrong_type(found: &Node, expected: &str) -> String {
+fn help_for_wrong_type(found: &Node, expected: JsonType) -> String {
     match (&found.value, expected) {
-        (Value::Number(_) | Value::Bool(_), "string") => {
+        (Value::Number(_) | Value::Bool(_), JsonType::String) => {
             "put the value in double quotes".to_owned()
         }
-        (Value::String(_), "array") => {
+        (Value::String(_), JsonType::Array) => {
             "write a list, with one word in each string: [\"a\", \"b\"]".to_owned()
         }
-        (_, "boolean") => "write true or false, without quotes".to_owned(),
-        _ => format!("write {} here", with_article(expected)),
+        (_, JsonType::Boolean) => "write true or false, without quotes".to_owned(),
+        _ => format!("write {} here", expected.with_article()),
     }
-}
-
-fn with_article(type_name: &str) -> String {
-    let article = if type_name.starts_with(['a', 'i', 'o']) {
-        "an"
-    } else {
-        "a"
-    };
-    format!("{article} {type_name}")
 }

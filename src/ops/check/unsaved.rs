@@ -1,47 +1,61 @@
 //! Checking the text that an editor has for a file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::run::{Check, ConfigSource};
 use super::sift::{Sifted, is_candidate, sift_bytes};
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
 use crate::formats::CONFIG_FILE;
-use crate::lint::{LintedFile, Linter};
+use crate::lint::{LintedFile, Linter, real_folder_of};
 
 pub struct Unsaved {
     linter: Linter,
     file: LintedFile,
+    /// The first error in the configuration or its approved folder, which then do not apply.
+    pub setup_error: Option<Diagnostic>,
 }
 
 impl Unsaved {
-    /// `None` for a file that a walk would pass over. The nearest `mcpermit.toml` above the absolute `path` applies.
+    /// `None` for a file that is excluded, or is not MCP configuration. `path` is absolute.
     pub fn check(path: &Path, text: &str) -> Option<Self> {
+        let bytes = Ok(text.as_bytes().to_vec());
+        if path.ends_with(CONFIG_FILE) {
+            let linter = Linter::plain();
+            return Some(Self::new(linter.lint(path, bytes, None), linter, None));
+        }
         if !is_candidate(path) {
             return None;
         }
-        let Sifted::Relevant(document, kind) = sift_bytes(path, Ok(text.as_bytes().to_vec()))
-        else {
+        let Sifted::Relevant(document, kind) = sift_bytes(path, bytes) else {
             return None;
         };
-        let config = path
-            .ancestors()
-            .skip(1)
-            .map(|folder| folder.join(CONFIG_FILE))
-            .find(|file| file.is_file());
         let check = Check {
-            config: config.map_or(ConfigSource::None, ConfigSource::File),
+            config: nearest_config(path).map_or(ConfigSource::None, ConfigSource::File),
             ..Check::default()
         };
-        // The configuration's own mistakes are not about this file, and are left to `check`.
-        let linter = check.linter(&mut Vec::new());
+        let mut of_setup = Vec::new();
+        let linter = check.linter(&mut of_setup);
         if linter.config.excludes_file(path) {
             return None;
         }
-        let mut file = linter.lint_parsed(path, *document, kind);
+        let file = linter.lint_parsed(path, *document, kind);
+        // An approved descriptor that is being corrected shows its own errors, as they are now.
+        let is_elsewhere = |error: &Diagnostic| *error.location.path != file.summary.path;
+        let setup_error = of_setup
+            .into_iter()
+            .find(|finding| finding.is_error() && is_elsewhere(finding));
+        Some(Self::new(file, linter, setup_error))
+    }
+
+    fn new(mut file: LintedFile, linter: Linter, setup_error: Option<Diagnostic>) -> Self {
         file.diagnostics
             .sort_by(|left, right| left.location.cmp(&right.location));
-        Some(Self { linter, file })
+        Self {
+            linter,
+            file,
+            setup_error,
+        }
     }
 
     pub fn findings(&self) -> &[Diagnostic] {
@@ -57,4 +71,14 @@ impl Unsaved {
     pub fn with_all_fixes(&self) -> Option<Document> {
         self.linter.fixed(&self.file).map(|(document, _)| document)
     }
+}
+
+/// Above the file as it is named, or else above where a link on its path leads.
+fn nearest_config(file: &Path) -> Option<PathBuf> {
+    let real_folder = real_folder_of(file);
+    file.ancestors()
+        .skip(1)
+        .chain(real_folder.ancestors().filter(|folder| *folder != ""))
+        .map(|folder| folder.join(CONFIG_FILE))
+        .find(|config| config.is_file())
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::launch::is_script;
 use crate::lint::{self, FileKind, Linter};
-use crate::model::{Entry, suggested_id};
+use crate::model::{Entry, PassedLimit, suggested_id};
 use crate::secrets::{mask_secrets, safe_name, safe_path};
 use crate::text::printable_json;
 
@@ -25,6 +25,8 @@ pub struct Draft {
 pub enum DraftError {
     #[error("{} is neither a host's file nor a registry's record", safe_path(.0))]
     NotAHostFile(PathBuf),
+    #[error("{}: {}", safe_path(.0), .1)]
+    PastLimit(PathBuf, PassedLimit),
     #[error("{} holds no server", safe_path(.0))]
     NoServer(PathBuf),
     /// With the names that there are.

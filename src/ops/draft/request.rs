@@ -33,7 +33,9 @@ impl DraftRequest<'_> {
         let host = kind
             .and_then(FileKind::as_host)
             .ok_or_else(|| DraftError::NotAHostFile(self.path.to_owned()))?;
-        let entries = hosts::read(host, &document).entries;
+        let entries = hosts::read(host, &document)
+            .map_err(|limit| DraftError::PastLimit(self.path.to_owned(), limit))?
+            .entries;
         let is_record = document
             .root
             .as_ref()
