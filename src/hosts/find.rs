@@ -1,6 +1,7 @@
 //! Which host a file belongs to.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use super::host::{ByContent, Host};
 use super::known;
@@ -39,25 +40,49 @@ pub fn writable() -> impl Iterator<Item = &'static Host> {
         .filter(|host| host.writer.is_some())
 }
 
-pub fn by_path(path: &Path) -> Option<&'static Host> {
-    let (folder, name) = (path.parent()?, path.file_name()?.to_str()?);
-    let fits = |pattern: &&str| {
-        // This runs for every pattern and every file of a walk, so most are ruled out before they are taken apart.
-        if !pattern.ends_with(name) && !pattern.contains('*') {
-            return false;
+/// One of a host's `files`, taken apart once, because it is compared with every file of a walk.
+struct FilePattern {
+    host: &'static Host,
+    folders: &'static str,
+    file: &'static str,
+}
+
+static PATTERNS: LazyLock<Vec<FilePattern>> = LazyLock::new(|| {
+    let mut patterns = Vec::new();
+    for host in all() {
+        for pattern in host.files {
+            let (folders, file) = pattern.rsplit_once('/').unwrap_or(("", pattern));
+            patterns.push(FilePattern {
+                host,
+                folders,
+                file,
+            });
         }
-        let (folders, file) = pattern.rsplit_once('/').unwrap_or(("", pattern));
-        let has_name = match file.strip_prefix('*') {
+    }
+    patterns
+});
+
+impl FilePattern {
+    fn fits(&self, folder: &Path, name: &str) -> bool {
+        let has_name = match self.file.strip_prefix('*') {
             Some(ending) => name.ends_with(ending),
-            None => name == file,
+            None => name == self.file,
         };
         has_name
-            && match folders.strip_suffix("/**") {
+            && match self.folders.strip_suffix("/**") {
                 Some(top) => folder.ancestors().any(|ancestor| ancestor.ends_with(top)),
-                None => folder.ends_with(folders),
+                None => folder.ends_with(self.folders),
             }
-    };
-    let claimants: Vec<_> = all().filter(|host| host.files.iter().any(fits)).collect();
+    }
+}
+
+pub fn by_path(path: &Path) -> Option<&'static Host> {
+    let (folder, name) = (path.parent()?, path.file_name()?.to_str()?);
+    let claimants: Vec<&Host> = PATTERNS
+        .iter()
+        .filter(|pattern| pattern.fits(folder, name))
+        .map(|pattern| pattern.host)
+        .collect();
     let with_neighbour = claimants
         .iter()
         .find(|host| host.beside.is_some_and(|name| folder.join(name).exists()));
@@ -79,8 +104,12 @@ impl Host {
 
 /// Whether a folder of this name is on the way to some host's file.
 pub fn is_host_folder(name: &str) -> bool {
-    let mut patterns = all().flat_map(|host| host.files);
-    patterns.any(|pattern| pattern.rsplit('/').skip(1).any(|folder| folder == name))
+    PATTERNS.iter().any(|pattern| {
+        pattern
+            .folders
+            .split_terminator('/')
+            .any(|folder| folder == name)
+    })
 }
 
 /// The host of a file whose path says nothing.

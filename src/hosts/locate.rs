@@ -34,7 +34,7 @@ fn looks_like_map(node: &Node) -> bool {
 
 /// Whether some host keeps its servers under this key, or nearly this key.
 fn is_map_key(key: &str) -> bool {
-    matches!(key, "mcp" | "servers")
+    matches!(key, "mcpServers" | "mcp" | "servers")
         || key.ends_with("mcp.servers")
         || (key.len() > 8 && nearest(key, ["mcpServers", "context_servers"]).is_some())
 }

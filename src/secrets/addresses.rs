@@ -12,13 +12,20 @@ const MAX_LOGIN: usize = 256;
 const MAX_ADDRESS: usize = 8192;
 
 pub fn find_logins(text: &str, found: &mut Vec<Secret>) {
-    for (at, _) in text.match_indices("://") {
+    for at in scheme_ends(text) {
         found.extend(url_login(text, at + 3));
     }
     if text.contains('@') {
         found.extend(go_mysql_login(text).or_else(|| schemeless_login(text)));
         found.extend(oracle_login(text));
     }
+}
+
+/// The offset of each `://`. In a short text, looking for one character is much quicker than looking for three.
+fn scheme_ends(text: &str) -> impl Iterator<Item = usize> {
+    text.match_indices(':')
+        .map(|(at, _)| at)
+        .filter(|at| text[*at..].starts_with("://"))
 }
 
 fn password(range: Range<usize>, confidence: Confidence) -> Secret {
@@ -177,7 +184,7 @@ fn oracle_login(text: &str) -> Option<Secret> {
 /// Each `scheme://…` in `text`, from its host to its end.
 pub fn addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
-    text.match_indices("://").filter_map(move |(at, _)| {
+    scheme_ends(text).filter_map(move |at| {
         // An address in the query of another has been covered already.
         if at < end {
             return None;

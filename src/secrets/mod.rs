@@ -5,6 +5,7 @@ mod holder;
 mod locations;
 mod masking;
 mod naming;
+mod openings;
 mod placeholder;
 mod randomness;
 mod scan;

@@ -1,5 +1,6 @@
 //! What the name of a variable, header or flag says about its value.
 
+use super::openings::Openings;
 use super::randomness::words;
 
 /// The weakest claim first.
@@ -22,6 +23,7 @@ const STEMS: &[&str] = &[
     "key", "token", "secret", "pass", "pw", "auth", "pat", "cred", "cookie", "bearer", "sig", "jwt", "session",
     "code", "api", "ak", "sk", "mnemonic", "seed", "sas", "psw", "otlp",
 ];
+static STEM_OPENINGS: Openings = Openings::NONE.with(STEMS);
 
 /// An opening word that makes the name a switch or a quantity.
 #[rustfmt::skip]
@@ -109,12 +111,16 @@ pub fn lowercase_words(text: &str) -> Vec<String> {
     words(text).map(str::to_ascii_lowercase).collect()
 }
 
+fn has_stem(name: &str) -> bool {
+    let lower = name.as_bytes().to_ascii_lowercase();
+    (0..lower.len())
+        .map(|at| &lower[at..])
+        .filter(|rest| STEM_OPENINGS.may_start(rest))
+        .any(|rest| STEMS.iter().any(|stem| rest.starts_with(stem.as_bytes())))
+}
+
 pub fn naming(name: &str) -> Option<Naming> {
-    if !(2..=128).contains(&name.len()) {
-        return None;
-    }
-    let lower = name.to_ascii_lowercase();
-    if !STEMS.iter().any(|stem| lower.contains(stem)) {
+    if !(2..=128).contains(&name.len()) || !has_stem(name) {
         return None;
     }
     let owned = lowercase_words(name);

@@ -22,7 +22,9 @@ pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
     find_path_keys(text, &mut found);
     find_encoded(text, &mut found);
     for reference in references(text) {
-        if let (Some(default), Some(name)) = (reference.default, naming(reference.name)) {
+        if let Some(default) = reference.default
+            && let Some(name) = naming(reference.name)
+        {
             let start =
                 reference.range.start + text[reference.range.clone()].rfind(default).unwrap_or(0);
             found.extend(under_name(
@@ -120,6 +122,9 @@ fn under_name(
 
 /// Servers take whole JSON configurations in a query or an argument, percent-encoded or in Base64.
 fn find_encoded(text: &str, found: &mut Vec<Secret>) {
+    if !text.contains('%') && !text.contains("eyJ") {
+        return;
+    }
     let mut report = |decoded: &str, range: Range<usize>| {
         let inside = as_written(decoded).into_iter();
         found.extend(inside.map(|secret| Secret {

@@ -1,5 +1,6 @@
 //! Tokens that their own prefix gives away.
 
+use super::openings::Openings;
 use super::placeholder::is_filler;
 use super::randomness::looks_random;
 use super::secret::{Basis, Confidence, Secret};
@@ -107,27 +108,14 @@ const SHAPES: &[TokenShape] = &[
 /// No token is shorter than an AWS access key.
 const SHORTEST: usize = 20;
 
-/// For each ASCII byte, a bit for each byte that follows it in some prefix. This rules out most places with one
-/// look-up, and is built at compile time, where a pattern matcher would add to every start.
-static OPENINGS: [u128; 128] = {
-    let mut openings = [0; 128];
-    // A constant cannot use `for`.
-    let mut shape = 0;
-    while shape < SHAPES.len() {
-        let mut prefix = 0;
-        while prefix < SHAPES[shape].prefixes.len() {
-            let bytes = SHAPES[shape].prefixes[prefix].as_bytes();
-            openings[bytes[0] as usize] |= 1 << bytes[1];
-            prefix += 1;
-        }
-        shape += 1;
+static OPENINGS: Openings = {
+    let (mut openings, mut shapes) = (Openings::NONE, SHAPES);
+    while let [shape, rest @ ..] = shapes {
+        openings = openings.with(shape.prefixes);
+        shapes = rest;
     }
     openings
 };
-
-fn may_open_token(first: u8, second: u8) -> bool {
-    first.is_ascii() && second.is_ascii() && OPENINGS[usize::from(first)] & (1 << second) != 0
-}
 
 pub fn find(text: &str, found: &mut Vec<Secret>) {
     if text.len() < SHORTEST {
@@ -135,8 +123,8 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
     }
     let bytes = text.as_bytes();
     let mut at = 0;
-    while let Some(&[first, second]) = bytes.get(at..at + 2) {
-        if may_open_token(first, second)
+    while at < bytes.len() {
+        if OPENINGS.may_start(&bytes[at..])
             && starts_word(&bytes[..at])
             && let Some(secret) = token_at(text, at)
         {

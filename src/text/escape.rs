@@ -4,7 +4,13 @@ use std::fmt::Write;
 
 /// The characters of `text` that a reviewer cannot see, with their byte offsets.
 pub fn hidden_characters(text: &str) -> impl Iterator<Item = (usize, char)> {
-    text.char_indices()
+    let plain_length = text
+        .bytes()
+        .take_while(|byte| matches!(byte, b' '..=b'~'))
+        .count();
+    text[plain_length..]
+        .char_indices()
+        .map(move |(at, character)| (plain_length + at, character))
         .filter(|&(at, character)| match character {
             ' '..='~' => false,
             // Emoji and several scripts are spelled with joiners and selectors.
