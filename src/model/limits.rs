@@ -33,19 +33,20 @@ pub fn check_limits<'a>(servers: impl IntoIterator<Item = &'a Node>) -> Result<(
     Ok(())
 }
 
-/// Each value is a word, and any string may be split as a shell would. Prose and pins are never read that way.
+/// Each value is a word, and any string but prose and pins may be split as a shell would.
 fn words_in(server: &Node) -> usize {
-    let is_never_split = |key: &str| {
-        key.eq_ignore_ascii_case("PinnedTools") || key.eq_ignore_ascii_case("Description")
-    };
     let ends_word = |character: char| character.is_whitespace() || ",;&|<>()`^".contains(character);
     let mut words = 0;
     for member in server.members() {
-        if !is_never_split(&member.key) {
-            member.node.walk(&mut |value| {
-                words += value.as_str().unwrap_or_default().split(ends_word).count();
-            });
-        }
+        let is_prose = ["Description", "PinnedTools"]
+            .iter()
+            .any(|key| key.eq_ignore_ascii_case(&member.key));
+        member.node.walk(&mut |value| {
+            words += match value.as_str() {
+                Some(text) if !is_prose => text.split(ends_word).count(),
+                _ => 1,
+            };
+        });
     }
     words
 }

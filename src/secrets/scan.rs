@@ -17,6 +17,9 @@ const SCHEMES: &[&str] = &["Bearer", "bearer", "Basic", "Token", "token"];
 
 /// Credentials in a launch field. `name` is what the field's key, or the flag before it, suggests.
 pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
+    if name.is_none() && is_short_word(text) {
+        return Vec::new();
+    }
     let mut found = as_written(text);
     found.extend(name.and_then(|name| under_name(name, None, text, 0..text.len())));
     find_path_keys(text, &mut found);
@@ -36,6 +39,12 @@ pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
         }
     }
     found
+}
+
+/// Most keys and flags are too short for a token, and have no mark that could join a name to a value.
+fn is_short_word(text: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    text.len() < shapes::SHORTEST && text.bytes().all(is_plain) && !text.contains("eyJ")
 }
 
 /// Credentials in a description or a comment, where `token: …` is only a turn of phrase.

@@ -106,7 +106,7 @@ const SHAPES: &[TokenShape] = &[
 ];
 
 /// No token is shorter than an AWS access key.
-const SHORTEST: usize = 20;
+pub const SHORTEST: usize = 20;
 
 static OPENINGS: Openings = {
     let (mut openings, mut shapes) = (Openings::NONE, SHAPES);

@@ -72,14 +72,14 @@ impl Store {
     /// Turns profiles off, and entries that were left out.
     pub fn disable(&self, ids: &[String]) -> Result<Saved<()>> {
         self.update(Effect::Apply, |settings| {
-            all_or_none(
-                ids.iter()
-                    .filter(|id| settings.notice(id).is_none())
-                    .map(|id| settings.find(id)),
-            )?;
-            for id in ids {
-                settings.set_switch(id, Switch::Off);
-            }
+            let find = settings.finder();
+            let unknown = ids
+                .iter()
+                .filter(|id| find(id).is_err() && settings.notice(id).is_none());
+            all_or_none(unknown.map(|id| settings.find(id)))?;
+            drop(find);
+            let keys = ids.iter().map(|id| id.to_ascii_lowercase()).collect();
+            settings.set_switches(&keys, Switch::Off);
             Ok(())
         })
     }

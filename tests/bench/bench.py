@@ -14,8 +14,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", "target")).resolve() / "release"
@@ -61,13 +63,16 @@ def check() -> None:
     for version, verdict in [("1.4.2", "clean"), ("latest", "one finding each")]:
         content = host_file(version=version)
         one, many = write(f"{version}/one/.mcp.json", content), folders(f"{version}/many", 1000, content)
-        for title, path, runs in [("one file", one, 500), ("1,000 folders", many, 40)]:
+        # The floors: starting a process, and reading the same files.
+        cases = [("one file", one, ["true"], 1000), ("1,000 folders", many, ["rg", "-uu", "absent", many], 60)]
+        for title, path, floor, runs in cases:
             commands = [MCPERMIT, "check", path], [AGNIX, path]
-            ours, theirs = median_ms(*commands, runs=runs)
+            ours, theirs, least, start = median_ms(*commands, floor, [MCPERMIT, "--version"], runs=runs)
             memory = " against ".join(f"{peak_mb(command):.1f} MB" for command in commands)
             print(
                 f"{title}, {verdict}: {ours:.2f} ms against agnix's {theirs:.2f}, ratio {ours / theirs:.2f}; {memory}"
             )
+            print(f"  {floor[0]}: {least:.2f} ms, ratio {least / theirs:.2f}; mcpermit --version: {start:.2f} ms")
 
 
 def walk() -> None:
@@ -113,6 +118,8 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
         write(f"set/p{i}.json", descriptor(i))
         write(f"waived/{i}/.mcp.json", host_file(version="latest"))
         write(f"fixable/{i}/.mcp.json", {"mcpServers": {"s": {"url": f"https://h{i}.test/"}}})
+    for i in range(n // 10):
+        write(f"floating/{i}/.mcp.json", {"mcpServers": {"s": {"command": "npx", "args": ["-y", f"notes-{i}"]}}})
     waiver = "[[waive]]\nrule = 'unpinned-package'\npath = '%d/.mcp.json'\nreason = 'Later.'\n"
     write("waived/mcpermit.toml", "".join(waiver % i for i in range(n)))
     dead = {
@@ -150,6 +157,8 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
         "list, 2N patterns and N/10 profiles": [*few, "list", *policy("patterns.json", "https://*.x%d.test/*", 2 * n)],
         "emit, N profiles and N entries": [*on, "emit", *policy("entries.json", "https://h%d.test/", n)],
         "enable, N IDs": [*off, "enable", *(f"p{i}" for i in range(n)), "--consent"],
+        "disable, N IDs": [*settings("to-disable", n, True), "disable", *(f"p{i}" for i in range(n))],
+        "update, N/10 packages": ["update", "--dry-run", "floating"],
         "check --fix, N files": ["check", "--fix", "--dry-run", "fixable"],
         "sync, N descriptors": ["--root", "new", "sync", "set", "--enable", "--hosts", "cursor"],
         "inventory, N files": ["inventory", "fixable", "--approved", "set"],
@@ -158,9 +167,31 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
     }
 
 
+class Registry(BaseHTTPRequestHandler):
+    """An npm registry that has every name."""
+
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self) -> None:
+        versions = [f"1.{minor}.0" for minor in range(20)]
+        record = {
+            "dist-tags": {"latest": versions[-1]},
+            "versions": {version: {"version": version} for version in versions},
+            "time": dict.fromkeys(versions, "2020-01-01T00:00:00Z"),
+        }
+        body = json.dumps(record).encode()
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+
+
 def growth() -> None:
+    ThreadingHTTPServer.request_queue_size = 128
+    registry = ThreadingHTTPServer(("127.0.0.1", 0), Registry)
+    threading.Thread(target=registry.serve_forever, daemon=True).start()
+    os.environ["npm_config_registry"] = f"http://127.0.0.1:{registry.server_port}/"
+
     def processor_ms(words: list[str]) -> float:
         shutil.copy("saved", "off/mcp-servers.json")
+        shutil.copy("on/mcp-servers.json", "to-disable")
         with open("input") as stdin:
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
             done = subprocess.run([MCPERMIT, *words], stdin=stdin, capture_output=True, check=False)
@@ -169,39 +200,68 @@ def growth() -> None:
         assert done.stdout and b"error:" not in done.stderr, done.stderr[:500]
         return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1000
 
-    times = {}
+    commands = {}
     for n in [500, 5000]:
         os.mkdir(f"growth{n}")
         with contextlib.chdir(f"growth{n}"):
-            commands = growth_inputs(n)
+            commands[n] = growth_inputs(n)
             shutil.copy("off/mcp-servers.json", "saved")
-            for title, words in commands.items():
-                times.setdefault(title, []).append(statistics.median(processor_ms(words) for _ in range(5)))
-    for title, (small, large) in times.items():
+    for title in commands[500]:
+        times = {n: [] for n in commands}
+        # The two sizes take turns.
+        for n in [*commands] * 9:
+            with contextlib.chdir(f"growth{n}"):
+                times[n].append(processor_ms(commands[n][title]))
+        small, large = map(statistics.median, times.values())
         print(f"{title}: 500 in {small:.0f} ms, 5,000 in {large:.0f} ms, {large / small:.1f} times")
 
 
 def limits() -> None:
+    def servers(count: int, server: object) -> str:
+        return json.dumps({"mcpServers": {f"s{number}": server for number in range(count)}})
+
+    def script(words: int) -> dict:
+        return {"command": "sh", "args": ["-c", "npx a;" * (words // 2)]}
+
+    def settings(count: int) -> list[str]:
+        profiles = [descriptor(number) | {"Enabled": True} for number in range(count)]
+        write(f"root{count}/mcp-servers.json", json.dumps({"SchemaVersion": 2, "Enabled": True, "Servers": profiles}))
+        return ["--root", f"root{count}"]
+
+    numbers = "[" + "0," * 7_500_000 + "0]"
     write("walk/p.json", descriptor(0))
+    write("walk/data.json", numbers)
     aliases = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 30))
+    pinned = descriptor(0) | {"PinnedTools": [{"name": "a", "x": [{"a": 0}] * 49_000}]}
     cases = {
-        "50 MB": write("large/.mcp.json", "[" + "0," * 25_000_000 + "0]"),
-        "15 MB of numbers in a host's file": write("dense/.mcp.json", "[" + "0," * 7_500_000 + "0]"),
-        "the same in an unrelated file of a folder": os.path.dirname(
-            write("walk/data.json", "[" + "0," * 7_500_000 + "0]")
-        ),
-        "10,000 levels": write("deep/.mcp.json", "[" * 10_000 + "]" * 10_000),
-        "alias bomb": write("bomb.agent.md", f"---\na0: &a0 x\n{aliases}---\n"),
+        "50 MB": ["check", write("large/.mcp.json", "[" + "0," * 25_000_000 + "0]")],
+        "15 MB of numbers in a host's file": ["check", write("dense/.mcp.json", numbers)],
+        "the same in an unrelated file of a folder": ["check", "walk"],
+        "10,000 levels": ["check", write("deep/.mcp.json", "[" * 10_000 + "]" * 10_000)],
+        "alias bomb": ["check", write("bomb.agent.md", f"---\na0: &a0 x\n{aliases}---\n")],
+        "700,000 servers": ["check", write("crowd/.mcp.json", servers(700_000, 0))],
+        "a script of 5 million words": ["check", write("script/.mcp.json", servers(1, script(5_000_000)))],
+        "seven scripts of 99,000 words": ["check", write("scripts/.mcp.json", servers(7, script(99_000)))],
+        "100,000 servers with findings, as SARIF": [
+            *["check", "--format", "sarif"],
+            write("findings/.mcp.json", servers(100_000, {"command": "npx", "args": ["-y", "a", 1]})),
+        ],
+        "import, 98,000 pinned values": ["--root", "new", "import", write("pinned.json", pinned), "--consent"],
+        "emit --write for Cursor, 10,000 profiles": [*settings(10_000), "emit", "--for", "cursor", "--write", "c.json"],
+        "the same for Codex": [*settings(10_000), "emit", "--for", "codex", "--write", "c.toml"],
+        "list, 90,000 profiles": [*settings(90_000), "list"],
+        "disable, 90,000 profiles": [*settings(90_000), "disable", "p0"],
     }
 
     def cap() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
 
-    for title, path in cases.items():
+    for title, words in cases.items():
         started = time.perf_counter()
-        done = subprocess.run([MCPERMIT, "check", path], capture_output=True, text=True, preexec_fn=cap, check=False)
+        done = subprocess.run([MCPERMIT, *words], capture_output=True, text=True, preexec_fn=cap, check=False)
         elapsed = (time.perf_counter() - started) * 1000
-        print(f"{title} under a 512 MB cap: exit {done.returncode} in {elapsed:.0f} ms;", done.stdout.split("\n")[0])
+        first_line = (done.stderr or done.stdout).split("\n")[0][:120]
+        print(f"{title} under a 512 MB cap: exit {done.returncode} in {elapsed:.0f} ms; {first_line}")
 
 
 class Client:
