@@ -50,12 +50,30 @@ impl SettingsFile<'_> {
     ];
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
 pub enum SavedEntry<'a> {
-    Profile(Box<Descriptor>),
+    Profile {
+        descriptor: &'a Descriptor,
+        enabled: bool,
+    },
     /// An entry that broke a rule is saved again as it was found.
     LeftOut(&'a Node),
+}
+
+/// Only one descriptor at a time is copied, because pins can be large.
+impl Serialize for SavedEntry<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Profile {
+                descriptor,
+                enabled,
+            } => Descriptor {
+                enabled: Some(enabled),
+                ..descriptor.clone()
+            }
+            .serialize(serializer),
+            Self::LeftOut(written) => written.serialize(serializer),
+        }
+    }
 }
 
 /// A profile that was reset or left out. It stays until that ID is enabled, imported, reset or removed.

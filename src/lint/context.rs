@@ -78,7 +78,7 @@ impl<'a> Context<'a> {
         self.findings
             .last_mut()
             .expect("a rule reports before it gives a fix")
-            .fix = fix;
+            .fix = fix.map(Box::new);
     }
 
     /// Names the server that the next findings are about. Only a file's hook needs it: the engine does it for entries.

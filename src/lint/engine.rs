@@ -142,10 +142,14 @@ pub fn check_together(custom: &[&Identity]) -> BTreeMap<usize, Vec<Finding>> {
         let index = finding
             .profile
             .expect("a hook for a set names the profile that it reports");
-        by_profile.entry(index).or_default().push(Finding {
-            server: server_label(&custom[index].id),
-            ..finding
-        });
+        // Most profiles have one at most, and a new list would have room for four.
+        by_profile
+            .entry(index)
+            .or_insert_with(|| Vec::with_capacity(1))
+            .push(Finding {
+                server: server_label(&custom[index].id),
+                ..finding
+            });
     }
     by_profile
 }

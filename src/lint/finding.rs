@@ -25,7 +25,7 @@ pub struct Finding {
     /// The place in a policy that decided it.
     pub related: Option<Location>,
     /// What the rule says to change.
-    pub fix: Option<Fix>,
+    pub fix: Option<Box<Fix>>,
     /// Where the edits for that are kept, once the linter has found that the file can take them.
     pub fix_index: Option<usize>,
 }

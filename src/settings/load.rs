@@ -57,7 +57,7 @@ pub fn load(document: &Document, catalogue: &Catalogue) -> Result<Loaded, Vec<Fi
         None => Contents::Missing,
     };
     let file = File { document, contents };
-    let findings = lint::check_file(&file, None);
+    let mut findings = lint::check_file(&file, None);
     let reading = match file.contents {
         Contents::Settings(reading)
             if document.fault.is_none()
@@ -71,12 +71,8 @@ pub fn load(document: &Document, catalogue: &Catalogue) -> Result<Loaded, Vec<Fi
     let holds_secret = findings
         .iter()
         .any(|finding| finding.rule == lint::INLINE_SECRET.id);
-    let mut findings_by_profile = vec![Vec::new(); reading.custom.len()];
-    for finding in findings {
-        if let Some(index) = finding.profile {
-            findings_by_profile[index].push(finding);
-        }
-    }
+    findings.sort_by_key(|finding| finding.profile);
+    let start_of = |index: usize| findings.partition_point(|finding| finding.profile < Some(index));
 
     let saved_notices = reading.notices();
     let (mut slots, mut fates) = (Vec::new(), Vec::new());
@@ -90,8 +86,9 @@ pub fn load(document: &Document, catalogue: &Catalogue) -> Result<Loaded, Vec<Fi
         slots.push(Slot::Kept(Box::new(profile.clone()), Switch::on_if(is_on)));
         fates.extend(saved.map(|saved| built_in_fate(profile, saved)));
     }
-    for ((written, profile), findings) in reading.custom.into_iter().zip(findings_by_profile) {
-        let (slot, fate) = judge_custom(written, profile, &findings);
+    for (index, (written, profile)) in reading.custom.into_iter().enumerate() {
+        let own = &findings[start_of(index)..start_of(index + 1)];
+        let (slot, fate) = judge_custom(written, profile, own);
         slots.push(slot);
         fates.push(fate);
     }

@@ -82,28 +82,30 @@ impl Store {
         self.rewrite(effect, |snapshot| change(&mut snapshot.loaded.settings))
     }
 
-    /// Tries `change` first without the lock, so that a refused or empty change creates no file.
+    /// Tries `change` first without the lock, so that a refused or empty change creates no file. It runs again
+    /// only if someone has saved meanwhile.
     pub(crate) fn rewrite<T>(
         &self,
         effect: Effect,
         change: impl Fn(&mut Snapshot) -> Result<T>,
     ) -> Result<Saved<T>> {
-        let Unsaved {
-            value, new_text, ..
-        } = self.change_in_memory(&change)?;
-        if new_text.is_none() || effect == Effect::DryRun {
+        let mut unsaved = self.change_in_memory(&change)?;
+        if unsaved.new_text.is_none() || effect == Effect::DryRun {
             return Ok(Saved {
-                value,
-                changed: new_text.is_some(),
+                value: unsaved.value,
+                changed: unsaved.new_text.is_some(),
                 backup: None,
             });
         }
         let _lock = Lock::beside(self.file())?;
+        if self.read_bytes()? != unsaved.snapshot.bytes {
+            unsaved = self.change_in_memory(&change)?;
+        }
         let Unsaved {
             value,
             snapshot,
             new_text,
-        } = self.change_in_memory(&change)?;
+        } = unsaved;
         let Some(new_text) = new_text else {
             return Ok(Saved {
                 value,

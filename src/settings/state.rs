@@ -5,7 +5,7 @@ use std::fmt;
 
 use crate::document::{Node, Value};
 use crate::error::Refusal;
-use crate::formats::{Descriptor, Notice, SCHEMA_VERSION, SavedEntry, SettingsFile};
+use crate::formats::{Notice, SCHEMA_VERSION, SavedEntry, SettingsFile};
 use crate::profile::Profile;
 use crate::secrets::safe_name;
 use crate::text::printable_json;
@@ -156,10 +156,10 @@ impl Settings {
 
     pub(crate) fn to_json(&self) -> String {
         let servers = self.slots.iter().map(|slot| match slot {
-            Slot::Kept(profile, switch) => SavedEntry::Profile(Box::new(Descriptor {
-                enabled: Some(*switch == Switch::On),
-                ..profile.descriptor().clone()
-            })),
+            Slot::Kept(profile, switch) => SavedEntry::Profile {
+                descriptor: profile.descriptor(),
+                enabled: *switch == Switch::On,
+            },
             Slot::LeftOut { written, .. } => SavedEntry::LeftOut(written),
         });
         printable_json(&SettingsFile {

@@ -17,6 +17,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -223,11 +224,12 @@ def limits() -> None:
     def script(words: int) -> dict:
         return {"command": "sh", "args": ["-c", "npx a;" * (words // 2)]}
 
-    def settings(count: int) -> list[str]:
-        profiles = [descriptor(number) | {"Enabled": True} for number in range(count)]
-        write(f"root{count}/mcp-servers.json", json.dumps({"SchemaVersion": 2, "Enabled": True, "Servers": profiles}))
-        return ["--root", f"root{count}"]
+    def settings(root: str, descriptors: Iterable[dict]) -> list[str]:
+        profiles = [profile | {"Enabled": True} for profile in descriptors]
+        write(f"{root}/mcp-servers.json", json.dumps({"SchemaVersion": 2, "Enabled": True, "Servers": profiles}))
+        return ["--root", root]
 
+    usual = settings("usual", map(descriptor, range(10_000)))
     numbers = "[" + "0," * 7_500_000 + "0]"
     write("walk/p.json", descriptor(0))
     write("walk/data.json", numbers)
@@ -247,10 +249,11 @@ def limits() -> None:
             write("findings/.mcp.json", servers(100_000, {"command": "npx", "args": ["-y", "a", 1]})),
         ],
         "import, 98,000 pinned values": ["--root", "new", "import", write("pinned.json", pinned), "--consent"],
-        "emit --write for Cursor, 10,000 profiles": [*settings(10_000), "emit", "--for", "cursor", "--write", "c.json"],
-        "the same for Codex": [*settings(10_000), "emit", "--for", "codex", "--write", "c.toml"],
-        "list, 90,000 profiles": [*settings(90_000), "list"],
-        "disable, 90,000 profiles": [*settings(90_000), "disable", "p0"],
+        "emit --write for Cursor, 10,000 profiles": [*usual, "emit", "--for", "cursor", "--write", "c.json"],
+        "the same for Codex": [*usual, "emit", "--for", "codex", "--write", "c.toml"],
+        "list, 90,000 profiles": [*settings("many", map(descriptor, range(90_000))), "list"],
+        "off, 100,000 profiles with one ID": [*settings("same", [descriptor(0) | {"Tools": ["a"]}] * 100_000), "off"],
+        "off, 686,000 pinned values": [*settings("pins", [pinned | {"Id": f"p{n}"} for n in range(7)]), "off"],
     }
 
     def cap() -> None:

@@ -20,7 +20,7 @@ fn too_many_servers_or_words_are_refused_by_name() {
         (servers(8, &script(99_000)), "750000 words"),
     ] {
         let sandbox = Sandbox::new();
-        sandbox.write(".mcp.json", &file.to_string());
+        sandbox.write(".mcp.json", file.to_string());
         sandbox
             .run("check")
             .fails()
@@ -48,7 +48,7 @@ fn a_descriptors_prose_is_not_counted_but_its_launch_is() {
 #[test]
 fn findings_past_the_limit_are_an_error_even_when_the_others_are_waived() {
     let sandbox = Sandbox::new();
-    sandbox.write(".mcp.json", &servers(26_000, &json!(0)).to_string());
+    sandbox.write(".mcp.json", servers(26_000, &json!(0)).to_string());
     sandbox.write(
         "mcpermit.toml",
         "[[waive]]\nrule = 'host-format'\npath = '.mcp.json'\nreason = 'Soon.'\n",
