@@ -22,7 +22,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", "target")).resolve() / "release"
-MCPERMIT, SCRIPTED = str(RELEASE / "mcpermit"), str(RELEASE / "examples/scripted-server")
+SCRATCH = tempfile.TemporaryDirectory()
+# A copy, as an installer makes: the file that the linker has just written starts more slowly.
+MCPERMIT = shutil.copy(RELEASE / "mcpermit", SCRATCH.name)
+SCRIPTED = str(RELEASE / "examples/scripted-server")
 PEERS = Path(os.environ["MCPERMIT_PEERS"])
 AGNIX = str(PEERS / "python/bin/agnix")
 
@@ -392,7 +395,7 @@ def unread_results(command: list[str], transport: str) -> None:
     client.close()
 
 
-with tempfile.TemporaryDirectory() as scratch:
+with SCRATCH as scratch:
     os.chdir(scratch)
     os.environ.clear()
     os.environ |= {"HOME": scratch, "PATH": f"{PEERS}/node/bin:/usr/bin:/bin"}
