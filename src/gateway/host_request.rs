@@ -3,7 +3,7 @@
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use crate::mcp::era::{META_PREFIX, MODERN_VERSION, handshake_version};
+use crate::mcp::era::{META_CLIENT, META_PREFIX, META_VERSION, MODERN_VERSION, handshake_version};
 use crate::mcp::message::{Message, RequestId, UNSUPPORTED_VERSION};
 use crate::mcp::raw_json::{Fields, RawJson, field, fields, raw};
 
@@ -28,7 +28,7 @@ impl HostRequest {
     pub fn read(id: RequestId, params: Option<&RawJson>, size: usize) -> Result<Self, Message> {
         let params = fields(params.map(AsRef::as_ref));
         let meta = fields(params.get("_meta").map(AsRef::as_ref));
-        let era = match field::<String>(&meta, &format!("{META_PREFIX}protocolVersion")) {
+        let era = match field::<String>(&meta, META_VERSION) {
             None => HostEra::Handshake,
             Some(version) if version == MODERN_VERSION => HostEra::Modern,
             Some(version) if handshake_version(&version).is_some() => HostEra::Handshake,
@@ -55,7 +55,7 @@ impl HostRequest {
     pub fn host_name(&self) -> Option<String> {
         let info = match self.era {
             HostEra::Handshake => self.params.get("clientInfo")?,
-            HostEra::Modern => self.meta.get(&format!("{META_PREFIX}clientInfo"))?,
+            HostEra::Modern => self.meta.get(META_CLIENT)?,
         };
         field(&fields(Some(info)), "name")
     }

@@ -7,7 +7,7 @@ use super::offer::Offer;
 use super::strict_clients;
 use crate::mcp::envelope::Envelope;
 use crate::mcp::era::{
-    HANDSHAKE_VERSIONS, META_PREFIX, MODERN_VERSION, handshake_version, implementation,
+    HANDSHAKE_VERSIONS, META_SERVER, MODERN_VERSION, handshake_version, implementation,
 };
 use crate::mcp::message::{INVALID_REQUEST, METHOD_NOT_FOUND, Malformed, Message, PARSE_ERROR};
 use crate::mcp::raw_json::{RawJson, field};
@@ -78,7 +78,7 @@ fn discover_result() -> Value {
     let mut result = json!({
         "supportedVersions": [MODERN_VERSION],
         "capabilities": { "tools": {} },
-        "_meta": { format!("{META_PREFIX}serverInfo"): implementation() },
+        "_meta": { META_SERVER: implementation() },
     });
     mark_uncached(&mut result);
     result

@@ -1,8 +1,10 @@
 //! The protocol's two eras, and what each asks of a request.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
-use super::raw_json::{Fields, field, fields, raw};
+use super::raw_json::{Fields, RawJson, field, fields, raw};
 use super::transport::Headers;
 
 pub const MODERN_VERSION: &str = "2026-07-28";
@@ -10,6 +12,17 @@ pub const MODERN_VERSION: &str = "2026-07-28";
 pub const HANDSHAKE_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 /// The protocol's own keys in `_meta` start with this.
 pub const META_PREFIX: &str = "io.modelcontextprotocol/";
+pub const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+pub const META_CLIENT: &str = "io.modelcontextprotocol/clientInfo";
+pub const META_SERVER: &str = "io.modelcontextprotocol/serverInfo";
+const META_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+
+/// What mcpermit says of itself in every modern request.
+static OWN_META: LazyLock<RawJson> = LazyLock::new(|| {
+    raw(
+        &json!({ META_VERSION: MODERN_VERSION, META_CAPABILITIES: {}, META_CLIENT: implementation() }),
+    )
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Era {
@@ -46,15 +59,15 @@ impl Era {
         if let Some(name) = field(params, "name") {
             headers.push(("Mcp-Name".into(), name));
         }
-        let mut meta = fields(params.get("_meta").map(AsRef::as_ref));
-        for (key, value) in [
-            ("protocolVersion", json!(MODERN_VERSION)),
-            ("clientCapabilities", json!({})),
-            ("clientInfo", implementation()),
-        ] {
-            meta.insert(format!("{META_PREFIX}{key}"), raw(&value));
-        }
-        params.insert("_meta".into(), raw(&meta));
+        let meta = match params.get("_meta") {
+            None => OWN_META.clone(),
+            Some(given) => {
+                let mut meta = fields(Some(given));
+                meta.extend(fields(Some(&OWN_META)));
+                raw(&meta)
+            }
+        };
+        params.insert("_meta".into(), meta);
     }
 }
 
