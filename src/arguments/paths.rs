@@ -7,6 +7,7 @@ use globset::{Glob, GlobBuilder, GlobMatcher};
 use super::entries::{Entries, Objection};
 use super::resolve::{ignores_case, resolve, without_dots};
 use crate::launch::{HOME, WORKSPACE, is_absolute};
+use crate::text::with_slashes;
 
 /// Longer than any system takes.
 const MAX_PATH_BYTES: usize = 32 << 10;
@@ -196,9 +197,7 @@ impl Top<'_> {
             (_, Effect::Allows) => vec![resolved.unwrap_or(written)],
         };
         let as_glob = |place: &PathBuf| {
-            let text = place
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/");
+            let text = with_slashes(&place.to_string_lossy());
             globset::escape(text.trim_end_matches('/'))
         };
         places.iter().map(as_glob).collect()

@@ -11,7 +11,7 @@ use super::secret::Confidence;
 use super::tree::in_node;
 use crate::document::{Node, Span};
 use crate::plain_values::PlainValues;
-use crate::text::{printable, shortened};
+use crate::text::{printable, shortened, with_slashes};
 
 pub const MASK: &str = "•••";
 
@@ -100,9 +100,5 @@ pub fn safe_path(path: &Path) -> String {
 /// A path without credentials, for JSON, which escapes in its own way.
 pub fn mask_path(path: &Path) -> String {
     // Windows takes either slash. With one kind, a report and its fingerprints are the same on every system.
-    mask_prose(
-        &dunce::simplified(path)
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/"),
-    )
+    mask_prose(&with_slashes(&dunce::simplified(path).to_string_lossy()))
 }

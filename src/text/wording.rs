@@ -40,6 +40,11 @@ pub fn variant_name(variant: impl serde::Serialize) -> String {
     }
 }
 
+/// A path as a glob, a URI or a report has it on every system. On Unix a backslash is part of a name, and stays.
+pub fn with_slashes(path: &str) -> String {
+    path.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::document::Location;
 use crate::lint::rule::Rule;
 use crate::lint::rules;
-use crate::text::hex;
+use crate::text::{hex, with_slashes};
 
 const PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -90,11 +90,8 @@ fn location(place: &Location) -> Value {
 fn uri(path: &str) -> String {
     match url::Url::from_file_path(Path::new(path)) {
         Ok(absolute) => absolute.into(),
-        Err(()) => utf8_percent_encode(
-            path.replace(std::path::MAIN_SEPARATOR, "/")
-                .trim_start_matches("./"),
-            PATH,
-        )
-        .to_string(),
+        Err(()) => {
+            utf8_percent_encode(with_slashes(path).trim_start_matches("./"), PATH).to_string()
+        }
     }
 }

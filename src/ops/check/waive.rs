@@ -14,6 +14,7 @@ use crate::files::{Access, Effect, Replacement};
 use crate::formats::CONFIG_FILE;
 use crate::lint::{self, Config, LintedFile, path_below, real_folder_of};
 use crate::secrets::{Reveal, mask_secrets, safe_path};
+use crate::text::with_slashes;
 
 pub struct Waived {
     /// The configuration that has them.
@@ -127,7 +128,7 @@ fn waivers_for(file: &LintedFile, folder: &Path) -> Vec<NewWaiver> {
     else {
         return Vec::new();
     };
-    let glob = globset::escape(&relative.replace(std::path::MAIN_SEPARATOR, "/"));
+    let glob = globset::escape(&with_slashes(&relative));
     let waivable = file
         .diagnostics
         .iter()
