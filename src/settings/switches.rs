@@ -72,12 +72,8 @@ impl Store {
     /// Turns profiles off, and entries that were left out.
     pub fn disable(&self, ids: &[String]) -> Result<Saved<()>> {
         self.update(Effect::Apply, |settings| {
-            let find = settings.finder();
-            let unknown = ids
-                .iter()
-                .filter(|id| find(id).is_err() && settings.notice(id).is_none());
-            all_or_none(unknown.map(|id| settings.find(id)))?;
-            drop(find);
+            let found = ids.iter().map(String::as_str).map(settings.finder());
+            all_or_none(found.filter(|found| !matches!(found, Err(Refusal::NeedsReview(..)))))?;
             let keys = ids.iter().map(|id| id.to_ascii_lowercase()).collect();
             settings.set_switches(&keys, Switch::Off);
             Ok(())

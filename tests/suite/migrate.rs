@@ -189,6 +189,12 @@ fn a_left_out_entry_is_reported_stays_disabled_and_shows_no_values() {
         .ok("migrate --dry-run")
         .never_says("tangerine")
         .never_says("kettle");
+    sandbox
+        .run("disable a absent")
+        .fails()
+        .says("there is no profile `absent`")
+        .never_says("needs review");
+    assert_eq!(sandbox.saved("a")["Enabled"], true);
     sandbox.ok("disable a");
     assert_eq!(sandbox.saved("a")["Enabled"], false);
 }
