@@ -9,7 +9,8 @@ use super::addresses::{addresses, find_logins, find_path_keys};
 use super::naming::{Naming, is_credential_header, naming};
 use super::randomness::looks_generated;
 use super::secret::{Basis, Confidence, Secret};
-use super::{shapes, values};
+use super::shapes::{self, JSON_IN_BASE64};
+use super::values;
 use crate::text::references;
 
 /// Words that introduce a credential in a header's value.
@@ -44,7 +45,7 @@ pub fn in_text(name: Option<Naming>, text: &str) -> Vec<Secret> {
 /// Most keys and flags are too short for a token, and have no mark that could join a name to a value.
 fn is_short_word(text: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    text.len() < shapes::SHORTEST && text.bytes().all(is_plain) && !text.contains("eyJ")
+    text.len() < shapes::SHORTEST && text.bytes().all(is_plain) && !text.contains(JSON_IN_BASE64)
 }
 
 /// Credentials in a description or a comment, where `token: …` is only a turn of phrase.
@@ -131,7 +132,7 @@ fn under_name(
 
 /// Servers take whole JSON configurations in a query or an argument, percent-encoded or in Base64.
 fn find_encoded(text: &str, found: &mut Vec<Secret>) {
-    if !text.contains('%') && !text.contains("eyJ") {
+    if !text.contains('%') && !text.contains(JSON_IN_BASE64) {
         return;
     }
     let mut report = |decoded: &str, range: Range<usize>| {
@@ -152,9 +153,10 @@ fn find_encoded(text: &str, found: &mut Vec<Secret>) {
         {
             report(&decoded, start + escape..end);
         }
-        // The Base64 of a JSON object starts with these letters.
-        if let (Some(at), Some((_, rest))) = (word.find("eyJ"), decoded.split_once("eyJ"))
-            && let Some(json) = decode_base64(&format!("eyJ{rest}"))
+        if let (Some(at), Some((_, rest))) = (
+            word.find(JSON_IN_BASE64),
+            decoded.split_once(JSON_IN_BASE64),
+        ) && let Some(json) = decode_base64(&format!("{JSON_IN_BASE64}{rest}"))
         {
             report(&json, start + at..end);
         }

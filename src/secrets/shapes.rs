@@ -91,7 +91,7 @@ const SHAPES: &[TokenShape] = &[
     ),
     shape("an access token", &["dckr_pat_", "glsa_", "hvs."], "_-", 24),
     shape("a SendGrid key", &["SG."], "._-", 60),
-    shape("a JSON web token", &["eyJ"], "._-", 40),
+    shape("a JSON web token", &[JSON_IN_BASE64], "._-", 40),
     shape(
         "a secret address",
         &[
@@ -104,6 +104,9 @@ const SHAPES: &[TokenShape] = &[
         24,
     ),
 ];
+
+/// The Base64 of a JSON object starts with these letters.
+pub const JSON_IN_BASE64: &str = "eyJ";
 
 /// No token is shorter than an AWS access key.
 pub const SHORTEST: usize = 20;
@@ -173,7 +176,7 @@ fn token_at(text: &str, at: usize) -> Option<Secret> {
             rest.find(|c: char| !c.is_ascii_alphanumeric() && !shape.punctuation.contains(c));
         let body = &rest[..length.unwrap_or(rest.len())];
         // Base64 of any JSON object opens like a web token; only a signed one has three parts.
-        let is_unsigned = text[at..].starts_with("eyJ") && body.matches('.').count() < 2;
+        let is_unsigned = text[at..].starts_with(JSON_IN_BASE64) && body.matches('.').count() < 2;
         let confidence = if is_unsigned || is_filler(body) {
             Confidence::Example
         } else {

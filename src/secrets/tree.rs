@@ -7,6 +7,7 @@ use super::randomness::{
 };
 use super::scan::{in_prose, in_text, is_image, is_pair_flag};
 use super::secret::{Basis, Confidence, Secret};
+use super::shapes::JSON_IN_BASE64;
 use super::values::judge_login;
 use crate::document::{Document, Member, Node, Span, Value};
 
@@ -300,7 +301,7 @@ fn unnamed_key(name: &str, text: &str) -> Option<Secret> {
         && !is_package_or_path
         && (looks_like_password(value) || (looks_random(value) && has_both_cases(value)));
     let is_key = is_after_short_flag
-        || (is_base64_key(value) && !value.starts_with("eyJ") && !is_public_name(name));
+        || (is_base64_key(value) && !value.starts_with(JSON_IN_BASE64) && !is_public_name(name));
     is_key.then(|| Secret {
         range: text.len() - value.len()..text.len(),
         confidence: Confidence::Doubtful,
