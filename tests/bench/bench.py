@@ -90,6 +90,13 @@ def descriptor(number: int) -> dict:
     return {"Id": f"p{number}", "Transport": "http", "Url": f"https://h{number}.test/", "Tools": ["a", "b"]}
 
 
+def settings(root: str, descriptors: Iterable[dict], *, is_on: bool = True) -> list[str]:
+    """Saves them without indentation, so that more fit in a file, and returns the words that name the root."""
+    profiles = [profile | {"Enabled": is_on} for profile in descriptors]
+    write(f"{root}/mcp-servers.json", json.dumps({"SchemaVersion": 2, "Enabled": True, "Servers": profiles}))
+    return ["--root", root]
+
+
 def scaling() -> None:
     def words(count: int, word: str) -> dict:
         return {"mcpServers": {"s": {"command": "npx", "args": [word] * count}}}
@@ -109,11 +116,6 @@ def scaling() -> None:
 
 def growth_inputs(n: int) -> dict[str, list[str]]:
     """Writes the inputs of size `n` into the current folder, and returns the commands that take them."""
-
-    def settings(root: str, count: int, is_on: bool) -> list[str]:
-        servers = [descriptor(i) | {"Enabled": is_on} for i in range(count)]
-        write(f"{root}/mcp-servers.json", {"SchemaVersion": 2, "Enabled": True, "Servers": servers})
-        return ["--root", root]
 
     def policy(name: str, pattern: str, count: int) -> list[str]:
         return ["--policy", write(name, {"allowedMcpServers": [{"serverUrl": pattern % i} for i in range(count)]})]
@@ -136,11 +138,13 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
     document = {"uri": Path(".mcp.json").absolute().as_uri(), "text": json.dumps(host_file(n, "latest"), indent=2)}
     edit = json.dumps({"method": "textDocument/didOpen", "params": {"textDocument": document}})
     write("input", f"Content-Length: {len(edit)}\r\n\r\n{edit}")
-    on, off, few = settings("on", n, True), settings("off", n, False), settings("few", n // 10, True)
+    profiles = list(map(descriptor, range(n)))
+    on, off = settings("on", profiles), settings("off", profiles, is_on=False)
+    few = settings("few", profiles[: n // 10])
     return {
         "check, N waivers and N files": ["check", "waived"],
         "emit --write, removing N": [
-            *settings("none", 0, True),
+            *settings("none", []),
             "emit",
             "--for",
             "cursor",
@@ -161,7 +165,7 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
         "list, 2N patterns and N/10 profiles": [*few, "list", *policy("patterns.json", "https://*.x%d.test/*", 2 * n)],
         "emit, N profiles and N entries": [*on, "emit", *policy("entries.json", "https://h%d.test/", n)],
         "enable, N IDs": [*off, "enable", *(f"p{i}" for i in range(n)), "--consent"],
-        "disable, N IDs": [*settings("to-disable", n, True), "disable", *(f"p{i}" for i in range(n))],
+        "disable, N IDs": [*settings("to-disable", profiles), "disable", *(f"p{i}" for i in range(n))],
         "update, N/10 packages": ["update", "--dry-run", "floating"],
         "check --fix, N files": ["check", "--fix", "--dry-run", "fixable"],
         "sync, N descriptors": ["--root", "new", "sync", "set", "--enable", "--hosts", "cursor"],
@@ -226,11 +230,6 @@ def limits() -> None:
 
     def script(words: int) -> dict:
         return {"command": "sh", "args": ["-c", "npx a;" * (words // 2)]}
-
-    def settings(root: str, descriptors: Iterable[dict]) -> list[str]:
-        profiles = [profile | {"Enabled": True} for profile in descriptors]
-        write(f"{root}/mcp-servers.json", json.dumps({"SchemaVersion": 2, "Enabled": True, "Servers": profiles}))
-        return ["--root", root]
 
     usual = settings("usual", map(descriptor, range(10_000)))
     numbers = "[" + "0," * 7_500_000 + "0]"
