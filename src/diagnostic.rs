@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::document::Location;
+use crate::document::{Location, Span};
 
 /// How much a finding weighs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -45,6 +45,11 @@ pub struct Diagnostic {
     pub(crate) fix_index: Option<usize>,
     #[serde(skip)]
     pub(crate) snippet: Option<Snippet>,
+    #[serde(skip)]
+    pub(crate) span: Span,
+    /// What a waiver calls it. Unless its rule says, it is filled in only where waivers need it.
+    #[serde(skip)]
+    pub(crate) subject: Option<String>,
 }
 
 /// The masked line of a finding, in three parts.

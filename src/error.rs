@@ -50,6 +50,18 @@ pub enum Error {
     /// Another program saved this file after it was read, so nothing was written.
     #[error("another program changed {} meanwhile, so it was left as that program saved it; try again", safe_path(.0))]
     ChangedMeanwhile(PathBuf),
+    /// A file that was found in a folder leads out of that folder, so nothing was written.
+    #[error(
+        "{} leads out of the folder, to {}, so it was left as it is; to change that file, name it",
+        safe_path(link),
+        safe_path(target)
+    )]
+    LinkLeavesTree {
+        /// The path that was found.
+        link: PathBuf,
+        /// Where it leads.
+        target: PathBuf,
+    },
     /// The keyring did not take the request.
     #[error(transparent)]
     Keyring(#[from] KeyringUnavailable),
@@ -141,6 +153,9 @@ pub enum Refusal {
     /// A notice stands for this ID, with this reason.
     #[error("`{0}` needs review: {1}")]
     NeedsReview(String, String),
+    /// The same, where a migration has dropped the entry, so that only a backup holds it.
+    #[error("`{0}` needs review: {1}")]
+    Dropped(String, String),
     /// No usable token is stored.
     #[error("`{0}` has no usable token")]
     NoCredential(ProfileId),
@@ -206,6 +221,14 @@ pub enum Misfit {
         "cannot be given this workspace, because its launch would misread a character of the path"
     )]
     WorkspaceMisread,
+    #[error(
+        "needs its `{{data}}` folder, which only a saved profile has, at a path that its launch reads as it is"
+    )]
+    NoDataFolder,
+    #[error(
+        "has a new `DependenciesAsOf`, and what its server wrote beside its code has yet to be carried over"
+    )]
+    DataNotCarried,
     #[error("has frozen dependencies, which need a cache of each user's own")]
     FrozenNeedsGateway,
 }

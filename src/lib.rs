@@ -78,7 +78,7 @@ struct LibraryPage;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::arguments::{CommandRule, Folders, PathRule};
+    pub use crate::arguments::{CommandRule, Folders, PathRule, PathUse, why_malformed};
     pub use crate::document::{Span, Text};
     pub use crate::launch::{CommandLine, Launch, Pin};
     pub use crate::lsp::Editor;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use mcpermit::internals::{Folders, PathRule};
+use mcpermit::internals::{Folders, PathRule, PathUse, why_malformed};
 
 const NAMES: [&str; 12] = [
     "..", ".", "out", "outsider", "a", ".env", "up", "deep", "dangling", "hidden", "circle", "",
@@ -26,8 +26,17 @@ static TREE: LazyLock<(Folders, PathRule)> = LazyLock::new(|| {
     ] {
         std::os::unix::fs::symlink(target, workspace.join(link)).unwrap();
     }
-    let folders = Folders { home, workspace };
-    let rule = PathRule::new(&["{workspace}/**".into(), "!**/.env".into()], &folders).unwrap();
+    let folders = Folders {
+        data: home.join("data"),
+        home,
+        workspace,
+    };
+    let rule = PathRule::new(
+        &["{workspace}/**".into(), "!**/.env".into()],
+        &folders,
+        PathUse::Reads,
+    )
+    .unwrap();
     (folders, rule)
 });
 
@@ -50,7 +59,8 @@ libfuzzer_sys::fuzz_target!(|input: (Vec<u8>, &str)| {
             assert!(real.starts_with(&folders.workspace) && real.iter().all(|name| name != ".env"));
         }
     }
-    if choices.is_empty() && !text.starts_with('!') && PathRule::why_malformed(text).is_none() {
-        let _ = PathRule::new(&[text.to_owned()], folders).map(|rule| rule.check(&path));
+    if choices.is_empty() && !text.starts_with('!') && why_malformed(text).is_none() {
+        let _ = PathRule::new(&[text.to_owned()], folders, PathUse::MayChange)
+            .map(|rule| rule.check(&path));
     }
 });

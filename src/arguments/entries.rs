@@ -15,6 +15,12 @@ pub enum Objection {
     NotAllowed,
     #[error("is denied by its rule")]
     Denied,
+    #[error("is a folder above a denied place, which this tool could move, replace or delete")]
+    AboveDenied,
+    #[error(
+        "is a folder too large to be searched for denied places, which this tool could move or delete"
+    )]
+    TooLargeToSearch,
     #[error("holds a shell metacharacter or a quote")]
     Metacharacter,
     #[error("is not an absolute path")]

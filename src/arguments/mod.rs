@@ -3,13 +3,17 @@
 mod commands;
 mod entries;
 mod paths;
+mod pattern;
 mod resolve;
 mod rules;
 
 #[cfg(fuzzing)]
 pub use commands::CommandRule;
 pub use commands::is_plain_command;
-pub use paths::{Folders, PathRule};
+#[cfg(fuzzing)]
+pub use paths::{PathRule, PathUse};
+pub use pattern::{Folders, why_malformed};
+pub use resolve::without_dots;
 #[cfg(feature = "test-seams")]
-pub use resolve::resolve;
+pub use resolve::{Twins, resolve};
 pub use rules::ToolRules;

@@ -1,44 +1,37 @@
 //! `Paths`: a path must lead to a place that a pattern allows.
 
-use std::path::{Component, Path, PathBuf, Prefix};
+use std::path::{Component, Path, Prefix};
 
-use globset::{Glob, GlobBuilder, GlobMatcher};
+use indexmap::IndexSet;
+use walkdir::WalkDir;
 
 use super::entries::{Entries, Objection};
-use super::resolve::{ignores_case, resolve, without_dots};
-use crate::launch::{HOME, WORKSPACE, is_absolute};
-use crate::text::with_slashes;
+use super::pattern::{Effect, Folders, Pattern, PatternError};
+use super::resolve::{Twins, ignores_case, resolve, without_dots};
 
 /// Longer than any system takes.
 const MAX_PATH_BYTES: usize = 32 << 10;
+/// How many files and folders are looked at, to learn whether a folder holds a denied place.
+const MAX_SEARCHED: usize = 200_000;
 
-/// What the placeholders stand for.
-pub struct Folders {
-    pub home: PathBuf,
-    pub workspace: PathBuf,
+/// What a tool does at a path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PathUse {
+    Reads,
+    MayChange,
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum PatternError {
-    #[error("it starts with neither an absolute path, {{home}}, {{workspace}} nor **/")]
-    NotAnchored,
-    #[error("a placeholder can stand only at its start, as a whole folder")]
-    MisplacedPlaceholder,
-    #[error("it has . or .. or an empty name, which no resolved path has")]
-    Dots,
-    #[error("{0}")]
-    Glob(String),
-}
-
-pub struct PathRule(Entries<Pattern>);
-
-struct Pattern {
-    exact_case: Vec<GlobMatcher>,
-    any_case: Vec<GlobMatcher>,
+pub struct PathRule {
+    patterns: Entries<Pattern>,
+    path_use: PathUse,
 }
 
 impl PathRule {
-    pub fn new(entries: &[String], folders: &Folders) -> Result<Self, PatternError> {
+    pub fn new(
+        entries: &[String],
+        folders: &Folders,
+        path_use: PathUse,
+    ) -> Result<Self, PatternError> {
         let Entries { allowed, denied } = Entries::of(entries.iter().map(String::as_str));
         let compile = |patterns: Vec<&str>, effect| -> Result<Vec<_>, _> {
             patterns
@@ -46,19 +39,11 @@ impl PathRule {
                 .map(|pattern| Pattern::new(pattern, folders, effect))
                 .collect()
         };
-        Ok(Self(Entries {
+        let patterns = Entries {
             allowed: compile(allowed, Effect::Allows)?,
             denied: compile(denied, Effect::Denies)?,
-        }))
-    }
-
-    /// For one pattern, without its `!`. It looks at no file.
-    pub fn why_malformed(pattern: &str) -> Option<PatternError> {
-        let pattern = pattern.replace('\\', "/");
-        let checked = split_top(&pattern).and_then(|(_, rest)| {
-            names_of(rest).and_then(|_| glob(&with_literal_brackets(rest), false))
-        });
-        checked.err()
+        };
+        Ok(Self { patterns, path_use })
     }
 
     pub fn check(&self, written: &str) -> Result<(), Objection> {
@@ -69,24 +54,70 @@ impl PathRule {
         if is_ambiguous(written) {
             return Err(Objection::Ambiguous);
         }
-        // The system follows a link before the `..` after it, and many servers drop both first. Either way must pass.
+        // The system follows a link before the `..` after it, and many servers drop both first. Each reading must pass.
         let as_text = without_dots(path);
-        let mut places = vec![resolve(path)?];
-        if as_text != path {
-            places.push(resolve(&as_text)?);
+        let mut places = IndexSet::new();
+        for reading in IndexSet::from([path, &as_text]) {
+            let place = resolve(reading, Twins::Apart)?;
+            // Only a name that does not exist can be taken for its twin.
+            if !place.exists() || reading != as_text {
+                places.insert(resolve(reading, Twins::Same)?);
+            }
+            places.insert(place);
         }
         for place in &places {
             let ignores_case = ignores_case(place);
-            self.0
+            self.patterns
                 .judge(|pattern| pattern.matches(place, ignores_case))?;
             // A link that has a denied name is denied, wherever it leads.
             if self
-                .0
+                .patterns
                 .denied
                 .iter()
                 .any(|pattern| pattern.matches(&as_text, ignores_case))
             {
                 return Err(Objection::Denied);
+            }
+            if self.path_use == PathUse::MayChange {
+                self.refuse_above_denied(place, &as_text, ignores_case)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moving a folder takes a denied place out from under its denial, and deleting or replacing it destroys that place.
+    fn refuse_above_denied(
+        &self,
+        place: &Path,
+        as_text: &Path,
+        ignores_case: bool,
+    ) -> Result<(), Objection> {
+        let denied = &self.patterns.denied;
+        let is_named = |path: &Path| {
+            denied
+                .iter()
+                .any(|pattern| pattern.names_folder(path, ignores_case))
+        };
+        if is_named(place) || is_named(as_text) {
+            return Err(Objection::AboveDenied);
+        }
+        // Below a wildcard, only a look shows what is there.
+        let open: Vec<&Pattern> = denied
+            .iter()
+            .filter(|pattern| pattern.may_match_below(place, ignores_case))
+            .collect();
+        if open.is_empty() || !place.is_dir() {
+            return Ok(());
+        }
+        for (count, entry) in WalkDir::new(place).min_depth(1).into_iter().enumerate() {
+            let entry = entry.map_err(|_| Objection::Unresolvable)?;
+            if open
+                .iter()
+                .any(|pattern| pattern.matches(entry.path(), ignores_case))
+            {
+                return Err(Objection::AboveDenied);
+            } else if count == MAX_SEARCHED {
+                return Err(Objection::TooLargeToSearch);
             }
         }
         Ok(())
@@ -112,132 +143,4 @@ fn is_ambiguous(written: &str) -> bool {
         || written.len() > MAX_PATH_BYTES
         || written.contains(char::is_control)
         || end.ends_with(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '\u{feff}'))
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Effect {
-    Allows,
-    Denies,
-}
-
-impl Pattern {
-    fn new(written: &str, folders: &Folders, effect: Effect) -> Result<Self, PatternError> {
-        let written = written.replace('\\', "/");
-        let (top, rest) = split_top(&written)?;
-        let names = names_of(rest)?;
-        let literal_count = names
-            .iter()
-            .take_while(|name| !name.contains(['*', '?', '{']))
-            .count();
-        let (literal, wild) = names.split_at(literal_count);
-        let wild: Vec<String> = wild
-            .iter()
-            .map(|name| with_literal_brackets(name))
-            .collect();
-        let mut globs = Vec::new();
-        for start in top.starts(literal, folders, effect) {
-            let parts: Vec<&str> = [start.as_str()]
-                .into_iter()
-                .chain(wild.iter().map(String::as_str))
-                .collect();
-            let whole = parts.join("/");
-            // `X/**` covers X itself, and a denial covers all that is below what it names.
-            let itself = whole.strip_suffix("/**").unwrap_or(&whole);
-            if itself != whole || effect == Effect::Denies {
-                globs.push(format!("{itself}/**"));
-            }
-            globs.push(if itself.is_empty() { "/" } else { itself }.to_owned());
-        }
-        let compile = |ignores_case: bool| -> Result<Vec<_>, _> {
-            globs
-                .iter()
-                .map(|text| Ok(glob(text, ignores_case)?.compile_matcher()))
-                .collect()
-        };
-        Ok(Self {
-            exact_case: compile(false)?,
-            any_case: compile(true)?,
-        })
-    }
-
-    fn matches(&self, path: &Path, ignores_case: bool) -> bool {
-        let globs = if ignores_case {
-            &self.any_case
-        } else {
-            &self.exact_case
-        };
-        globs.iter().any(|glob| glob.is_match(path))
-    }
-}
-
-/// What a pattern starts from.
-enum Top<'a> {
-    Anywhere,
-    Home,
-    Workspace,
-    /// The root, or a drive.
-    Absolute(&'a str),
-}
-
-impl Top<'_> {
-    /// The places that the pattern's opening `names` stand for, as globs. Paths are compared with their links resolved.
-    fn starts(&self, names: &[&str], folders: &Folders, effect: Effect) -> Vec<String> {
-        let mut written = match self {
-            Self::Anywhere => return vec!["**".to_owned()],
-            Self::Home => folders.home.clone(),
-            Self::Workspace => folders.workspace.clone(),
-            Self::Absolute(root) => format!("{root}/").into(),
-        };
-        written.extend(names);
-        let resolved = resolve(&written).ok();
-        let places = match (self, effect) {
-            (_, Effect::Denies) => [written].into_iter().chain(resolved).collect(),
-            // A repository can hold a link to anywhere. Other links are the user's own.
-            (Self::Workspace, Effect::Allows) => vec![written],
-            (_, Effect::Allows) => vec![resolved.unwrap_or(written)],
-        };
-        let as_glob = |place: &PathBuf| {
-            let text = with_slashes(&place.to_string_lossy());
-            globset::escape(text.trim_end_matches('/'))
-        };
-        places.iter().map(as_glob).collect()
-    }
-}
-
-fn split_top(pattern: &str) -> Result<(Top<'_>, &str), PatternError> {
-    let (first, rest) = pattern.split_once('/').unwrap_or((pattern, ""));
-    let has_placeholder = |text: &str| text.contains(HOME) || text.contains(WORKSPACE);
-    match first {
-        _ if has_placeholder(rest) => Err(PatternError::MisplacedPlaceholder),
-        HOME => Ok((Top::Home, rest)),
-        WORKSPACE => Ok((Top::Workspace, rest)),
-        "**" => Ok((Top::Anywhere, pattern)),
-        _ if has_placeholder(first) => Err(PatternError::MisplacedPlaceholder),
-        _ if is_absolute(pattern) => Ok((Top::Absolute(first), rest)),
-        _ => Err(PatternError::NotAnchored),
-    }
-}
-
-fn names_of(path: &str) -> Result<Vec<&str>, PatternError> {
-    let names: Vec<&str> = path.split_terminator('/').collect();
-    if names.iter().any(|name| matches!(*name, "" | "." | "..")) {
-        return Err(PatternError::Dots);
-    }
-    Ok(names)
-}
-
-/// Web frameworks have folders such as `[id]`, which nobody would expect to be read as a choice of letters.
-fn with_literal_brackets(text: &str) -> String {
-    text.replace('[', "[[]")
-}
-
-fn glob(text: &str, ignores_case: bool) -> Result<Glob, PatternError> {
-    let mut builder = GlobBuilder::new(text);
-    builder
-        .literal_separator(true)
-        .backslash_escape(false)
-        .case_insensitive(ignores_case);
-    builder
-        .build()
-        .map_err(|error| PatternError::Glob(error.kind().to_string()))
 }

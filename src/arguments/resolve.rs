@@ -1,5 +1,6 @@
 //! Where a path leads, whether or not anything is there yet.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
@@ -9,10 +10,19 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use super::entries::Objection;
 use crate::files::MAX_LINKS;
 
+/// What becomes of a name that exists only in another Unicode form.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Twins {
+    /// It does not exist, as for the system.
+    Apart,
+    /// It is that other name, as for some servers.
+    Same,
+}
+
 /// The absolute `path` with every link followed, a dangling one too. What does not exist stays as it is written.
-pub fn resolve(path: &Path) -> Result<PathBuf, Objection> {
+pub fn resolve(path: &Path, twins: Twins) -> Result<PathBuf, Objection> {
     let mut reached = PathBuf::new();
-    follow(&mut reached, path, &mut 0)?;
+    follow(&mut reached, path, twins, &mut 0)?;
     // Windows and macOS give the part that exists in its own spelling, such as a long name for a short one.
     let Some(existing) = reached.ancestors().find(|ancestor| ancestor.exists()) else {
         return Ok(reached);
@@ -22,7 +32,12 @@ pub fn resolve(path: &Path) -> Result<PathBuf, Objection> {
     Ok(real)
 }
 
-fn follow(reached: &mut PathBuf, path: &Path, links: &mut usize) -> Result<(), Objection> {
+fn follow(
+    reached: &mut PathBuf,
+    path: &Path,
+    twins: Twins,
+    links: &mut usize,
+) -> Result<(), Objection> {
     for component in path.components() {
         match component {
             Component::CurDir => {}
@@ -30,6 +45,11 @@ fn follow(reached: &mut PathBuf, path: &Path, links: &mut usize) -> Result<(), O
             Component::Prefix(_) | Component::RootDir => reached.push(component),
             Component::Normal(name) => {
                 reached.push(name);
+                if twins == Twins::Same
+                    && let Some(twin) = twin_of(reached)?
+                {
+                    *reached = twin;
+                }
                 if let Some(target) = target_of(reached)? {
                     *links += 1;
                     // A link such as `/proc/self/cwd` leads elsewhere for the server than it does here.
@@ -37,7 +57,7 @@ fn follow(reached: &mut PathBuf, path: &Path, links: &mut usize) -> Result<(), O
                         return Err(Objection::Unresolvable);
                     }
                     reached.pop();
-                    follow(reached, &target, links)?;
+                    follow(reached, &target, twins, links)?;
                 }
             }
         }
@@ -53,24 +73,29 @@ fn target_of(path: &Path) -> Result<Option<PathBuf>, Objection> {
             .map_err(|_| Objection::Unresolvable),
         Ok(_) => Ok(None),
         Err(error) if error.kind() != ErrorKind::NotFound => Err(Objection::Unresolvable),
-        Err(_) if has_twin(path) => Err(Objection::Ambiguous),
         Err(_) => Ok(None),
     }
 }
 
-/// Whether its folder has the same name in another Unicode form. Some servers open that one when the name is not found.
-fn has_twin(path: &Path) -> bool {
-    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-        return false;
+/// The one file of the same name in another Unicode form, if `path` itself does not exist.
+fn twin_of(path: &Path) -> Result<Option<PathBuf>, Objection> {
+    let (Some(folder), Some(name), Err(_)) =
+        (path.parent(), path.file_name(), path.symlink_metadata())
+    else {
+        return Ok(None);
     };
-    let composed = |name: &std::ffi::OsStr| {
+    let composed = |name: &OsStr| {
         ComposingNormalizerBorrowed::new_nfc()
             .normalize(&name.to_string_lossy())
             .into_owned()
     };
     let wanted = composed(name);
-    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.any(|entry| composed(&entry.file_name()) == wanted)
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut twins = entries.filter(|entry| composed(&entry.file_name()) == wanted);
+    match (twins.next(), twins.next()) {
+        (_, Some(_)) => Err(Objection::Ambiguous),
+        (only, None) => Ok(only.map(|entry| entry.path())),
+    }
 }
 
 /// `path` with `..` taken as text, as Node.js and Python do before they open it.

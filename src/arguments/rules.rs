@@ -9,8 +9,9 @@ use serde_json::value::RawValue;
 
 use super::commands::CommandRule;
 use super::entries::{Entries, Objection};
-use super::paths::{Folders, PathRule, PatternError};
-use crate::formats::{ArgumentRule, WrittenToolRules};
+use super::paths::{PathRule, PathUse};
+use super::pattern::{Folders, PatternError};
+use crate::formats::{ArgumentRule, Descriptor};
 
 /// Each tool's ruled arguments.
 pub struct ToolRules(HashMap<String, Vec<(String, Rule)>>);
@@ -29,12 +30,21 @@ pub struct Breach<'a> {
 }
 
 impl ToolRules {
-    pub fn new(written: &WrittenToolRules, folders: &Folders) -> Result<Self, PatternError> {
+    pub fn new(descriptor: &Descriptor, folders: &Folders) -> Result<Self, PatternError> {
         let mut by_tool = HashMap::new();
-        for (tool, arguments) in written {
-            let rules = arguments
+        for (tool, arguments) in &descriptor.tool_rules {
+            let only_reads = descriptor
+                .pinned_tools
                 .iter()
-                .map(|(name, rule)| Ok((name.clone(), Rule::new(rule, folders)?)));
+                .any(|pin| pin.name == *tool && pin.only_reads());
+            let rules = arguments.iter().map(|(name, rule)| {
+                let path_use = if only_reads || rule.read_only {
+                    PathUse::Reads
+                } else {
+                    PathUse::MayChange
+                };
+                Ok((name.clone(), Rule::new(rule, folders, path_use)?))
+            });
             by_tool.insert(tool.clone(), rules.collect::<Result<_, _>>()?);
         }
         Ok(Self(by_tool))
@@ -59,9 +69,13 @@ impl ToolRules {
 
 impl Rule {
     /// The rules have made sure that it is of one kind. One of none would allow nothing.
-    fn new(written: &ArgumentRule, folders: &Folders) -> Result<Self, PatternError> {
+    fn new(
+        written: &ArgumentRule,
+        folders: &Folders,
+        path_use: PathUse,
+    ) -> Result<Self, PatternError> {
         if !written.paths.is_empty() {
-            return PathRule::new(&written.paths, folders).map(Self::Paths);
+            return PathRule::new(&written.paths, folders, path_use).map(Self::Paths);
         }
         if !written.commands.is_empty() {
             return Ok(Self::Commands(CommandRule::new(&written.commands)));

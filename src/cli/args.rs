@@ -89,7 +89,7 @@ Examples:
     Show(state::ShowArgs),
     /// Turn the master switch on
     On(ConsentFlag),
-    /// Turn the master switch off; running gateways refuse their next call
+    /// Turn the master switch off; running gateways end their servers
     Off,
     /// Turn profiles on
     #[command(after_help = "\
@@ -140,7 +140,7 @@ Examples:
   mcpermit test notes --server-log logs
   mcpermit test --from approved/ --consent --format json")]
     Test(run::TestArgs),
-    /// Make a descriptor from a host's entry or a registry's record
+    /// Make a descriptor from a host's entry, a registry's record or old settings
     #[command(after_help = "\
 Examples:
   mcpermit draft .vscode/mcp.json --server files --tools read_text_file > files.json
@@ -192,7 +192,7 @@ Examples:
 pub enum PolicyCommand {
     /// Print the narrowest allowlist that admits some profiles
     #[command(
-        after_help = "Example:\n  mcpermit policy generate approved/ --gateway-command mcpermit > managed-settings.json"
+        after_help = "Example:\n  mcpermit policy generate approved/ --gateway-command mcpermit --write managed-settings.json"
     )]
     Generate(policy::GenerateArgs),
 }

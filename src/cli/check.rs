@@ -1,5 +1,7 @@
 //! `check`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::failure::{Failure, Result};
@@ -43,7 +45,11 @@ pub struct CheckArgs {
     policy: PolicyArgs,
 }
 
-pub fn check(store: impl FnOnce() -> Result<Store>, args: CheckArgs) -> Result<Exit> {
+pub fn check(
+    store: impl FnOnce() -> Result<Store>,
+    root: Option<PathBuf>,
+    args: CheckArgs,
+) -> Result<Exit> {
     if (args.fix || args.waive_existing.is_some()) && args.files.has_standard_input() {
         return Err(Failure::new(
             "standard input can be neither fixed nor waived; name the file",
@@ -55,10 +61,10 @@ pub fn check(store: impl FnOnce() -> Result<Store>, args: CheckArgs) -> Result<E
         Effect::Apply
     };
     let check = Check {
+        dialect: args.policy.dialect(),
         policies: args.policy.files,
-        dialect: args.policy.dialect,
         approved: args.approved.folder,
-        ..args.files.into_check_with(store)?
+        ..args.files.into_check_with(store, root)?
     };
     // In the other formats, standard output holds only the report.
     let tell = if args.format == Format::Text {

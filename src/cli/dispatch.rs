@@ -13,6 +13,7 @@ use super::{
     switches, sync, tools, update,
 };
 use crate::model::ROOT_VARIABLE;
+use crate::policy::Dialect;
 use crate::profile::Catalogue;
 use crate::secrets::{MASK, mask_secrets};
 use crate::settings::Store;
@@ -47,19 +48,20 @@ pub fn run_with_catalogue(catalogue: fn() -> Catalogue) -> ExitCode {
 }
 
 fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<Exit> {
+    let from_variable = std::env::var_os(ROOT_VARIABLE).filter(|root| !root.is_empty());
+    let root = root.or(from_variable.map(Into::into));
     let store = || -> Result<Store> {
-        let from_variable = std::env::var_os(ROOT_VARIABLE).filter(|root| !root.is_empty());
-        let mut store = Store::new(match root.clone().or(from_variable.map(Into::into)) {
-            Some(root) => root,
+        let mut store = Store::new(match &root {
+            Some(root) => root.clone(),
             None => Store::default_root()?,
         });
         store.catalogue = catalogue();
         Ok(store)
     };
     match command {
-        Command::Check(args) => check::check(store, args),
+        Command::Check(args) => check::check(store, root.clone(), args),
         Command::Sync(args) => sync::sync(store()?, &args),
-        Command::Inventory(args) => inventory::inventory(store, args),
+        Command::Inventory(args) => inventory::inventory(store, root.clone(), args),
         Command::Update(args) => update::update(args),
         Command::Import(args) => import::import(&store()?, &args),
         Command::Migrate(args) => import::migrate(store()?, &args),
@@ -76,13 +78,13 @@ fn dispatch(Cli { root, command }: Cli, catalogue: fn() -> Catalogue) -> Result<
         Command::ForgetCredential { id } => credential::forget(&store()?, &id),
         Command::Emit(args) => emit::emit(store()?, &args),
         Command::Test(args) => run::test(store, &args),
-        Command::Draft(args) => remote::draft(&args),
+        Command::Draft(args) => remote::draft(store, &args),
         Command::Inspect(args) => tools::inspect(&args),
         Command::Pin(args) => tools::pin(&args),
         Command::Serve(args) => run::serve(store()?, &args),
         Command::Log(args) => log::log(&store()?, &args),
         Command::Lsp { .. } => check::serve_editor(),
-        Command::Policy(args::PolicyCommand::Generate(args)) => policy::generate(store()?, &args),
+        Command::Policy(args::PolicyCommand::Generate(args)) => policy::generate(store, &args),
         Command::Registry(args::RegistryCommand::Check(args)) => Ok(remote::check_registry(&args)),
         Command::Explain(args) => reference::explain(&args),
         Command::Schema { name } => Ok(reference::schema(name)),
@@ -105,8 +107,8 @@ fn usage_error(error: &clap::Error) -> Exit {
         let _ = error.print();
         return Exit::Success;
     }
-    let is_about_credential =
-        std::env::args_os().any(|word| word == "credential" || word == "forget-credential");
+    let has_word = |wanted: &str| std::env::args_os().any(|word| word == wanted);
+    let is_about_credential = has_word("credential") || has_word("forget-credential");
     let mut text = error.render().to_string();
     // Clap quotes the word that it did not expect, and that may be a token.
     for kind in [
@@ -134,6 +136,14 @@ fn usage_error(error: &clap::Error) -> Exit {
         output::note(
             "A token is never an argument: type it at the prompt, or name its variable with --env.",
         );
+    }
+    if has_word("policy") && has_word("generate") && !has_word("--write") {
+        let is_for_claude = has_word("claude-code") || has_word("--policy-dialect=claude-code");
+        return policy::fail_closed(if is_for_claude {
+            Dialect::ClaudeCode
+        } else {
+            Dialect::default()
+        });
     }
     Exit::Failure
 }

@@ -10,7 +10,8 @@ use super::options::{DryRunFlag, GatewayArgs, PolicyArgs, WorkspaceFlag, writabl
 use super::output::{self, Exit};
 use crate::document;
 use crate::emit::{
-    BARE_NAME, Conflicts, DEFAULT_SYSTEM_MESSAGE, GatewayCommand, Leftovers, Merge, ServerMap,
+    BARE_NAME, Choices, Conflicts, DEFAULT_SYSTEM_MESSAGE, GatewayCommand, Leftovers, Merge,
+    Replacing, ServerMap,
 };
 use crate::error::{Error, Refusal};
 use crate::files::Effect;
@@ -75,6 +76,7 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
             &descriptors.map_to_write(&store.enforcement)?,
             host,
             &gateway,
+            &store,
             args,
         )?;
         return Ok(Exit::Success);
@@ -86,7 +88,7 @@ pub fn emit(store: Store, args: &EmitArgs) -> Result<Exit> {
     };
     match args.target {
         None => print_for_sdk(&map, &store, args)?,
-        Some(host) => emit_for_host(&map, host, &args.entry.command(&store)?, args)?,
+        Some(host) => emit_for_host(&map, host, &args.entry.command(&store)?, &store, args)?,
     }
     Ok(exit)
 }
@@ -110,6 +112,7 @@ fn emit_for_host(
     map: &ServerMap,
     host: &'static Host,
     gateway: &GatewayCommand,
+    store: &Store,
     args: &EmitArgs,
 ) -> Result<()> {
     let is_cloud = host.machine() == Machine::Cloud;
@@ -153,16 +156,24 @@ fn emit_for_host(
         host,
         entries: &entries,
         gateway,
-        conflicts: if args.replace {
-            Conflicts::Replace
-        } else {
-            Conflicts::Refuse
+        map,
+        choices: Choices {
+            conflicts: Conflicts::Refuse,
+            replacing: if args.replace {
+                Replacing::Allowed
+            } else {
+                Replacing::Never
+            },
+            leftovers: if args.prune {
+                Leftovers::Prune {
+                    spared: &[],
+                    switched_off: &[],
+                }
+            } else {
+                Leftovers::Keep
+            },
         },
-        leftovers: if args.prune {
-            Leftovers::PruneExcept(&[])
-        } else {
-            Leftovers::Keep
-        },
+        backups: store.backups(),
     };
     let saved = merge.write(path, args.dry_run.effect())?;
     print_change(

@@ -77,6 +77,10 @@ pub fn describe_refusal(refusal: &Refusal) -> String {
         Refusal::Unknown(_) | Refusal::NothingOn => {
             Some("`mcpermit list` shows the profiles".to_owned())
         }
+        Refusal::Dropped(id, _) => Some(recovery_advice(id)),
+        Refusal::Unfit(id, Misfit::DataNotCarried) => {
+            Some(format!("`mcpermit test {id}` does that"))
+        }
         Refusal::MasterOff => Some("run `mcpermit on --consent`".to_owned()),
         Refusal::Off(id) => Some(format!("run `mcpermit enable {id} --consent`")),
         Refusal::NoCredential(id) => Some(format!("run `mcpermit credential {id}`")),
@@ -107,6 +111,19 @@ pub fn describe_refusal(refusal: &Refusal) -> String {
         _ => None,
     };
     join(refusal, advice.as_deref())
+}
+
+/// How to get back an entry that only a backup still holds.
+pub fn recovery_advice(id: &str) -> String {
+    format!(
+        "`mcpermit draft --server {}` recovers it from the backup",
+        shell_word(id)
+    )
+}
+
+/// `word` as it must be typed.
+pub fn shell_word(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }
 
 /// The flag that helps with a server that failed a probe.
@@ -146,6 +163,9 @@ pub fn describe_conflict(conflict: &Conflict) -> String {
 fn advice_for(conflict: &Conflict) -> &'static str {
     match conflict {
         Conflict::OtherEntry(_) => "--replace replaces it, after a backup",
+        Conflict::SignsIn(_) => {
+            "if the server works without its credential, remove the entry by hand"
+        }
         Conflict::AddedArguments(_) => {
             "give the same --policy or --locked, or drop them with --replace, after a backup"
         }
@@ -177,7 +197,10 @@ impl From<DraftError> for Failure {
             }
             DraftError::NotAHostFile(_) => Some("try --as HOST"),
             DraftError::Script(_) => Some("move the script to a file, and make that the command"),
-            DraftError::NoServer(_) | DraftError::NoLaunch(_) | DraftError::PastLimit(..) => None,
+            DraftError::NotSaved(..)
+            | DraftError::NoServer(_)
+            | DraftError::NoLaunch(_)
+            | DraftError::PastLimit(..) => None,
         };
         Self::with_advice(&error, advice)
     }

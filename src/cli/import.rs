@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::failure::{Result, refuse_folder};
+use super::failure::{Result, recovery_advice, refuse_folder, shell_word};
 use super::options::{ConsentFlag, DryRunFlag, Output};
 use super::output::{self, Exit, disclose};
 use crate::files::Effect;
+use crate::mcp::installs;
 use crate::model::ProfileId;
 use crate::ops::import::{Imported, Others};
 use crate::ops::migrate::MigrationOutcome;
 use crate::profile::Descriptors;
 use crate::secrets::safe_path;
-use crate::settings::{Outcome, Store, Switch};
+use crate::settings::{Fate, Outcome, Store, Switch};
 use crate::text::variant_name;
 
 #[derive(Args)]
@@ -76,6 +77,19 @@ pub fn describe_import(
     }
 }
 
+/// After a change to the profiles: clears old installs away, and names all that servers wrote and that stays.
+pub fn report_what_stays<'a>(store: &Store, removed: impl IntoIterator<Item = &'a str>) {
+    for id in removed {
+        output::note(&format!("{id} is gone; {}.", recovery_advice(id)));
+        if let Some(folder) = store.existing_data_folder(id) {
+            output::note(&format!("Its data stays in {}.", safe_path(&folder)));
+        }
+    }
+    for kept in installs::tidy(store) {
+        output::note(&format!("notice: {kept}"));
+    }
+}
+
 pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
     let descriptors = read_descriptors(&args.paths)?;
     let is_dry_run = args.dry_run.effect() == Effect::DryRun;
@@ -101,6 +115,13 @@ pub fn import(store: &Store, args: &ImportArgs) -> Result<Exit> {
         }
     }
     output::backup(saved.backup.as_ref());
+    if effect == Effect::Apply {
+        let pruned = saved
+            .value
+            .iter()
+            .filter(|(_, change)| *change == Imported::Pruned);
+        report_what_stays(store, pruned.map(|(id, _)| id.as_str()));
+    }
     let now_off = saved
         .value
         .iter()
@@ -153,10 +174,28 @@ pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
         migrated => migrated?,
     };
     let migration = &saved.value;
+    // Before the migration, the file itself holds what will be dropped.
+    let holder = saved
+        .backup
+        .as_ref()
+        .map_or(store.file(), |backup| &backup.path);
+    let recovery = |fate: &Fate| {
+        let command = format!(
+            "mcpermit draft {} --server {}",
+            shell_word(&safe_path(holder)),
+            shell_word(&fate.id)
+        );
+        (fate.outcome != Outcome::Kept).then_some(command)
+    };
     if args.format == Output::Json {
         let written = saved.changed && effect == Effect::Apply;
         let mut result = json!(migration);
         (result["written"], result["backup"]) = (json!(written), json!(saved.backup));
+        for (index, fate) in migration.profiles.iter().enumerate() {
+            if let Some(command) = recovery(fate) {
+                result["profiles"][index]["recover"] = command.into();
+            }
+        }
         output::json(&result);
     } else {
         output::print(&migration.diff);
@@ -173,16 +212,10 @@ pub fn migrate(store: Store, args: &MigrateArgs) -> Result<Exit> {
                 })
                 .collect::<Vec<_>>(),
         );
-        if effect == Effect::DryRun
-            && args.file.is_none()
-            && migration
-                .profiles
-                .iter()
-                .any(|fate| fate.outcome == Outcome::LeftOut)
-        {
-            output::note(
-                "A migration drops the entries that are left out. `mcpermit show ID --descriptor` exports one for repair.",
-            );
+        for fate in &migration.profiles {
+            if let Some(command) = recovery(fate) {
+                output::note(&format!("To repair {}, start from: `{command}`", fate.id));
+            }
         }
         let to_review = migration
             .profiles

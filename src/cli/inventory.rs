@@ -1,11 +1,14 @@
 //! `inventory`.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::failure::Result;
 use super::options::{ApprovedFlag, FileArgs};
 use super::output::{self, Exit};
+use crate::lint::Standing;
 use crate::ops::check::Check;
 use crate::ops::inventory::{Inventory, Item, bill_of_materials};
 use crate::secrets::{mask_path, safe_path};
@@ -32,10 +35,14 @@ enum InventoryFormat {
 }
 
 /// It fails only if it may be incomplete. Judging is left to `check`.
-pub fn inventory(store: impl FnOnce() -> Result<Store>, args: InventoryArgs) -> Result<Exit> {
+pub fn inventory(
+    store: impl FnOnce() -> Result<Store>,
+    root: Option<PathBuf>,
+    args: InventoryArgs,
+) -> Result<Exit> {
     let check = Check {
         approved: args.approved.folder,
-        ..args.files.into_check_with(store)?
+        ..args.files.into_check_with(store, root)?
     };
     let Inventory { items, unread } = Inventory::of(&check)?;
     match args.format {
@@ -61,7 +68,7 @@ pub fn inventory(store: impl FnOnce() -> Result<Store>, args: InventoryArgs) -> 
 fn print_item(
     Item {
         what,
-        approved,
+        approval,
         uses,
     }: &Item,
 ) {
@@ -71,7 +78,11 @@ fn print_item(
     let pinned = what
         .pinned
         .map(|pinned| if pinned { "pinned" } else { "not pinned" });
-    let approval = approved.map(|approved| if approved { "approved" } else { "not approved" });
+    let approval = approval.0.map(|standing| match standing {
+        Standing::Approved => "approved",
+        Standing::Differs => "not approved with these arguments",
+        Standing::Unapproved => "not approved",
+    });
     let remarks: Vec<&str> = pinned.into_iter().chain(approval).collect();
     if !remarks.is_empty() {
         words.push(format!("({})", remarks.join(", ")));

@@ -54,18 +54,18 @@ pub struct PolicyArgs {
     /// A file with allowedMcpServers or deniedMcpServers; repeatable
     #[arg(long = "policy", value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// Whose reading of policy files applies
-    #[arg(
-        long = "policy-dialect",
-        value_name = "DIALECT",
-        default_value = "copilot"
-    )]
-    pub dialect: Dialect,
+    /// Whose reading of policy files applies [default: copilot]
+    #[arg(long = "policy-dialect", value_name = "DIALECT")]
+    pub named_dialect: Option<Dialect>,
 }
 
 impl PolicyArgs {
+    pub fn dialect(&self) -> Dialect {
+        self.named_dialect.unwrap_or_default()
+    }
+
     pub fn enforcement(&self) -> Enforcement {
-        Enforcement::machine().with_files(self.dialect, self.files.clone())
+        Enforcement::machine().with_files(self.dialect(), self.files.clone())
     }
 
     pub fn apply(&self, store: Store) -> Store {
@@ -215,9 +215,11 @@ impl FileArgs {
     pub fn into_check_with(
         self,
         store: impl FnOnce() -> Result<Store, Failure>,
+        root: Option<PathBuf>,
     ) -> Result<Check, Failure> {
         Ok(Check {
             store: self.user.then(store).transpose()?,
+            root,
             ..self.into_check()
         })
     }

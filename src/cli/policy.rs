@@ -3,20 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use serde_json::Value;
 
-use super::failure::Result;
+use super::emit::print_change;
+use super::failure::{Failure, Result};
 use super::options::{PolicyArgs, WorkspaceFlag, gateway_command};
 use super::output::{self, Exit};
-use crate::error::{Refusal, all_or_none};
+use crate::error::{Error, Refusal, all_or_none};
+use crate::files::Effect;
 use crate::ops::generate::{self, Launches};
+use crate::policy::Dialect;
 use crate::profile::Descriptors;
-use crate::secrets::safe_name;
+use crate::secrets::{safe_name, safe_path};
 use crate::settings::Store;
 
 #[derive(Args)]
 pub struct GenerateArgs {
     /// Descriptors, or folders of them
-    #[arg(value_name = "DESCRIPTOR", required_unless_present = "built_in")]
+    #[arg(value_name = "DESCRIPTOR", required_unless_present_any = ["built_in", "allow_empty"])]
     paths: Vec<PathBuf>,
     /// Admit this built-in profile too; repeatable
     #[arg(long, value_name = "ID")]
@@ -27,15 +31,70 @@ pub struct GenerateArgs {
     /// Also admit each server's own launch, with which a host gets all of its tools
     #[arg(long)]
     direct: bool,
+    /// Succeed without any descriptor, to revoke the last server
+    #[arg(long)]
+    allow_empty: bool,
+    /// Put the policy into this file in one step, and keep the file's other settings
+    #[arg(long, value_name = "FILE")]
+    write: Option<PathBuf>,
     #[command(flatten)]
     workspace: WorkspaceFlag,
     #[command(flatten)]
     policy: PolicyArgs,
 }
 
-pub fn generate(store: Store, args: &GenerateArgs) -> Result<Exit> {
-    let store = args.policy.apply(store);
-    let descriptors = Descriptors::read(&args.paths)?;
+pub fn generate(store: impl FnOnce() -> Result<Store>, args: &GenerateArgs) -> Result<Exit> {
+    let made = store()
+        .map(|store| args.policy.apply(store))
+        .and_then(|store| Ok((allowlist(&store, args)?, store)));
+    match (made, &args.write) {
+        (Ok((policy, _)), None) => output::json(&policy),
+        (Ok((policy, store)), Some(path)) => {
+            let saved = generate::write(&policy, path, store.backups())?;
+            print_change(path, "", saved.changed.then_some(Effect::Apply));
+            output::backup(saved.backup.as_ref());
+        }
+        (Err(failure), None) => {
+            output::fail(&failure);
+            return Ok(fail_closed(args.policy.dialect()));
+        }
+        (Err(failure), Some(path)) => {
+            output::fail(&failure);
+            return Err(Failure::new(format!(
+                "{} was left as it is",
+                safe_path(path)
+            )));
+        }
+    }
+    Ok(Exit::Success)
+}
+
+/// A shell has emptied the file behind `>` already.
+pub fn fail_closed(dialect: Dialect) -> Exit {
+    output::json(&generate::closed(dialect));
+    output::note("notice: the policy that was printed admits no server");
+    Exit::Failure
+}
+
+fn read_descriptors(args: &GenerateArgs) -> Result<Descriptors> {
+    let mut paths = args.paths.clone();
+    loop {
+        match Descriptors::read(&paths) {
+            Err(Error::NoDescriptors(folder)) if args.allow_empty => {
+                paths.retain(|path| *path != folder)
+            }
+            Err(error @ Error::NoDescriptors(_)) => {
+                return Err(Failure::new(format!(
+                    "{error}; to revoke the last server, add --allow-empty"
+                )));
+            }
+            read => return Ok(read?),
+        }
+    }
+}
+
+fn allowlist(store: &Store, args: &GenerateArgs) -> Result<Value> {
+    let descriptors = read_descriptors(args)?;
     output::diagnostics(descriptors.warnings());
     let built_in = args.built_in.iter().map(|id| {
         store
@@ -44,18 +103,16 @@ pub fn generate(store: Store, args: &GenerateArgs) -> Result<Exit> {
             .ok_or_else(|| Refusal::Unknown(safe_name(id)))
     });
     let profiles = descriptors.profiles().chain(all_or_none(built_in)?);
-    let gateway = gateway_command(&store, args.gateway_command.as_deref())?;
+    let gateway = gateway_command(store, args.gateway_command.as_deref())?;
     let launches = if args.direct {
-        Launches::Direct(args.workspace.named.as_deref())
+        Launches::Direct {
+            workspace: args.workspace.named.as_deref(),
+            root: store.root(),
+        }
     } else {
         Launches::None
     };
-    output::json(&generate::allowlist(
-        profiles,
-        &gateway,
-        launches,
-        args.policy.dialect,
-    )?);
+    let policy = generate::allowlist(profiles, &gateway, launches, args.policy.dialect())?;
     let is_in_home =
         |word: &String| std::env::home_dir().is_some_and(|home| Path::new(word).starts_with(home));
     if gateway.process("").words().iter().any(is_in_home) {
@@ -63,5 +120,5 @@ pub fn generate(store: Store, args: &GenerateArgs) -> Result<Exit> {
             "warning: these entries name your own home folder; for every user, give --gateway-command and no --root",
         );
     }
-    Ok(Exit::Success)
+    Ok(policy)
 }

@@ -12,16 +12,20 @@ use crate::document;
 use crate::lint::FileKind;
 use crate::mcp::block_on;
 use crate::ops::check::Check;
-use crate::ops::draft::{Draft, DraftError, DraftRequest, Drafted, Outcome, draft_tree};
+use crate::ops::draft::{
+    Draft, DraftError, DraftRequest, Drafted, Outcome, draft_saved, draft_tree,
+};
 use crate::remote::registry::{Registry, RegistryError};
 use crate::remote::retry::RetryPolicy;
 use crate::secrets::{safe_name, safe_path};
+use crate::settings::Store;
 
 #[derive(Args)]
 pub struct DraftArgs {
-    /// A host's file, a server.json, or - for standard input; with --out, a folder too; with --registry, NAME[@VERSION]
-    #[arg(value_name = "FILE|NAME")]
-    source: String,
+    /// A host's file, a server.json, settings, or - for standard input; with --out, a folder too; with --registry,
+    /// NAME[@VERSION] [default: your settings and their backups]
+    #[arg(value_name = "FILE|NAME", required_unless_present = "server")]
+    source: Option<String>,
     /// The entry, where the file has several
     #[arg(long, value_name = "NAME")]
     server: Option<String>,
@@ -35,20 +39,24 @@ pub struct DraftArgs {
     #[arg(long = "as", value_name = "HOST", value_parser = file_kind(), conflicts_with = "registry")]
     read_as: Option<FileKind>,
     /// Fetch the record from this registry
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", requires = "source")]
     registry: Option<String>,
     #[command(flatten)]
     retry: RetryArgs,
 }
 
-pub fn draft(args: &DraftArgs) -> Result<Exit> {
-    let path = Path::new(&args.source);
+pub fn draft(store: impl FnOnce() -> Result<Store>, args: &DraftArgs) -> Result<Exit> {
+    let Some(source) = &args.source else {
+        let id = args.server.as_deref().unwrap_or_default();
+        return Ok(print(&draft_saved(&store()?, id, &args.tools)?));
+    };
+    let path = Path::new(source);
     if let Some(folder) = &args.out {
-        return draft_all(args, folder);
+        return draft_all(args, path, folder);
     }
     let (bytes, read_as) = match &args.registry {
         Some(base) => (
-            Ok(fetch_record(base, &args.source, args.retry.policy())?),
+            Ok(fetch_record(base, source, args.retry.policy())?),
             "registry".parse().ok(),
         ),
         None => {
@@ -61,21 +69,26 @@ pub fn draft(args: &DraftArgs) -> Result<Exit> {
         read_as,
         server: args.server.as_deref(),
         tools: &args.tools,
+        store: store().ok(),
     }
     .draft(bytes)?;
-    output::print(&draft.descriptor);
-    Ok(report(&draft))
+    Ok(print(&draft))
 }
 
-fn draft_all(args: &DraftArgs, folder: &Path) -> Result<Exit> {
+fn print(draft: &Draft) -> Exit {
+    output::print(&draft.descriptor);
+    report(draft)
+}
+
+fn draft_all(args: &DraftArgs, tree: &Path, folder: &Path) -> Result<Exit> {
     let check = Check {
-        paths: vec![PathBuf::from(&args.source)],
+        paths: vec![tree.to_owned()],
         read_as: args.read_as,
         ..Check::default()
     };
     let drafted = draft_tree(&check, folder, &args.tools)?;
     if drafted.is_empty() {
-        return Err(DraftError::NoServer(args.source.clone().into()).into());
+        return Err(DraftError::NoServer(tree.to_owned()).into());
     }
     let mut exits = Vec::new();
     for Drafted { source, outcome } in drafted {

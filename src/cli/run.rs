@@ -177,10 +177,11 @@ fn enforcement(args: &PolicyArgs) -> Result<Enforcement> {
     let mut files = args.files.clone();
     let named = std::env::var_os(POLICY_VARIABLE).unwrap_or_default();
     files.extend(std::env::split_paths(&named).filter(|file| file != ""));
-    let dialect = match std::env::var(DIALECT_VARIABLE) {
-        Ok(name) => Dialect::from_str(&name, false)
+    // As with the root and the workspace, a flag wins over its variable.
+    let dialect = match (args.named_dialect, std::env::var(DIALECT_VARIABLE)) {
+        (None, Ok(name)) => Dialect::from_str(&name, false)
             .map_err(|_| Failure::new(format!("{DIALECT_VARIABLE} names no dialect")))?,
-        Err(_) => args.dialect,
+        _ => args.dialect(),
     };
     Ok(Enforcement::machine().with_files(dialect, files))
 }

@@ -3,14 +3,14 @@
 use clap::Args;
 use serde_json::json;
 
-use super::failure::{Result, describe_refusal};
+use super::failure::{Result, describe_refusal, recovery_advice};
 use super::options::{Output, PolicyArgs};
 use super::output::{self, Exit, disclose};
 use crate::document::Node;
 use crate::formats::for_repair;
 use crate::ops::status::{NoticeStatus, ProfileStatus, Readiness, Status};
 use crate::profile::Disclosure;
-use crate::secrets::MASK;
+use crate::secrets::{MASK, safe_path};
 use crate::settings::Store;
 use crate::text::variant_name;
 
@@ -129,6 +129,8 @@ fn report(store: &Store, format: Output, print_text: impl FnOnce(&Status)) -> Re
             line += &format!(
                 "; until a migration drops it, `mcpermit show {id} --descriptor` exports it"
             );
+        } else {
+            line += &format!("; {}", recovery_advice(id));
         }
         output::note(&line);
     }
@@ -151,7 +153,18 @@ pub fn show(store: &Store, args: &ShowArgs) -> Result<Exit> {
     if args.descriptor && !left_out.is_empty() {
         return Ok(export_for_repair(&left_out));
     }
-    let (profile, switch) = settings.find(&args.id)?;
+    let found = settings.find(&args.id);
+    if args.descriptor
+        && found.is_err()
+        && let Some((backup, written)) = store.last_saved(&args.id)
+    {
+        output::note(&format!(
+            "notice: it is no longer in the settings, and comes from {}",
+            safe_path(&backup)
+        ));
+        return Ok(export_for_repair(&[&written]));
+    }
+    let (profile, switch) = found?;
     if args.descriptor {
         output::json(profile.descriptor());
         return Ok(Exit::Success);
@@ -188,7 +201,7 @@ pub fn show(store: &Store, args: &ShowArgs) -> Result<Exit> {
 fn export_for_repair(entries: &[&Node]) -> Exit {
     output::json(&for_repair(entries[0]));
     output::note(&format!(
-        "notice: this entry breaks the rules, and suspected credentials are shown as {MASK}; `mcpermit check` on it says what to repair"
+        "notice: suspected credentials are shown as {MASK}; `mcpermit check` on it says what to repair"
     ));
     if entries.len() > 1 {
         output::note(&format!(

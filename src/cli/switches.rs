@@ -3,6 +3,7 @@
 use clap::Args;
 
 use super::failure::Result;
+use super::import::report_what_stays;
 use super::options::{ConsentFlag, PolicyArgs};
 use super::output::{self, Exit, disclose};
 use crate::settings::{Saved, Store, Switch};
@@ -93,5 +94,7 @@ pub fn reset(store: &Store, id: &str) -> Result<Exit> {
 }
 
 pub fn remove(store: &Store, id: &str) -> Result<Exit> {
-    done(&store.remove(id)?, &format!("Removed {id}."))
+    let exit = done(&store.remove(id)?, &format!("Removed {id}."));
+    report_what_stays(store, [id]);
+    exit
 }

@@ -7,10 +7,10 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::failure::{Failure, Result, describe_conflict, describe_refusal};
-use super::import::{describe_import, read_descriptors};
+use super::import::{describe_import, read_descriptors, report_what_stays};
 use super::options::{ConsentFlag, GatewayArgs, Output, PolicyArgs, user_host};
 use super::output::{self, Exit};
-use crate::emit::{Conflicts, EntryChange};
+use crate::emit::{EntryChange, Replacing};
 use crate::files::Effect;
 use crate::hosts::Host;
 use crate::ops::import::{Imported, Others};
@@ -52,7 +52,8 @@ pub struct SyncArgs {
 }
 
 pub fn sync(store: Store, args: &SyncArgs) -> Result<Exit> {
-    let (descriptors, synced) = match run(&args.policy.apply(store), args) {
+    let store = args.policy.apply(store);
+    let (descriptors, synced) = match run(&store, args) {
         Err(error) if args.format == Output::Json => {
             return Ok(output::fail_as_json(
                 &error,
@@ -72,6 +73,13 @@ pub fn sync(store: Store, args: &SyncArgs) -> Result<Exit> {
         print_profiles(&synced.profiles, &descriptors, effect, args.check);
     }
     output::backup(synced.backup.as_ref());
+    if effect == Effect::Apply {
+        let pruned = synced
+            .profiles
+            .iter()
+            .filter(|profile| profile.change == Imported::Pruned);
+        report_what_stays(&store, pruned.map(|profile| profile.id.as_str()));
+    }
     let refusals = synced
         .profiles
         .iter()
@@ -141,10 +149,10 @@ fn run(store: &Store, args: &SyncArgs) -> Result<(Descriptors, Synced)> {
         },
         hosts: &args.hosts,
         gateway: &args.gateway.command(store)?,
-        conflicts: if args.replace {
-            Conflicts::Replace
+        replacing: if args.replace {
+            Replacing::Allowed
         } else {
-            Conflicts::Skip
+            Replacing::Never
         },
     };
     let synced = sync.run(args.consent.given())?;
@@ -233,6 +241,18 @@ fn report_host(
         });
     }
     output::backup(saved.backup.as_ref());
+    if !saved.value.leftovers.is_empty() {
+        let names: Vec<String> = saved
+            .value
+            .leftovers
+            .iter()
+            .map(|name| safe_name(name))
+            .collect();
+        output::note(&format!(
+            "notice: {heading} keeps these entries, with all that you added to them, while their profiles cannot run: {}",
+            names.join(", ")
+        ));
+    }
     let errors: Vec<String> = saved.value.skipped.iter().map(describe_conflict).collect();
     errors
         .iter()

@@ -9,7 +9,7 @@ use super::emit::print_change;
 use super::failure::{Result, refuse_folder};
 use super::options::{DryRunFlag, StartArgs};
 use super::output::{self, Exit, disclose};
-use crate::files::Effect;
+use crate::files::{Bounds, Effect, remove_leftovers_beside};
 use crate::mcp::tools::{ToolScope, ToolState};
 use crate::ops::inspect::{Answer, Inspection};
 use crate::ops::pin::{self, PinChange};
@@ -103,20 +103,24 @@ pub fn pin(args: &PinArgs) -> Result<Exit> {
     let Some(answers) = ask(&inspection, &args.start)? else {
         return Ok(output::needs_consent());
     };
-    let mut exit = Exit::Success;
+    let (mut exit, bounds) = (Exit::Success, Bounds::of(&args.paths));
     for (file, answer) in inspection.descriptors.files.iter().zip(answers) {
-        if let Err(failure) = pin_one(file, answer, args.dry_run.effect()) {
+        if let Err(failure) = pin_one(file, answer, &bounds, args.dry_run.effect()) {
             exit = output::fail(&failure);
         }
     }
     Ok(exit)
 }
 
-fn pin_one(file: &DescriptorFile, answer: Answer, effect: Effect) -> Result<()> {
+fn pin_one(file: &DescriptorFile, answer: Answer, bounds: &Bounds, effect: Effect) -> Result<()> {
     let Some(pinned) = pin::pin(file, &answer?)? else {
+        if effect == Effect::Apply {
+            remove_leftovers_beside(&file.path);
+        }
         print_change(&file.path, "", None);
         return Ok(());
     };
+    bounds.refuse_outside(&file.path)?;
     print_change(&file.path, &pinned.save(file, effect)?, Some(effect));
     for (tool, change) in &pinned.tools {
         output::line(&format!(

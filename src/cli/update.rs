@@ -213,10 +213,15 @@ fn report(problem: Problem, severity: &str) -> Value {
             Failure::new("that version is yanked or deprecated, and no newer one will do")
         }
         Cause::Lookup(error) => Failure::new(error.to_string()),
+        Cause::Credential => Failure::new("it holds a credential, and so was not looked up"),
         Cause::Variable => Failure::new("a variable stands in its name or version"),
         Cause::Unread => Failure::new(
             "it is missing, or cannot be read as MCP configuration; `mcpermit check` says why",
         ),
+        Cause::Settings => Failure::new(format!(
+            "settings change only through an import; `mcpermit draft {} --server ID > ID.json` makes a descriptor to update and import",
+            safe_path(&problem.path)
+        )),
         Cause::Edit(error) => Failure::new(error.to_string()),
         Cause::Probe(report) => report.into(),
         Cause::Pin(error) => error.into(),

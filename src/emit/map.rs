@@ -28,6 +28,7 @@ impl ServerMap {
                              mut connection,
                              admission,
                              lacks_workspace,
+                             root,
                              token,
                          }| {
             if !selection.catalogue.vouches_for(&profile) {
@@ -43,6 +44,7 @@ impl ServerMap {
                 connection,
                 admission,
                 lacks_workspace,
+                root,
                 token,
             })
         };

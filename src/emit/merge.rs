@@ -1,7 +1,7 @@
 //! `emit --write`: merging entries into a host's own file, without losing what anyone else put there.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,12 +9,14 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::gateway_command::GatewayCommand;
-use super::merge_plan::{Conflict, Conflicts, EntryChange, Leftovers, Plan};
+use super::map::ServerMap;
+use super::merge_plan::{Choices, Conflict, EntryChange, Plan};
+use super::server::Server;
 use crate::diagnostic::Diagnostic;
 use crate::diff;
-use crate::document::{self, Document, EditError, Syntax};
+use crate::document::{Document, EditError, Syntax};
 use crate::error::Error;
-use crate::files::{self, Access, Effect, Lock, Replacement};
+use crate::files::{self, Access, Backups, Effect, Lock, Replacement};
 use crate::hosts::{self, Host, Purpose};
 use crate::lint::{self, FileKind, Linter, Reader};
 use crate::secrets::{Reveal, safe_path};
@@ -57,8 +59,10 @@ pub struct Merge<'a> {
     pub host: &'static Host,
     pub entries: &'a IndexMap<String, Value>,
     pub gateway: &'a GatewayCommand,
-    pub conflicts: Conflicts,
-    pub leftovers: Leftovers<'a>,
+    /// The servers that the entries are for.
+    pub map: &'a ServerMap,
+    pub choices: Choices<'a>,
+    pub backups: Backups<'a>,
 }
 
 pub struct Merged {
@@ -77,24 +81,28 @@ pub struct Merged {
 impl Merge<'_> {
     pub fn write(&self, path: &Path, effect: Effect) -> Result<Saved<Merged>> {
         // A first try without the lock, so that a refusal or a dry run creates no folder.
-        let tried = self.attempt(path, Effect::DryRun)?;
+        let tried = self.attempt(path, None)?;
+        if effect == Effect::Apply {
+            files::remove_leftovers_beside(path);
+        }
         if effect == Effect::DryRun || !tried.changed {
             return Ok(tried);
         }
         if let Some(folder) = path.parent() {
             files::create_private_folder(folder)?;
         }
-        let _lock = Lock::on_folder_of(path)?;
+        let lock = Lock::on_folder_of(path)?;
         for _ in 1..ATTEMPTS {
-            match self.attempt(path, Effect::Apply) {
+            match self.attempt(path, Some(&lock)) {
                 Err(MergeError::Other(Error::ChangedMeanwhile(_))) => {}
                 finished => return finished,
             }
         }
-        self.attempt(path, Effect::Apply)
+        self.attempt(path, Some(&lock))
     }
 
-    fn attempt(&self, path: &Path, effect: Effect) -> Result<Saved<Merged>> {
+    /// Without the lock, it writes nothing.
+    fn attempt(&self, path: &Path, lock: Option<&Lock>) -> Result<Saved<Merged>> {
         // A host may have several kinds of file, each with its own place for servers.
         let by_path = hosts::by_path(&std::path::absolute(path).unwrap_or_default());
         let host = by_path
@@ -108,11 +116,7 @@ impl Merge<'_> {
         if !matches!(host.syntax, Syntax::Json | Syntax::Toml) {
             return Err(left_alone(LeftAlone::FrontMatter));
         }
-        let bytes = match document::read_regular_file(path) {
-            Ok(bytes) => Some(bytes),
-            Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => None,
-            Err(error) => return Err(Error::io("read", path)(error).into()),
-        };
+        let bytes = files::read_if_present(path)?;
         let old = Document::parse(bytes.as_deref().unwrap_or_default(), host.syntax);
         refuse_unless_understood(&old, path)?;
         if let Some(kind) = other_kind(host, &old, path) {
@@ -124,7 +128,12 @@ impl Merge<'_> {
         let map_path = host
             .map_path(&old)
             .ok_or_else(|| left_alone(LeftAlone::NoServerMap { host: title }))?;
-        let mut plan = Plan::new(map_path, self.gateway, self.conflicts, self.leftovers);
+        let signing_in = LazyCell::new(|| entries_that_sign_in(host, &old));
+        let loses_sign_in = |name: &str| {
+            let has_token = |server: &Server| server.id().is(name) && server.token.is_some();
+            signing_in.contains(name) && !self.map.servers().iter().any(has_token)
+        };
+        let mut plan = Plan::new(map_path, self.gateway, self.choices, &loses_sign_in);
         plan.merge(host.written_entries(&old), self.entries)
             .map_err(|conflict| left_alone(LeftAlone::Conflict(conflict)))?;
         let merged = Merged {
@@ -148,7 +157,7 @@ impl Merge<'_> {
             .map_err(|error| left_alone(LeftAlone::Edit(error)))?;
         refuse_new_errors(host, path, &old, &new)?;
         saved.value.diff = diff::between(&old, &new, Reveal::Launch);
-        if effect == Effect::Apply {
+        if let Some(lock) = lock {
             if bytes.as_ref().is_some_and(Vec::is_empty) {
                 std::thread::sleep(SETTLING_TIME);
             }
@@ -157,16 +166,32 @@ impl Merge<'_> {
                 old: bytes.as_deref(),
                 new: &new.to_bytes(),
                 access: Access::Unchanged,
-                keeps_backup: plan.overwrites,
+                backups: plan.overwrites.then_some(self.backups),
             };
-            saved.backup = replacement.apply()?.map(|path| Backup {
+            saved.backup = replacement.apply_under(lock)?.map(|path| Backup {
                 path,
-                holds_secret: holds_secret(&old),
+                holds_secret: lint::holds_secret(&old),
             });
         }
         saved.value.document = new;
         Ok(saved)
     }
+}
+
+/// Their names, in the map that entries are written to.
+fn entries_that_sign_in(host: &'static Host, document: &Document) -> HashSet<String> {
+    let written: HashSet<_> = host
+        .written_entries(document)
+        .iter()
+        .map(|member| member.key.span)
+        .collect();
+    let entries = hosts::read(host, document)
+        .into_iter()
+        .flat_map(|reading| reading.entries);
+    entries
+        .filter(|entry| written.contains(&entry.name.span) && entry.signs_in())
+        .map(|entry| entry.name.value)
+        .collect()
 }
 
 /// The path may belong to another host that reads the same key, but would not take this host's entries.
@@ -234,15 +259,4 @@ fn other_kind(host: &Host, document: &Document, path: &Path) -> Option<FileKind>
         _ => false,
     };
     if fits { None } else { Some(by_path) }
-}
-
-/// Read as no kind of file, so that every value is searched, the host's own sign-in included.
-fn holds_secret(document: &Document) -> bool {
-    let file = lint::File {
-        document,
-        contents: lint::Contents::Unknown,
-    };
-    lint::check_file(&file, None)
-        .iter()
-        .any(|finding| finding.rule == lint::INLINE_SECRET.id)
 }

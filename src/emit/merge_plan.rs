@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::gateway_command::GatewayCommand;
 use crate::document::{Edit, Member, Node};
-use crate::model::{DIALECT_VARIABLE, GatewayCall, POLICY_VARIABLE};
+use crate::model::{
+    DIALECT_VARIABLE, GatewayCall, POLICY_VARIABLE, ROOT_VARIABLE, WORKSPACE_VARIABLE,
+};
 use crate::text::has_reference;
 
 /// Keys that change what an entry starts or calls.
@@ -25,6 +27,11 @@ const LAUNCH_KEYS: &[&str] = &[
     "headers",
     "http_headers",
 ];
+/// The keys of a gateway entry, for one host or another, apart from its variables.
+#[rustfmt::skip]
+const WRITTEN_KEYS: &[&str] = &[
+    "type", "command", "args", "tools", "includeTools", "enabled_tools", "env_vars", "timeout", "startup_timeout_sec",
+];
 const VARIABLES_KEYS: [&str; 2] = ["env", "environment"];
 /// Keys whose values are only mcpermit's suggestion, so a person's own value stays.
 const SUGGESTED_KEYS: &[&str] = &["timeout", "startup_timeout_sec"];
@@ -35,15 +42,35 @@ pub enum Conflicts {
     Refuse,
     /// The entry stays as it is, and the others are still written.
     Skip,
-    Replace,
+}
+
+/// Whether an entry that someone else wrote or restricted may be replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Replacing {
+    Never,
+    /// Unless it signs in, and the new one cannot.
+    Allowed,
+}
+
+/// What a person has chosen for a merge.
+#[derive(Clone, Copy)]
+pub struct Choices<'a> {
+    pub conflicts: Conflicts,
+    pub replacing: Replacing,
+    pub leftovers: Leftovers<'a>,
 }
 
 /// What happens to this root's gateway entries for profiles that are not in the map.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Leftovers<'a> {
     Keep,
-    /// All go but those of these IDs, which are in lower case.
-    PruneExcept(&'a [String]),
+    /// The IDs are in lower case.
+    Prune {
+        /// Their entries stay.
+        spared: &'a [String],
+        /// Their entries stay if a person has added to them, because the profile may be turned on again.
+        switched_off: &'a [String],
+    },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +81,8 @@ pub enum Conflict {
         "its entry `{0}` gives the gateway arguments that would be lost, such as a policy or a lock"
     )]
     AddedArguments(String),
+    #[error("its entry `{0}` signs in, and the profile that would replace it cannot")]
+    SignsIn(String),
 }
 
 #[derive(Clone, Copy, serde::Serialize)]
@@ -67,8 +96,9 @@ pub enum EntryChange {
 pub struct Plan<'a> {
     map_path: &'a [&'a str],
     gateway: &'a GatewayCommand,
-    conflicts: Conflicts,
-    leftovers: Leftovers<'a>,
+    choices: Choices<'a>,
+    /// Whether replacing the entry of this name would cost its sign-in.
+    loses_sign_in: &'a dyn Fn(&str) -> bool,
     pub edits: Vec<Edit>,
     /// Whether the edits change or remove anything, and do not only add.
     pub overwrites: bool,
@@ -83,14 +113,14 @@ impl<'a> Plan<'a> {
     pub fn new(
         map_path: &'a [&'a str],
         gateway: &'a GatewayCommand,
-        conflicts: Conflicts,
-        leftovers: Leftovers<'a>,
+        choices: Choices<'a>,
+        loses_sign_in: &'a dyn Fn(&str) -> bool,
     ) -> Self {
         Self {
             map_path,
             gateway,
-            conflicts,
-            leftovers,
+            choices,
+            loses_sign_in,
             edits: Vec::new(),
             overwrites: false,
             kept_leftovers: Vec::new(),
@@ -118,8 +148,13 @@ impl<'a> Plan<'a> {
             if wanted_ids.contains(&served) && !key.eq_ignore_ascii_case(&served) {
                 continue;
             }
-            match self.leftovers {
-                Leftovers::PruneExcept(spared) if !spared.contains(&served) => {
+            match self.choices.leftovers {
+                Leftovers::Prune {
+                    spared,
+                    switched_off,
+                } if !spared.contains(&served)
+                    && !(switched_off.contains(&served) && self.has_additions(node)) =>
+                {
                     self.edits
                         .push(Edit::remove(&[self.map_path, &[key]].concat()));
                     self.changes.insert(key.value.clone(), EntryChange::Removed);
@@ -139,7 +174,9 @@ impl<'a> Plan<'a> {
                 continue;
             };
             match self.merge_entry(name, node, entry) {
-                Err(conflict) if self.conflicts == Conflicts::Skip => self.skipped.push(conflict),
+                Err(conflict) if self.choices.conflicts == Conflicts::Skip => {
+                    self.skipped.push(conflict)
+                }
                 merged => merged?,
             }
         }
@@ -148,7 +185,7 @@ impl<'a> Plan<'a> {
 
     fn merge_entry(&mut self, name: &str, existing: &Node, wanted: &Value) -> Result<(), Conflict> {
         let existing_json = existing.to_json();
-        let may_lose = self.conflicts == Conflicts::Replace;
+        let may_lose = self.choices.replacing == Replacing::Allowed;
         match (
             self.own_gateway(name, &existing_json),
             self.own_gateway(name, wanted),
@@ -158,14 +195,9 @@ impl<'a> Plan<'a> {
             }
             (Some(_), Some(_)) => return Err(Conflict::AddedArguments(name.to_owned())),
             _ if is_same_launch(existing, wanted) => {}
+            _ if (self.loses_sign_in)(name) => return Err(Conflict::SignsIn(name.to_owned())),
             (old, _) => {
-                let plain = self.gateway.process(name).words();
-                let plain = GatewayCall::parse(plain.iter().map(String::as_str));
-                if !may_lose
-                    && !old
-                        .zip(plain)
-                        .is_some_and(|(old, plain)| old.is_kept_by(&plain))
-                {
+                if !may_lose && !old.is_some_and(|old| self.is_plain(&old)) {
                     return Err(Conflict::OtherEntry(name.to_owned()));
                 }
                 self.set(&[name], wanted.clone());
@@ -173,6 +205,33 @@ impl<'a> Plan<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the call has no limit that this root's unlocked entry lacks.
+    fn is_plain(&self, call: &GatewayCall<'_>) -> bool {
+        let words = self.gateway.process(call.id).words();
+        GatewayCall::parse(words.iter().map(String::as_str))
+            .is_some_and(|plain| call.is_kept_by(&plain))
+    }
+
+    /// Whether a gateway entry holds something that would not come back if it were written anew.
+    fn has_additions(&self, entry: &Node) -> bool {
+        let json = entry.to_json();
+        let has_arguments = self.gateway_call(&json).is_some_and(|call| {
+            !self.is_plain(&GatewayCall {
+                expect: None,
+                ..call
+            })
+        });
+        let is_added = |Member { key, node }: &Member| match &**key {
+            key if VARIABLES_KEYS.contains(&key) => node.members().iter().any(is_added_variable),
+            key => {
+                !WRITTEN_KEYS.contains(&key)
+                    && !node.is_blank()
+                    && (key != "disabled" || node.scalar() != Some("false"))
+            }
+        };
+        has_arguments || entry.members().iter().any(is_added)
     }
 
     /// Sets the keys that mcpermit writes, and leaves those that a person added.
@@ -259,6 +318,14 @@ impl<'a> Plan<'a> {
         };
         let call = GatewayCall::parse(command_line(entry))?.with_variables(value_of);
         self.gateway.is_on_this_root(&call).then_some(call)
+    }
+}
+
+fn is_added_variable(Member { key, node }: &Member) -> bool {
+    match &**key {
+        "PATH" | ROOT_VARIABLE | POLICY_VARIABLE | DIALECT_VARIABLE => false,
+        WORKSPACE_VARIABLE => !node.as_str().is_some_and(has_reference),
+        _ => true,
     }
 }
 

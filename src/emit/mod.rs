@@ -12,7 +12,7 @@ mod session;
 pub use gateway_command::{BARE_NAME, GatewayCommand, Locking, named_root};
 pub use map::ServerMap;
 pub use merge::{LeftAlone, Merge, MergeError, Merged};
-pub use merge_plan::{Conflict, Conflicts, EntryChange, Leftovers};
+pub use merge_plan::{Choices, Conflict, Conflicts, EntryChange, Leftovers, Replacing};
 pub use permission::{Permission, PermissionRequest};
 pub use server::Server;
 pub use session::{DEFAULT_SYSTEM_MESSAGE, options_update};

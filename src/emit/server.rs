@@ -1,13 +1,15 @@
 //! One server that may run.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use crate::error::{Misfit, Refusal};
 use crate::formats::PinnedTool;
+use crate::launch::DATA;
 use crate::model::{Connection, ProfileId};
 use crate::policy::Admission;
 use crate::profile::{Kind, Profile};
-use crate::settings::Token;
+use crate::settings::{Install, Token};
 
 /// One server of a map.
 #[derive(Clone, PartialEq)]
@@ -16,6 +18,8 @@ pub struct Server {
     pub(crate) connection: Connection,
     pub(super) admission: Admission,
     pub(super) lacks_workspace: bool,
+    /// The root that it is saved in. A descriptor that is only tried has none.
+    pub(crate) root: Option<PathBuf>,
     pub(crate) token: Option<Token>,
 }
 
@@ -72,10 +76,27 @@ impl Server {
     pub(crate) fn direct_connection(&self) -> Result<Connection, Refusal> {
         self.refuse_unless_direct_will_do()?;
         self.refuse_without_workspace()?;
+        if self.root.is_none() && self.profile.uses(DATA) {
+            return Err(self.unfit(Misfit::NoDataFolder));
+        }
+        if self.has_moved() {
+            return Err(self.unfit(Misfit::DataNotCarried));
+        }
         if self.lacks_start_folder() {
             return Err(self.unfit(Misfit::NoStartFolder));
         }
         Ok(self.connection.clone())
+    }
+
+    /// Whether it last ran from another install of the same packages.
+    fn has_moved(&self) -> bool {
+        let last = self
+            .root
+            .as_ref()
+            .and_then(|root| Install::last(root, self.id()));
+        last.is_some_and(|last| {
+            Install::of(&self.profile).is_some_and(|now| now.has_moved_from(&last))
+        })
     }
 
     /// Whether it should start in a private folder that does not exist yet.

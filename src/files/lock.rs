@@ -5,15 +5,14 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::links::real_path;
-use super::private::{create_private_folder, private_file};
-use super::replace::refuse_read_only;
+use super::private::{create_private_folder, private_file, refuse_read_only};
 use crate::error::{Error, Result};
 
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 
 /// Keeps other mcpermit processes from changing one file. The system releases it even if this process is killed.
 pub struct Lock {
-    _held: Option<File>,
+    held: Option<File>,
 }
 
 impl Lock {
@@ -36,19 +35,23 @@ impl Lock {
     pub fn on_folder_of(path: &Path) -> Result<Self> {
         let real = real_path(path)?;
         let Ok(folder) = File::open(real.parent().unwrap_or(&real)) else {
-            return Ok(Self { _held: None });
+            return Ok(Self { held: None });
         };
         match Self::wait_for(folder, path) {
-            Err(Error::Io { .. }) => Ok(Self { _held: None }),
+            Err(Error::Io { .. }) => Ok(Self { held: None }),
             locked => locked,
         }
+    }
+
+    pub(super) fn is_held(&self) -> bool {
+        self.held.is_some()
     }
 
     fn wait_for(file: File, path: &Path) -> Result<Self> {
         let deadline = Instant::now() + LOCK_WAIT;
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Self { _held: Some(file) }),
+                Ok(()) => return Ok(Self { held: Some(file) }),
                 Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
                     std::thread::sleep(Duration::from_millis(5))
                 }

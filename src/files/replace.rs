@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 
 use tempfile::{NamedTempFile, TempPath};
 
+use super::backups::{Backups, Kept};
 use super::links::real_path;
-use super::platform;
-use super::private::private_file;
+use super::lock::Lock;
+use super::private::refuse_read_only;
+use super::{platform, temporary};
 use crate::document::{self, Document};
 use crate::error::{Error, Result};
 
@@ -25,9 +27,9 @@ pub enum Effect {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     OwnerOnly,
-    /// As the file that is replaced; owner-only for a new one.
+    /// As the file that is replaced, its access list included. A new one is owner-only.
     Unchanged,
-    /// As any new file of this user, for one that is meant for a repository.
+    /// The same, but a new one is as any new file of this user, because others are meant to read it.
     Shared,
 }
 
@@ -38,7 +40,8 @@ pub struct Replacement<'a> {
     pub old: Option<&'a [u8]>,
     pub new: &'a [u8],
     pub access: Access,
-    pub keeps_backup: bool,
+    /// Where the old content goes, if the new one drops some of it.
+    pub backups: Option<Backups<'a>>,
 }
 
 impl Replacement<'_> {
@@ -47,44 +50,48 @@ impl Replacement<'_> {
     /// If another program has saved the file since it was read, that save stands, and the error is
     /// [`Error::ChangedMeanwhile`].
     pub fn apply(&self) -> Result<Option<PathBuf>> {
+        self.apply_under(&Lock::on_folder_of(self.path)?)
+    }
+
+    /// [`Replacement::apply`], for a caller that locked the file's folder before it read the file.
+    pub fn apply_under(&self, lock: &Lock) -> Result<Option<PathBuf>> {
         let target = real_path(self.path)?;
         let folder = target.parent().unwrap_or(&target);
         refuse_read_only(&target)?;
         refuse_read_only(folder)?;
-        let staged = self
-            .stage(folder, &target)
-            .map_err(Error::io("write", self.path))?;
-        // Until it is kept, the backup is deleted again when anything fails.
-        let backup = match self.old {
-            Some(old) if self.keeps_backup => Some(write_backup(self.path, old)?),
+        temporary::remove_leftovers(folder, lock);
+        let cannot_write = || Error::io("write", self.path);
+        let staged = self.stage(folder, &target).map_err(cannot_write())?;
+        let backup = match (self.old, self.backups) {
+            (Some(old), Some(backups)) => Some(backups.keep(self.path, old)?),
             _ => None,
         };
-        if !self
-            .put_in_place(staged, &target)
-            .map_err(Error::io("write", self.path))?
-        {
+        let placed = self.put_in_place(staged, &target);
+        if let (Ok(false) | Err(_), Some(Kept::New(unneeded))) = (&placed, &backup) {
+            let _ = fs::remove_file(unneeded);
+        }
+        if !placed.map_err(cannot_write())? {
             return Err(Error::ChangedMeanwhile(self.path.to_owned()));
         }
-        let backup = backup.and_then(|backup| backup.keep().ok());
-        platform::sync_folder(folder).map_err(Error::io("write", self.path))?;
-        Ok(backup.and_then(|backup| Some(self.path.with_file_name(backup.file_name()?))))
+        platform::sync_folder(folder).map_err(cannot_write())?;
+        Ok(backup.map(|(Kept::New(path) | Kept::Earlier(path))| path))
     }
 
     /// The new content, complete and on disk, in a temporary file beside the target.
     fn stage(&self, folder: &Path, target: &Path) -> io::Result<TempPath> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        if self.access == Access::Shared {
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let old = fs::metadata(target).ok();
+        let mut builder = temporary::builder();
+        if self.access == Access::Shared && old.is_none() {
+            platform::share(&mut builder);
         }
-        let mut file: NamedTempFile = builder.prefix(".mcpermit-").tempfile_in(folder)?;
-        file.write_all(self.new)?;
-        if let Ok(old) = fs::metadata(target) {
-            platform::keep_owner(file.as_file(), &old);
-            if self.access == Access::Unchanged {
-                file.as_file().set_permissions(old.permissions())?;
+        let mut file: NamedTempFile = builder.tempfile_in(folder)?;
+        if let Some(old) = &old {
+            platform::keep_owner(file.as_file(), old);
+            if self.access != Access::OwnerOnly {
+                platform::copy_access(target, &file)?;
             }
         }
+        file.write_all(self.new)?;
         file.as_file().sync_all()?;
         Ok(file.into_temp_path())
     }
@@ -147,41 +154,16 @@ pub fn save_edited(path: &Path, old: &Document, new: &Document) -> Result<()> {
         old: Some(&old.to_bytes()),
         new: &new.to_bytes(),
         access: Access::Unchanged,
-        keeps_backup: false,
+        backups: None,
     };
     replacement.apply().map(drop)
 }
 
-/// A rename would get past a file's own mode, and the superuser past a folder's.
-pub(super) fn refuse_read_only(path: &Path) -> Result<()> {
-    match fs::metadata(path) {
-        // On Windows, the attribute means nothing for a folder.
-        Ok(found) if found.permissions().readonly() && (cfg!(unix) || found.is_file()) => {
-            Err(Error::io("write to", path)(io::Error::new(
-                ErrorKind::PermissionDenied,
-                "it is read-only",
-            )))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Writes `bytes` to the first free `NAME.N.bak` beside `path`.
-fn write_backup(path: &Path, bytes: &[u8]) -> Result<TempPath> {
-    let mut number = 0;
-    loop {
-        number += 1;
-        let name = path.with_added_extension(format!("{number}.bak"));
-        let write = || {
-            let mut file = private_file().create_new(true).open(&name)?;
-            let backup = TempPath::try_from_path(&name)?;
-            file.write_all(bytes)?;
-            file.sync_all()?;
-            io::Result::Ok(backup)
-        };
-        match write() {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            written => return written.map_err(Error::io("write the backup", &name)),
-        }
+/// The bytes to replace, or `None` if there is no such file yet. A link that leads nowhere is not a missing file.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    match document::read_regular_file(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => Ok(None),
+        Err(error) => Err(Error::io("read", path)(error)),
     }
 }

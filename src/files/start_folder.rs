@@ -20,7 +20,7 @@ pub fn prepare_start_folder(path: &Path) -> Result<()> {
         old: None,
         new,
         access: Access::OwnerOnly,
-        keeps_backup: false,
+        backups: None,
     })
     .apply()
     {

@@ -50,6 +50,9 @@ struct WaiverTable {
     /// Only for the server of this name.
     #[schemars(default)]
     server: String,
+    /// Only for the finding about this package or place, as `check --waive-existing` writes it.
+    #[schemars(default)]
+    subject: String,
     /// Why it is acceptable.
     reason: String,
     /// The last day on which it holds, in UTC, as YYYY-MM-DD.
@@ -73,6 +76,7 @@ pub struct Waiver {
     /// `None` if it is missing or malformed.
     pub path: Option<Glob>,
     pub server: Option<Text>,
+    pub subject: Option<String>,
     /// Its last day, if that is past.
     pub expired: Option<(Span, Date)>,
 }
@@ -141,6 +145,7 @@ impl ConfigReading {
             rule: table.get("rule")?.text()?,
             path,
             server: table.text_at("server"),
+            subject: table.str_at("subject").map(str::to_owned),
             expired,
         })
     }

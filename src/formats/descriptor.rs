@@ -31,8 +31,8 @@ pub struct Descriptor {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_built_in: bool,
     pub transport: TransportName,
-    /// stdio: a bare name or an absolute path. No shell is involved. {home} is the user's home, and
-    /// {workspace} the project's folder.
+    /// stdio: a bare name or an absolute path. No shell is involved. {home} is the user's home,
+    /// {workspace} the project's folder, and {data} a lasting folder of the profile's own.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub command: String,
     /// stdio: one word in each string. A package needs an exact version.
@@ -89,10 +89,13 @@ pub struct ArgumentRule {
     /// Exact strings, numbers or booleans.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<serde_json::Value>,
+    /// With Paths: the tool changes nothing at this path, so it may be given a folder above a denied place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
 }
 
 impl ArgumentRule {
-    pub const KEYS: [&str; 3] = ["Paths", "Commands", "Values"];
+    pub const KEYS: [&str; 4] = ["Paths", "Commands", "Values", "ReadOnly"];
 }
 
 /// How the server is reached.
@@ -114,6 +117,14 @@ pub struct PinnedTool {
     pub name: String,
     #[serde(flatten)]
     pub definition: serde_json::Map<String, serde_json::Value>,
+}
+
+impl PinnedTool {
+    pub fn only_reads(&self) -> bool {
+        self.definition
+            .get("annotations")
+            .is_some_and(|hints| hints["readOnlyHint"] == true)
+    }
 }
 
 impl Descriptor {

@@ -63,7 +63,8 @@ impl HostSession<'_> {
     /// A gateway that is switched off asks the server nothing.
     fn can_list_now(&mut self) -> bool {
         self.is_server_dead
-            || (self.offer.is_some() && (self.waiting.is_current() || (self.guard.gate)().is_err()))
+            || (self.offer.is_some() && self.waiting.is_current())
+            || self.guard.permit().is_err()
     }
 
     fn cancel(&mut self, mut params: Fields) {

@@ -24,6 +24,7 @@ impl HostSession<'_> {
                 self.waiting.mark_stale();
                 self.fail_all(failed);
             }
+            UpstreamEvent::Notice(text) => (self.guard.notify)(&text),
             UpstreamEvent::LostResponse => {
                 self.in_flight.lose_response();
                 self.fail_unanswerable();
@@ -122,6 +123,9 @@ impl HostSession<'_> {
         // Only here is it certain that the server did not run the call.
         if fault == ServerFault::SessionEnded && !call.was_returned {
             call.was_returned = true;
+            (self.guard.notify)(
+                "the server has forgotten its session, so a new one is opened, without what that one held",
+            );
             self.admit(call);
         } else {
             self.fail(&call, fault);

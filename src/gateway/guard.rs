@@ -16,6 +16,8 @@ pub struct Guard<'a> {
     pub server: &'a Server,
     /// Asks the switches and the policies. Its error is the refusal that the host gets.
     pub gate: &'a mut dyn FnMut() -> Result<(), String>,
+    /// Why its local server was ended, if it was. It is not started again.
+    pub ended_because: Option<String>,
     pub rules: ToolRules,
     pub log: CallLog,
     /// Takes a line for the person who reads the host's log.
@@ -23,6 +25,17 @@ pub struct Guard<'a> {
 }
 
 impl Guard<'_> {
+    /// The error says why the server may not be used now.
+    pub fn permit(&mut self) -> Result<(), String> {
+        (self.gate)()?;
+        match &self.ended_because {
+            Some(cause) => Err(format!(
+                "its server was ended earlier ({cause}); restart it in the host"
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Why `call` must not be sent now, if there is a reason. Without an offer, the tool is not judged yet.
     pub fn refusal(&mut self, call: &Call, offer: Option<&Offer>) -> Option<Ending> {
         if let Some(state) = offer.and_then(|offer| offer.withheld.get(&call.tool)) {
@@ -36,7 +49,7 @@ impl Guard<'_> {
         if !self.server.tools().contains(&call.tool) {
             return Some(call.refusal(INVALID_PARAMS, "unknown tool: it is not on the allowlist"));
         }
-        if let Err(why) = (self.gate)() {
+        if let Err(why) = self.permit() {
             return Some(call.refusal(INTERNAL_ERROR, &why));
         }
         let breach = self

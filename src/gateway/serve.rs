@@ -4,13 +4,14 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use tokio::io::AsyncRead;
+use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, Receiver, UnboundedReceiver};
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, MissedTickBehavior, sleep_until};
 
 use super::channel::UpstreamEvent;
 use super::guard::Guard;
-use super::session::HostSession;
+use super::session::{Approval, HostSession};
 use super::standard_streams;
 use super::upstream::Upstream;
 use crate::document::MAX_BYTES;
@@ -25,6 +26,9 @@ use crate::mcp::transport::LinkEvent;
 const HOLDS_SERVER_BACK: usize = 1 << 20;
 /// The host itself is heard for longer, so that it can still cancel a call or leave.
 const HOLDS_HOST_BACK: usize = 2 * MAX_BYTES;
+
+/// Two reviews and a closing take less than five seconds, even if the server has to be killed.
+const REVIEW_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Serves on standard input and output until the host leaves, a local server dies, or `stop` resolves.
 ///
@@ -51,7 +55,9 @@ pub async fn serve(guard: Guard<'_>, timeout: Duration, stop: impl Future<Output
         let _ = reader.await;
         tokio::time::sleep(GRACE).await;
     };
+    let revoked = Notify::new();
     let upstream = Upstream {
+        revoked: &revoked,
         client: &mut client,
         timeout,
         commands,
@@ -59,7 +65,7 @@ pub async fn serve(guard: Guard<'_>, timeout: Duration, stop: impl Future<Output
     };
     tokio::select! {
         biased;
-        () = converse(&mut session, input, calls, events) => {}
+        () = converse(&mut session, input, calls, events, &revoked) => {}
         () = upstream.run() => {}
         () = host_has_left => {}
         () = stop => {}
@@ -80,14 +86,22 @@ async fn converse(
     mut input: Receiver<Line>,
     mut calls: Receiver<LinkEvent>,
     mut events: UnboundedReceiver<UpstreamEvent>,
+    revoked: &Notify,
 ) {
+    let mut reviews = tokio::time::interval_at(Instant::now() + REVIEW_INTERVAL, REVIEW_INTERVAL);
+    reviews.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut has_input = true;
     let mut gives_up_at = None;
     while !session.is_over() && (has_input || !session.is_idle()) {
         let unread = session.output.size();
         tokio::select! {
-            // What the server has said comes first: a change of its tools before a call, and its last result before its death.
             biased;
+            _ = reviews.tick(), if session.approval != Approval::Revoked => {
+                if session.review_approval() {
+                    revoked.notify_one();
+                }
+            }
+            // What the server has said comes next: a change of its tools before a call, and its last result before its death.
             Some(event) = calls.recv(), if unread < HOLDS_SERVER_BACK => session.on_call_event(event),
             Some(event) = events.recv() => {
                 if matches!(event, UpstreamEvent::Died(_)) {

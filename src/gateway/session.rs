@@ -22,6 +22,16 @@ pub struct Load {
     pub bytes: usize,
 }
 
+/// What the gateway's regular look at the switches and policies has found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Approval {
+    Stands,
+    /// One refusal may come of a file that was being saved.
+    Doubted,
+    /// The server has been ended.
+    Revoked,
+}
+
 pub struct HostSession<'a> {
     pub guard: Guard<'a>,
     pub commands: UnboundedSender<UpstreamCommand>,
@@ -38,6 +48,7 @@ pub struct HostSession<'a> {
     pub is_server_dead: bool,
     /// Whether a request has been answered with that fault.
     has_told_fault: bool,
+    pub approval: Approval,
 }
 
 impl<'a> HostSession<'a> {
@@ -60,6 +71,7 @@ impl<'a> HostSession<'a> {
             fault: None,
             is_server_dead: false,
             has_told_fault: false,
+            approval: Approval::Stands,
         }
     }
 
@@ -70,6 +82,37 @@ impl<'a> HostSession<'a> {
     /// A server that never started is not given up before the host has heard why.
     pub fn is_over(&self) -> bool {
         self.is_server_dead && (self.offer.is_some() || self.has_told_fault)
+    }
+
+    /// Looks at the switches and policies. If the server must end, it ends every request, and returns true.
+    pub fn review_approval(&mut self) -> bool {
+        let why = match (self.guard.permit(), self.approval) {
+            (Err(why), Approval::Doubted) => why,
+            (permitted, _) => {
+                self.approval = if permitted.is_ok() {
+                    Approval::Stands
+                } else {
+                    Approval::Doubted
+                };
+                return false;
+            }
+        };
+        self.approval = Approval::Revoked;
+        (self.guard.notify)(&format!("ending the server: {why}"));
+        let Requests { calls, lists } = self.take_all();
+        self.waiting.end_listing();
+        self.waiting.mark_stale();
+        lists.iter().for_each(|request| self.answer_list(request));
+        for call in calls {
+            self.end(
+                &call,
+                call.failure(&format!("the server was ended: {why}"), None),
+            );
+        }
+        if let Connection::Stdio(_) = self.guard.server.connection() {
+            self.guard.ended_because = Some(why);
+        }
+        true
     }
 
     /// Logs the calls that will now get no answer.
@@ -107,6 +150,10 @@ impl<'a> HostSession<'a> {
 
     pub fn list_if_needed(&mut self) {
         if self.waiting.start_listing() {
+            // Only an HTTP server gets this far after it was revoked, once its profile is on again.
+            if self.approval == Approval::Revoked {
+                self.approval = Approval::Stands;
+            }
             let _ = self.commands.send(UpstreamCommand::List);
         }
     }
@@ -159,7 +206,13 @@ impl<'a> HostSession<'a> {
                 );
                 request.refuse(INTERNAL_ERROR, &why)
             }
-            (None, None) => request.refuse(INTERNAL_ERROR, "Too many requests are waiting."),
+            (None, None) => {
+                let why = self.guard.permit().err();
+                request.refuse(
+                    INTERNAL_ERROR,
+                    why.as_deref().unwrap_or("Too many requests are waiting."),
+                )
+            }
         };
         self.finish(request, Some(response));
     }

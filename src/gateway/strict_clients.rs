@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::host_request::HostEra;
 
-/// None of this changes what the definition means.
+/// None of this changes what the tool does, or what the model is told of it.
 pub fn adapt(tool: &mut Value, era: HostEra) {
     let Some(members) = tool.as_object_mut() else {
         return;
@@ -21,6 +21,13 @@ pub fn adapt(tool: &mut Value, era: HostEra) {
         ),
         _ => true,
     });
+    // Resources are not relayed, so a host that followed one of these pointers would fail to show the tool.
+    if let Some(meta) = members.get_mut("_meta").and_then(Value::as_object_mut) {
+        meta.retain(|key, _| !matches!(key.as_str(), "ui/resourceUri" | "openai/outputTemplate"));
+        if let Some(interface) = meta.get_mut("ui").and_then(Value::as_object_mut) {
+            interface.shift_remove("resourceUri");
+        }
+    }
     if let Some(annotations) = members
         .get_mut("annotations")
         .and_then(Value::as_object_mut)

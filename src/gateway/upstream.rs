@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::time::Instant;
 
@@ -18,14 +19,32 @@ pub struct Upstream<'a, 'server> {
     pub timeout: Duration,
     pub commands: UnboundedReceiver<UpstreamCommand>,
     pub events: UnboundedSender<UpstreamEvent>,
+    /// Rings when the server must end, whatever it is doing.
+    pub revoked: &'a Notify,
 }
 
 impl Upstream<'_, '_> {
     /// Never returns, because the host's side decides when the gateway ends.
     pub async fn run(mut self) {
-        let Err(fault) = self.relay().await;
-        let _ = self.events.send(UpstreamEvent::Died(fault));
-        std::future::pending().await
+        let revoked = self.revoked;
+        loop {
+            tokio::select! {
+            biased;
+            () = revoked.notified() => self.end_server().await,
+            Err(fault) = self.relay() => {
+            let _ = self.events.send(UpstreamEvent::Died(fault));
+            // What it started may have outlived it.
+            revoked.notified().await;
+            self.end_server().await;
+            }
+            }
+        }
+    }
+
+    async fn end_server(&mut self) {
+        while self.commands.try_recv().is_ok() {}
+        self.client.close().await;
+        self.client.era = None;
     }
 
     async fn relay(&mut self) -> Result<Infallible, ServerFault> {
@@ -64,6 +83,9 @@ impl Upstream<'_, '_> {
             Instant::now() + self.timeout,
         )
         .await;
+        for notice in self.client.notices.drain(..) {
+            let _ = self.events.send(UpstreamEvent::Notice(notice));
+        }
         match listed {
             Err(fault) if !self.client.is_http() && (is_first || fault == ServerFault::Exited) => {
                 return Err(fault);

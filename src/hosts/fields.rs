@@ -3,7 +3,7 @@
 use super::host::{Host, Shape};
 use super::observation::{Expected, Observer, Seen};
 use crate::document::{Member, Node, Value};
-use crate::model::Transport;
+use crate::model::{Evidence, Transport};
 use crate::text::nearest;
 
 pub const URL_KEYS: &[&str] = &["url", "serverUrl", "httpUrl"];
@@ -61,6 +61,15 @@ fn unknown_key(host: &Host, key: &str, value: &Node) -> Option<Seen> {
         return Some(Seen::ForeignKey {
             key: key.to_owned(),
             own,
+        });
+    }
+    let says_off = matches!(
+        (key, value.scalar()),
+        ("enabled", Some("false")) | ("disabled", Some("true"))
+    );
+    if says_off && host.format_evidence == Evidence::Documented {
+        return Some(Seen::IgnoredSwitch {
+            key: key.to_owned(),
         });
     }
     let restricts = value.is_array()

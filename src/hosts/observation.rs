@@ -55,6 +55,8 @@ pub enum Seen {
     EmptyAddress,
     MissingType {
         suggested: &'static str,
+        /// Whether nothing in the entry speaks for another transport.
+        is_certain: bool,
     },
     /// `may_pass` says that it is another host's word for a transport, which this one may take too.
     UnknownType {
@@ -96,6 +98,10 @@ pub enum Seen {
     ForeignKey {
         key: String,
         own: &'static str,
+    },
+    /// Another host's way to switch a server off.
+    IgnoredSwitch {
+        key: String,
     },
     /// Another host's list of allowed tools.
     ForeignAllowlist {

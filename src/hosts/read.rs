@@ -114,8 +114,17 @@ fn observe_type(host: &Host, entry: &Entry<'_>, observer: &mut Observer) {
     if entry.transport == Transport::External {
         return;
     }
+    // Some hosts name the transport under another key, and OpenCode's `remote` stands for SSE too.
+    let hint = ["transport", "transportType"]
+        .into_iter()
+        .find_map(|key| entry.node.get(key));
+    let hinted = hint.and_then(|hint| transport_named(hint.as_str().or(hint.str_at("type"))?));
+    let looks_like_sse = entry.url.as_ref().is_some_and(|url| url.contains("/sse"));
+    let is_certain = hint.is_none_or(|_| hinted == Some(entry.transport))
+        && (!looks_like_sse || entry.transport == Transport::Sse)
+        && (entry.command.is_none() || entry.url.is_none());
     let suggested = host
-        .type_name(entry.transport)
+        .type_name(hinted.unwrap_or(entry.transport))
         .unwrap_or(if entry.url.is_some() { remote } else { local });
     let Some(declared) = entry.node.text_at("type") else {
         if host.needs_type == NeedsType::Always
@@ -123,7 +132,13 @@ fn observe_type(host: &Host, entry: &Entry<'_>, observer: &mut Observer) {
                 && entry.url.is_some()
                 && entry.command.is_none())
         {
-            observer.saw(entry.name.span, Seen::MissingType { suggested });
+            observer.saw(
+                entry.name.span,
+                Seen::MissingType {
+                    suggested,
+                    is_certain: is_certain && host.type_name(entry.transport).is_some(),
+                },
+            );
         }
         return;
     };
@@ -134,8 +149,9 @@ fn observe_type(host: &Host, entry: &Entry<'_>, observer: &mut Observer) {
         observer.saw(
             declared.span,
             Seen::UnknownType {
-                is_synonym: transport_named(&declared)
-                    .is_some_and(|meant| host.type_name(meant).is_some()),
+                is_synonym: is_certain
+                    && transport_named(&declared)
+                        .is_some_and(|meant| host.type_name(meant).is_some()),
                 declared: declared.value,
                 may_pass,
                 suggested,

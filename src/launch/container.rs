@@ -153,7 +153,7 @@ fn record_flag(reader: &mut Reader, flag: &Flag) {
     let value = flag.value.as_deref().unwrap_or_default();
     let risk = match &*flag.name {
         "-e" | "--env" => return reader.assignment(word),
-        "--health-cmd" => return reader.search(std::slice::from_ref(word)),
+        "--health-cmd" => return reader.search_only(std::slice::from_ref(word)),
         "--env-file" => return reader.variable_files.push(flag.name.clone()),
         "--mount" => return mount(reader, word),
         "--privileged" if value != "false" => Some(Risk::Privileged),

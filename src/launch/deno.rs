@@ -7,6 +7,9 @@ use super::paths::is_local;
 use super::reader::{Ecosystem, Reader};
 use crate::document::Text;
 
+/// Each names a file that can map a package to another.
+const MAPS: &[&str] = &["-c", "--config", "--import-map"];
+
 /// Deno's switches take a value only after `=`.
 #[rustfmt::skip]
 pub const FLAGS: Flags = Flags {
@@ -23,8 +26,7 @@ pub const FLAGS: Flags = Flags {
             "--cpu-prof-name", "--cpu-prof-interval", "-L", "--log-level", "--port", "--host",
         ]),
         (Role::Package, &["--preload", "--require"]),
-        // Either file can map a package to another.
-        (Role::ReplacesPin, &["-c", "--config", "--import-map"]),
+        (Role::ReplacesPin, MAPS),
     ],
     spelling: Spelling::Posix,
     unknown: Unknown::HidesFetch,
@@ -67,13 +69,22 @@ pub fn deno(reader: &mut Reader, args: &[Text]) {
     if spec.contains(':') && !is_local(&spec) {
         reader.uses(Ecosystem::Node);
         parsed.record_effects(reader);
+    } else {
+        // A local script may have a local map of its imports, but one from an address brings code from there.
+        for address in parsed
+            .values(MAPS)
+            .filter(|map| map.contains(':') && !is_local(map))
+        {
+            reader.fetch(address, address, Source::Download, Pin::Floating);
+        }
     }
     module(reader, &spec);
     // The package may itself be a launcher.
     let program = spec
         .strip_prefix("npm:")
         .map(|package| spec.with(split_version(package).0));
-    reader.search(&[program.as_slice(), args].concat());
+    reader.give_to_server(args);
+    reader.search_only(&[program.as_slice(), args].concat());
 }
 
 /// `--lock` takes the next word only if that is a file.

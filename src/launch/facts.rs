@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::flag::Flag;
 use super::paths::is_absolute;
 use super::program::Program;
 use crate::document::{Span, Text};
@@ -15,6 +16,10 @@ pub struct Launch {
     pub doubts: Vec<Obstacle>,
     pub risks: Vec<(Risk, Span)>,
     pub pipe_faults: Vec<(PipeFault, Span)>,
+    /// The flags of its launchers and wrappers.
+    pub flags: Vec<Flag>,
+    /// The words that the server itself gets.
+    pub arguments: Vec<Text>,
     /// Variables that the command line sets, as name and value.
     pub assignments: Vec<(Text, Text)>,
     /// The addresses that a bridge such as `mcp-remote` connects to.

@@ -1,26 +1,10 @@
 //! Reading a launcher's own flags by a table. A flag that is not in the table is recorded, never passed over.
 
 use super::facts::{Cause, Risk};
+pub use super::flag::{Flag, Role};
 use super::freezing::OVERRIDING_FLAGS;
 use super::reader::Reader;
 use crate::document::Text;
-
-/// What a flag does to the fetch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Nothing, and it takes no value.
-    Switch,
-    /// Nothing, and it takes a value.
-    Setting,
-    /// Its value is a package to fetch.
-    Package,
-    /// Its value is a registry to fetch from.
-    Registry,
-    /// Its value is a host whose certificate is not checked.
-    InsecureHost,
-    /// Its value is a file, folder or program that can put other code in the place of the pinned package.
-    ReplacesPin,
-}
 
 pub struct Flags {
     /// A name that starts or ends with `*` stands for any opening or ending.
@@ -44,13 +28,6 @@ pub enum Unknown {
     TakesNothing,
     /// Nothing can be assumed: it may choose the package.
     HidesFetch,
-}
-
-pub struct Flag {
-    /// As the table spells it, apart from a name with a `*`.
-    pub name: Text,
-    pub role: Role,
-    pub value: Option<Text>,
 }
 
 /// The flags that were read, and the words that remain.
@@ -147,6 +124,7 @@ impl Flags {
             }
             self.read_flag(reader, word, &mut words, &mut flags).ok()?;
         }
+        reader.launch.flags.extend_from_slice(&flags);
         Some(Parsed {
             flags,
             rest: words.to_vec(),
@@ -170,6 +148,7 @@ impl Flags {
             }
         }
         parsed.rest.extend_from_slice(words);
+        reader.launch.flags.extend_from_slice(&parsed.flags);
         Some(parsed)
     }
 

@@ -90,6 +90,11 @@ fn setting_of(variable: &str) -> Option<String> {
         .map(str::to_owned)
 }
 
+/// The name of npm's cache for `time`.
+pub fn cache_name(time: Timestamp) -> String {
+    format!("npm-{}", time.strftime("%Y%m%dT%H%M%SZ"))
+}
+
 /// The variables that freeze npm and uv as of `time`.
 ///
 /// npx reuses an earlier install of the same package from its cache, newer dependencies included. So each time gets a
@@ -97,7 +102,7 @@ fn setting_of(variable: &str) -> Option<String> {
 pub fn freezing_variables(time: Timestamp, caches: Option<&Path>) -> Vec<(String, String)> {
     let mut npm = vec![("npm_config_before", time.to_string())];
     if let Some(caches) = caches {
-        let folder = caches.join(format!("npm-{}", time.strftime("%Y%m%dT%H%M%SZ")));
+        let folder = caches.join(cache_name(time));
         npm.push(("npm_config_cache", folder.to_string_lossy().into_owned()));
     }
     let mut variables = Vec::new();

@@ -3,10 +3,12 @@
 //! `read` drives the work. Each launcher's file reads that launcher's own words, and queues whatever command or
 //! script it finds inside them. `search` looks for launchers among the words of every other program.
 
+mod added_code;
 mod container;
 mod deno;
 mod dotnet;
 mod facts;
+mod flag;
 mod flags;
 mod freezing;
 mod go;
@@ -31,13 +33,14 @@ mod uv;
 mod variables;
 mod wrappers;
 
+pub use added_code::{loads_code, variable_can_add_code};
 pub use container::is_digest;
 pub use facts::{Cause, Fetch, Launch, Pin, PipeFault, Risk, Source, is_public_registry};
-pub use flags::without_flag;
-pub use freezing::{Unfreezable, freezing_variables};
+pub use flags::{Flag, Role, without_flag};
+pub use freezing::{Unfreezable, cache_name, freezing_variables};
 pub use npm_spec::is_package_name as is_npm_name;
 pub use package::{Package, without_login};
-pub use paths::{HOME, WORKSPACE, is_absolute};
+pub use paths::{DATA, HOME, PLACEHOLDERS, WORKSPACE, is_absolute};
 pub use program::program_name;
 pub use python_spec::{is_package_name as is_python_name, normalised as normalised_python_name};
 pub use read::CommandLine;

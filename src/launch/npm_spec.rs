@@ -43,7 +43,8 @@ pub fn fetch_and_run(reader: &mut Reader, parsed: &Parsed) {
         // A repository's name may still be a launcher's.
         None if !name.starts_with('@') && name.contains('/') => {
             let repository = name.split('#').next().unwrap_or(name);
-            reader.search(&as_command(repository.trim_end_matches(".git")));
+            reader.give_to_server(args);
+            reader.search_only(&as_command(repository.trim_end_matches(".git")));
         }
         None => reader.search(args),
     }

@@ -2,9 +2,11 @@
 
 use crate::text::references;
 
-/// In a profile, these stand for the user's home folder and the project's folder.
+/// In a profile, these stand for the user's home folder, the project's folder and the profile's own lasting folder.
 pub const HOME: &str = "{home}";
 pub const WORKSPACE: &str = "{workspace}";
+pub const DATA: &str = "{data}";
+pub const PLACEHOLDERS: [&str; 3] = [HOME, WORKSPACE, DATA];
 
 /// Variables that hosts fill with a folder of this machine.
 #[rustfmt::skip]
@@ -13,12 +15,11 @@ const FOLDER_VARIABLES: &[&str] = &[
     "LOCALAPPDATA", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR", "extensionPath",
 ];
 
-/// Absolute on any platform, or below `{home}` or `{workspace}`.
+/// Absolute on any platform, or below a placeholder.
 pub fn is_absolute(path: &str) -> bool {
     path.starts_with('/')
         || path.starts_with(r"\\")
-        || path.starts_with(HOME)
-        || path.starts_with(WORKSPACE)
+        || PLACEHOLDERS.iter().any(|folder| path.starts_with(folder))
         || matches!(path.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
 }
 

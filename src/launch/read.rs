@@ -233,7 +233,10 @@ impl Driver<'_> {
                 }
                 reader.search(args);
             }
-            Some(Program::Prefix) | None => reader.search(words),
+            Some(Program::Prefix) | None => {
+                reader.give_to_server(args);
+                reader.search_only(words);
+            }
         }
     }
 }

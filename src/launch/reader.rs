@@ -48,7 +48,20 @@ impl Reader {
         self.queue(Task::Command(words.to_vec()));
     }
 
+    /// Takes the words that no launcher reads. They are the server's, and may hold another launch.
     pub fn search(&mut self, words: &[Text]) {
+        self.give_to_server(words);
+        self.search_only(words);
+    }
+
+    pub fn give_to_server(&mut self, words: &[Text]) {
+        // A launch that was guessed is among words that the server has been given already.
+        if !self.launch.has_guessed_program {
+            self.launch.arguments.extend_from_slice(words);
+        }
+    }
+
+    pub fn search_only(&mut self, words: &[Text]) {
         if !words.is_empty() {
             self.queue(Task::Search(words.to_vec()));
         }

@@ -1,7 +1,7 @@
 //! The variables by which launchers are configured.
 
 use super::facts::{Cause, Risk, is_public_registry};
-use super::flags::{Flags, Role};
+use super::flags::{Flag, Flags, Role};
 use super::reader::{Ecosystem, Reader};
 use super::{npm, npm_alternatives, pipx, uv};
 use crate::document::Text;
@@ -115,7 +115,7 @@ const FAMILIES: &[Family] = &[
 ];
 
 /// Each moves the folder in which launchers look for the user's settings.
-const SETTINGS_FOLDERS: &[&str] = &[
+pub const SETTINGS_FOLDERS: &[&str] = &[
     "HOME",
     "USERPROFILE",
     "APPDATA",
@@ -135,16 +135,9 @@ pub fn read(reader: &mut Reader, name: &Text, value: &Text) {
             reader.risk(Risk::OtherSettingsFolder, name);
         }
     }
-    let Some((family, setting)) = FAMILIES
-        .iter()
-        .find_map(|family| Some((family, upper.strip_prefix(family.prefix)?)))
-    else {
+    let Some((family, setting)) = family_of(&upper) else {
         return;
     };
-    // Go's own variables have no underscore, unlike `GOOGLE_CLOUD_PROJECT`.
-    if family.ecosystem == Ecosystem::Go && setting.contains('_') {
-        return;
-    }
     let is_read = reader.ecosystems.contains(&family.ecosystem);
     match family.role_of(setting) {
         Some(Role::Registry) if !is_public_registry(value) => {
@@ -159,6 +152,30 @@ pub fn read(reader: &mut Reader, name: &Text, value: &Text) {
     }
 }
 
+/// The launcher's flag that a variable stands for, if it is one that mcpermit knows.
+pub fn as_flag(name: &Text, value: &Text) -> Option<Flag> {
+    let upper = name.to_ascii_uppercase();
+    let (family, setting) = family_of(&upper)?;
+    Some(Flag {
+        name: name.with(flag_name(setting)),
+        role: family.role_of(setting)?,
+        value: Some(value.clone()),
+    })
+}
+
+/// The family of a name in capitals, and the rest of that name.
+fn family_of(name: &str) -> Option<(&'static Family, &str)> {
+    let (family, setting) = FAMILIES
+        .iter()
+        .find_map(|family| Some((family, name.strip_prefix(family.prefix)?)))?;
+    // Go's own variables have no underscore, unlike `GOOGLE_CLOUD_PROJECT`.
+    (family.ecosystem != Ecosystem::Go || !setting.contains('_')).then_some((family, setting))
+}
+
+fn flag_name(setting: &str) -> String {
+    format!("--{}", setting.to_ascii_lowercase().replace('_', "-"))
+}
+
 impl Family {
     fn role_of(&self, setting: &str) -> Option<Role> {
         if let Some((role, _)) = self.own.iter().find(|(_, names)| names.contains(&setting)) {
@@ -171,7 +188,7 @@ impl Family {
         if setting.len() <= 1 {
             return None;
         }
-        let flag = format!("--{}", setting.to_ascii_lowercase().replace('_', "-"));
+        let flag = flag_name(setting);
         let (_, role) = self.flags.iter().find_map(|flags| flags.find(&flag))?;
         Some(role)
     }

@@ -1,7 +1,7 @@
 //! Programs that run another command line, or bridge to a remote server.
 
 use super::facts::Cause;
-use super::flags::{Flags, Role, Spelling, Unknown, is_flag};
+use super::flags::{Flag, Flags, Role, Spelling, Unknown, is_flag};
 use super::npm_spec;
 use super::program::Program;
 use super::reader::{Reader, Task};
@@ -52,7 +52,11 @@ pub fn posix_shell(reader: &mut Reader, args: &[Text]) {
     {
         runs_script |= is_script_flag(flag);
         let is_option = !flag.starts_with("--") && flag.ends_with(['o', 'O']);
-        let takes_value = is_option || matches!(&**flag, "--rcfile" | "--init-file");
+        let names_file = matches!(&**flag, "--rcfile" | "--init-file");
+        if names_file {
+            note_source_of_code(reader, flag, rest.first());
+        }
+        let takes_value = is_option || names_file;
         words = rest.get(usize::from(takes_value)..).unwrap_or_default();
     }
     match words {
@@ -63,6 +67,15 @@ pub fn posix_shell(reader: &mut Reader, args: &[Text]) {
         }
         _ => reader.search(args),
     }
+}
+
+/// Records a word of a wrapper that has no table of flags, by which a project's own file is obeyed.
+fn note_source_of_code(reader: &mut Reader, word: &Text, value: Option<&Text>) {
+    reader.launch.flags.push(Flag {
+        name: word.clone(),
+        role: Role::ReplacesPin,
+        value: value.cloned(),
+    });
 }
 
 /// What a parameter of PowerShell itself does.
@@ -244,6 +257,7 @@ pub fn mise(reader: &mut Reader, program: &Text, args: &[Text]) {
         .collect();
     match own[..] {
         ["x" | "exec"] | ["x" | "exec", "-C" | "--cd", _] => {
+            note_source_of_code(reader, program, None);
             reader.run(args.get(own.len() + 1..).unwrap_or_default())
         }
         // Its own server, or a task of the local project.
@@ -293,4 +307,8 @@ pub fn mcp_remote(reader: &mut Reader, args: &[Text]) {
         }
     }
     reader.launch.remotes.extend(address.cloned());
+    let others = args
+        .iter()
+        .filter(|word| address.is_none_or(|address| !std::ptr::eq(*word, address)));
+    reader.give_to_server(&others.cloned().collect::<Vec<_>>());
 }

@@ -1,17 +1,16 @@
 //! Applying the exclusions, requirements and waivers of a `mcpermit.toml`.
 
-use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use globset::{Glob, GlobSet};
+use globset::GlobSet;
 
 use super::diagnose::diagnose;
 use super::engine::{check_file, check_unused_waiver};
 use super::file::{Contents, File};
+use super::waivers::Waivers;
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
-use crate::formats::{ConfigReading, Requirement, Waiver};
+use crate::formats::{ConfigReading, Requirement};
 
 /// The default excludes and waives nothing.
 #[derive(Default)]
@@ -24,18 +23,7 @@ pub struct Config {
     pub approved: Option<PathBuf>,
     exclude: GlobSet,
     pub(super) requirements: Vec<Requirement>,
-    waivers: Vec<WaiverInForce>,
-    /// The path of each waiver, in the same order.
-    waived_paths: GlobSet,
-}
-
-/// Files are checked in parallel, so what they learn of a waiver is atomic.
-struct WaiverInForce {
-    waiver: Waiver,
-    files: Glob,
-    /// Whether its path names exactly a file that was checked.
-    was_file_checked: AtomicBool,
-    was_used: AtomicBool,
+    pub(super) waivers: Waivers,
 }
 
 impl Config {
@@ -51,23 +39,17 @@ impl Config {
         };
         let diagnostics = diagnose(path, &document, check_file(&file, None));
         let config = match file.contents {
-            Contents::Config(reading) if !diagnostics.iter().any(Diagnostic::is_error) => {
-                let waivers = reading.waivers.into_iter().filter_map(WaiverInForce::new);
-                let waivers: Vec<WaiverInForce> = waivers.collect();
-                Self {
-                    path: path.to_owned(),
-                    folder: real_folder_of(path),
-                    approved: reading
-                        .approved
-                        .map(|folder| path.with_file_name("").join(folder)),
-                    exclude: GlobSet::new(reading.exclude).unwrap_or_default(),
-                    requirements: reading.requirements,
-                    waived_paths: GlobSet::new(waivers.iter().map(|waiver| &waiver.files))
-                        .unwrap_or_default(),
-                    waivers,
-                    document,
-                }
-            }
+            Contents::Config(reading) if !diagnostics.iter().any(Diagnostic::is_error) => Self {
+                path: path.to_owned(),
+                folder: real_folder_of(path),
+                approved: reading
+                    .approved
+                    .map(|folder| path.with_file_name("").join(folder)),
+                exclude: GlobSet::new(reading.exclude).unwrap_or_default(),
+                requirements: reading.requirements,
+                waivers: Waivers::new(reading.waivers),
+                document,
+            },
             _ => Self::default(),
         };
         (config, diagnostics)
@@ -102,27 +84,11 @@ impl Config {
             return 0;
         };
         let before = diagnostics.len();
-        let matching: BTreeSet<usize> = relative
-            .ancestors()
-            .flat_map(|part| self.waived_paths.matches(part))
-            .collect();
-        for waiver in matching.into_iter().map(|index| &self.waivers[index]) {
-            if Path::new(waiver.files.glob()) == relative {
-                waiver.was_file_checked.store(true, Ordering::Relaxed);
-            }
-            let count = diagnostics.len();
-            diagnostics
-                .retain(|diagnostic| !(waiver.names(diagnostic) && can_be_waived(diagnostic)));
-            waiver
-                .was_used
-                .fetch_or(diagnostics.len() < count, Ordering::Relaxed);
-        }
+        self.waivers.apply(&relative, diagnostics, can_be_waived);
         before - diagnostics.len()
     }
 
     /// Reports the waivers that covered nothing in a run that walked these folders.
-    ///
-    /// A waiver with a wildcard may be for a file that the run was not given, so it counts only if all was walked.
     pub fn unused_waivers(&self, walked: &[PathBuf]) -> Vec<Diagnostic> {
         let covers_all = |folder: &PathBuf| {
             folder
@@ -130,41 +96,12 @@ impl Config {
                 .is_ok_and(|folder| self.folder.starts_with(folder))
         };
         let was_all_checked = !self.waivers.is_empty() && walked.iter().any(covers_all);
-        let unused = self.waivers.iter().filter(|waiver| {
-            !waiver.was_used.load(Ordering::Relaxed)
-                && (was_all_checked || waiver.was_file_checked.load(Ordering::Relaxed))
-        });
+        let unused = self.waivers.unused(was_all_checked);
         diagnose(
             &self.path,
             &self.document,
-            unused
-                .flat_map(|unused| check_unused_waiver(&unused.waiver))
-                .collect(),
+            unused.flat_map(check_unused_waiver).collect(),
         )
-    }
-}
-
-impl WaiverInForce {
-    /// `None` for one that has expired.
-    fn new(waiver: Waiver) -> Option<Self> {
-        if waiver.expired.is_some() {
-            return None;
-        }
-        let files = waiver.path.clone()?;
-        Some(Self {
-            waiver,
-            files,
-            was_file_checked: false.into(),
-            was_used: false.into(),
-        })
-    }
-
-    fn names(&self, diagnostic: &Diagnostic) -> bool {
-        let Waiver { rule, server, .. } = &self.waiver;
-        rule.eq_ignore_ascii_case(diagnostic.rule)
-            && server
-                .as_deref()
-                .is_none_or(|name| diagnostic.server.as_deref() == Some(name))
     }
 }
 

@@ -72,13 +72,24 @@ impl<'a> Context<'a> {
 
     /// Gives the finding that was just reported a fix, if there is one.
     pub fn fix(&mut self, fix: Option<Fix>) {
-        if self.is_past_limit() {
-            return;
+        if let Some(finding) = self.just_reported() {
+            finding.fix = fix.map(Box::new);
         }
-        self.findings
-            .last_mut()
-            .expect("a rule reports before it gives a fix")
-            .fix = fix.map(Box::new);
+    }
+
+    /// Says what the finding that was just reported is about, for a waiver to name. Without it, that is its place.
+    pub fn about(&mut self, subject: String) {
+        if let Some(finding) = self.just_reported() {
+            finding.subject = Some(subject);
+        }
+    }
+
+    fn just_reported(&mut self) -> Option<&mut Finding> {
+        if self.is_past_limit() {
+            None
+        } else {
+            self.findings.last_mut()
+        }
     }
 
     /// Names the server that the next findings are about. Only a file's hook needs it: the engine does it for entries.

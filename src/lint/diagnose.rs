@@ -46,6 +46,8 @@ pub fn diagnose(path: &Path, document: &Document, mut findings: Vec<Finding>) ->
             help: safe(finding.help),
             snippet: snippet(&document.text, &masked, finding.span),
             server: finding.server,
+            span: finding.span,
+            subject: finding.subject.map(safe),
             related: finding.related,
             fixable: finding.fix_index.is_some(),
             fix_index: finding.fix_index,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::approval::Approval;
+use super::approval::{Approval, Place};
 use super::context::{Context, server_label};
 use super::file::{Contents, File};
 use super::finding::{Finding, MAX_FINDINGS};
@@ -168,7 +168,7 @@ pub fn check_requirements(entry: &Entry<'_>, required: &[Requirement]) -> Vec<Fi
 /// Compares the entries of a host's file with whichever of the two is given.
 pub fn compare_entries(
     file: &File<'_>,
-    approved: Option<&KnownServers>,
+    approved: Option<(&KnownServers, Place<'_>)>,
     saved: Option<&SavedProfiles>,
 ) -> Vec<Finding> {
     let Some(reading) = file.as_host().filter(|reading| !reading.host.is_registry()) else {
@@ -178,7 +178,9 @@ pub fn compare_entries(
         return Vec::new();
     }
     let compare = |entry: &Entry<'_>| {
-        let approval = approved.map(|approved| Approval::of(entry, approved));
+        let approval = approved
+            .as_ref()
+            .map(|(approved, place)| Approval::of(entry, approved, place));
         let findings = run_hooks(|hook, context| match (hook, &approval, saved) {
             (Hook::Approval(check), Some(approval), _) => check(entry, approval, context),
             (Hook::Saved(check), _, Some(saved)) => check(entry, saved, context),

@@ -20,6 +20,8 @@ pub struct Finding {
     pub server: Option<Arc<str>>,
     /// The custom profile that it counts against, by its index in the file or the set.
     pub profile: Option<usize>,
+    /// What it is about, where its rule says.
+    pub subject: Option<String>,
     pub message: String,
     pub help: String,
     /// The place in a policy that decided it.
@@ -44,6 +46,7 @@ impl Finding {
             span,
             server: None,
             profile: None,
+            subject: None,
             message,
             help,
             related: None,

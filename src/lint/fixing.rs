@@ -51,10 +51,11 @@ impl Linter {
     /// `None` if the edits cannot be made, or would add a finding.
     fn try_edits(&self, file: &LintedFile, edits: &[Edit]) -> Option<(Document, LintedFile)> {
         let edited = file.document.as_ref()?.edited(edits).ok()?;
-        let linted = self.lint_parsed(
+        let linted = self.lint_as(
             &file.path,
             Document::parse(&edited.to_bytes(), edited.syntax),
             file.kind,
+            file.kind_source,
         );
         adds_no_finding(file, &linted).then_some((edited, linted))
     }

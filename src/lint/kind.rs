@@ -94,6 +94,11 @@ impl FileKind {
         }
     }
 
+    /// Otherwise a file's host is only guessed, from its content.
+    pub(crate) fn path_shows_host(path: &Path) -> bool {
+        Self::by_path(path).is_some_and(|kind| !kind.has_vague_name())
+    }
+
     pub(crate) fn by_path(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
         let is_fragment = || {

@@ -2,13 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::{Fingerprint, GatewayCall};
+use jiff::Timestamp;
+
+use crate::model::{Fingerprint, GatewayCall, Invocation};
 
 pub struct KnownServer {
     pub id: String,
     pub digest: String,
     pub tools: Vec<String>,
+    pub command: String,
     pub fingerprint: Fingerprint,
+    pub invocation: Invocation,
+    pub dependencies_as_of: Option<Timestamp>,
+    /// A key of its descriptor that only the gateway enforces.
+    pub gateway_only_key: Option<&'static str>,
 }
 
 #[derive(Default)]

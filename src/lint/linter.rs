@@ -1,19 +1,25 @@
 //! Linting one path and its text, from telling its kind to applying the waivers.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::approval::Place;
 use super::config::Config;
+use super::context::server_label;
 use super::diagnose::diagnose;
 use super::engine::{check_file, check_requirements, compare_entries, identity_of};
 use super::file::{Contents, File};
-use super::finding::{Finding, MAX_FINDINGS};
+use super::finding::{Finding, LIMIT_RULE, MAX_FINDINGS};
 use super::fix::FixResolver;
 use super::kind::{FileKind, Reader, recognise};
 use super::known_servers::{KnownServers, SavedProfiles};
 use super::report::{CheckedFile, CheckedServer};
+use super::rules::{INLINE_SECRET, SYNTAX};
+use super::subject::name_subjects;
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Edit};
+use crate::hosts::Seen;
 use crate::model::{Entry, Identity};
 use crate::policy::{self, Dialect, Policy};
 use crate::secrets::{mask_path, safe_name};
@@ -28,6 +34,10 @@ pub struct Linter {
     current_folder: PathBuf,
     /// Whether every file keeps its document, for a caller that goes on to read its entries.
     pub keeps_documents: bool,
+    /// Whether every finding gets its subject, even if no waiver names one.
+    pub names_subjects: bool,
+    /// The settings root that an approved gateway entry may name without a lock.
+    pub own_root: Option<PathBuf>,
 }
 
 pub struct LintedFile {
@@ -47,6 +57,18 @@ pub struct LintedFile {
     /// Whether it is a descriptor or the settings. A profile with an error is refused whatever a waiver says.
     holds_profiles: bool,
     has_too_many_servers: bool,
+    /// Whether all of its text was parsed.
+    is_understood: bool,
+    pub(super) kind_source: KindSource,
+}
+
+/// How the kind of a file is known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KindSource {
+    /// A person said, or it is one of the user's own files.
+    Told,
+    /// By its path, or else by its content.
+    Recognised,
 }
 
 impl LintedFile {
@@ -68,8 +90,12 @@ impl LintedFile {
             || self.document.as_ref().is_some_and(is_unparsed)
     }
 
-    pub fn can_waive(&self, diagnostic: &Diagnostic) -> bool {
-        can_waive(self.holds_profiles, diagnostic)
+    /// Whether a waiver may be made for it. One for a file that was not read whole would hide what nobody has seen.
+    pub fn can_record(&self, diagnostic: &Diagnostic) -> bool {
+        let is_read = self.is_understood && self.kind.is_some() && !self.has_too_many_servers;
+        is_read
+            && can_waive(self.holds_profiles, diagnostic)
+            && ![SYNTAX.id, LIMIT_RULE].contains(&diagnostic.rule)
     }
 }
 
@@ -85,6 +111,8 @@ impl Linter {
             dialect,
             current_folder: std::env::current_dir().unwrap_or_default(),
             keeps_documents: false,
+            names_subjects: false,
+            own_root: None,
             approved: None,
             saved: None,
         }
@@ -107,7 +135,12 @@ impl Linter {
         read_as: Option<FileKind>,
     ) -> LintedFile {
         let (document, kind) = recognise(&self.absolute(path), bytes, read_as);
-        self.lint_parsed(path, document, kind)
+        let source = if read_as.is_some() {
+            KindSource::Told
+        } else {
+            KindSource::Recognised
+        };
+        self.lint_as(path, document, kind, source)
     }
 
     /// The second half of [`Linter::lint`], for a caller that has had to parse the file already.
@@ -116,6 +149,29 @@ impl Linter {
         path: &Path,
         document: Document,
         kind: Option<FileKind>,
+    ) -> LintedFile {
+        self.lint_as(path, document, kind, KindSource::Recognised)
+    }
+
+    /// The approved folder, if there is one, and where the file at `path` is.
+    pub fn approved_for(&self, path: &Path) -> Option<(&KnownServers, Place<'_>)> {
+        let approved = self.approved.as_ref()?;
+        Some((
+            approved,
+            Place::of(
+                &self.absolute(path),
+                &self.current_folder,
+                self.own_root.as_deref(),
+            ),
+        ))
+    }
+
+    pub fn lint_as(
+        &self,
+        path: &Path,
+        document: Document,
+        kind: Option<FileKind>,
+        kind_source: KindSource,
     ) -> LintedFile {
         let absolute = self.absolute(path);
         let dialect = if policy::is_claude_codes(&absolute) {
@@ -127,7 +183,7 @@ impl Linter {
         let mut findings = check_file(&file, self.policy.as_ref());
         findings.extend(compare_entries(
             &file,
-            self.approved.as_ref(),
+            self.approved_for(path),
             self.saved.as_ref(),
         ));
         let identity = match &file.contents {
@@ -152,16 +208,25 @@ impl Linter {
             servers: file.entries().into_iter().map(summarise).collect(),
         };
         let has_too_many_servers = matches!(file.contents, Contents::PastLimit(_));
-        drop(file);
 
         // The settings change only through commands that ask for consent.
         let is_settings = matches!(kind, Some(FileKind(Reader::Settings)));
-        let fixes = if is_settings {
+        let has_fix = findings.iter().any(|finding| finding.fix.is_some());
+        let is_guessed = || {
+            kind_source == KindSource::Recognised
+                && file.as_host().is_some()
+                && !FileKind::path_shows_host(&absolute)
+        };
+        let fixes = if !has_fix || is_settings || is_guessed() {
             Vec::new()
         } else {
-            resolve_fixes(&document, &mut findings)
+            resolve_fixes(&file, &mut findings)
         };
         let mut diagnostics = diagnose(path, &document, findings);
+        if !diagnostics.is_empty() && (self.names_subjects || self.config.waivers.name_subjects) {
+            name_subjects(&file, &mut diagnostics);
+        }
+        drop(file);
         let holds_profiles = is_settings || matches!(kind, Some(FileKind(Reader::Descriptor)));
         let waived = self
             .config
@@ -175,6 +240,8 @@ impl Linter {
             diagnostics,
             waived,
             kind: given_kind,
+            kind_source,
+            is_understood: document.fault.is_none(),
             document: is_needed.then_some(document),
             identity,
             fixes,
@@ -196,16 +263,30 @@ pub fn compare_with_saved(
 }
 
 /// The edits of each fix that the document can take. Its finding gets their index.
-fn resolve_fixes(document: &Document, findings: &mut [Finding]) -> Vec<Vec<Edit>> {
+fn resolve_fixes(file: &File<'_>, findings: &mut [Finding]) -> Vec<Vec<Edit>> {
     let mut fixes = Vec::new();
-    if findings.iter().any(|finding| finding.fix.is_some())
-        && let Some(resolver) = FixResolver::new(document)
+    let Some(resolver) = FixResolver::new(file.document) else {
+        return fixes;
+    };
+    // A fix could make the host load a server that its author meant to be off.
+    let switches = file
+        .observations()
+        .iter()
+        .filter(|observation| matches!(observation.seen, Seen::IgnoredSwitch { .. }));
+    let meant_off: HashSet<_> = switches
+        .map(|observation| observation.server.as_deref().and_then(server_label))
+        .collect();
+    let may_turn_on = |finding: &Finding| {
+        meant_off.contains(&finding.server) || (finding.server.is_none() && !meant_off.is_empty())
+    };
+    for finding in findings
+        .iter_mut()
+        .take(MAX_FINDINGS)
+        .filter(|finding| !may_turn_on(finding))
     {
-        for finding in findings.iter_mut().take(MAX_FINDINGS) {
-            if let Some(edits) = finding.fix.as_ref().and_then(|fix| resolver.edits(fix)) {
-                finding.fix_index = Some(fixes.len());
-                fixes.push(edits);
-            }
+        if let Some(edits) = finding.fix.as_ref().and_then(|fix| resolver.edits(fix)) {
+            finding.fix_index = Some(fixes.len());
+            fixes.push(edits);
         }
     }
     fixes
@@ -231,4 +312,15 @@ pub fn why_not_understood(path: &Path, document: &Document) -> Vec<Diagnostic> {
             None,
         ),
     )
+}
+
+/// Read as no kind of file, so that every value is searched, a host's own sign-in included.
+pub fn holds_secret(document: &Document) -> bool {
+    let file = File {
+        document,
+        contents: Contents::Unknown,
+    };
+    check_file(&file, None)
+        .iter()
+        .any(|finding| finding.rule == INLINE_SECRET.id)
 }

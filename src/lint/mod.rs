@@ -18,8 +18,10 @@ mod linter;
 mod report;
 mod rule;
 mod rules;
+mod subject;
+mod waivers;
 
-pub use approval::Approval;
+pub use approval::{Approval, Standing};
 pub use config::{Config, path_below, real_folder_of};
 pub use diagnose::diagnose;
 pub use engine::{check_file, check_together, identity_of};
@@ -27,7 +29,9 @@ pub use file::{Contents, File};
 pub use finding::Finding;
 pub use kind::{FileKind, Reader, guess_syntax, recognise, recognise_at};
 pub use known_servers::{KnownServer, KnownServers, SavedProfiles};
-pub use linter::{LintedFile, Linter, compare_with_saved, why_not_understood};
+pub use linter::{
+    KindSource, LintedFile, Linter, compare_with_saved, holds_secret, why_not_understood,
+};
 pub use report::{
     CheckedFile, CheckedServer, Colour, Format, Report, explanation, render_diagnostics,
     rule_manual,

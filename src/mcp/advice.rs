@@ -31,6 +31,9 @@ impl ServerFault {
             (_, Reason::ToolsNotReady) => {
                 "compare `Tools` with `mcpermit inspect`, and review a changed tool with `mcpermit pin`"
             }
+            (Self::NotCarriedOver, _) => {
+                "make sure that its package installs as of the new `DependenciesAsOf`, and that the cache can be written"
+            }
             (Self::NoFolder, _) => "create it, or correct `WorkingDirectory`",
             (_, Reason::NotFound) => "install the program, or give its absolute path in `Command`",
             (_, Reason::TimedOut) => {

@@ -29,6 +29,10 @@ pub struct Client<'a> {
     pub is_serving: bool,
     /// The responses without an ID that have come since then. The gateway takes them.
     pub lost_responses: usize,
+    /// What a person should be told of the server's files. The gateway takes them.
+    pub notices: Vec<String>,
+    /// Keeps the server's install from being cleared away.
+    pub(super) install_in_use: Option<File>,
     link: Option<Link>,
     /// Where the responses to calls go.
     calls: Option<Sender<LinkEvent>>,
@@ -86,6 +90,8 @@ impl<'a> Client<'a> {
             era: None,
             is_serving: false,
             lost_responses: 0,
+            notices: Vec::new(),
+            install_in_use: None,
             link: None,
             calls: None,
             closing: Closing::Confirmed,
@@ -151,6 +157,7 @@ impl<'a> Client<'a> {
             self.has_lost_a_process.store(true, Ordering::Relaxed);
         }
         self.link = None;
+        self.install_in_use = None;
         self.closing
     }
 
@@ -214,7 +221,12 @@ impl<'a> Client<'a> {
     pub(super) async fn send_initialized(&mut self, era: Era) -> Result<(), ServerFault> {
         self.link()?
             .deliver(Message::initialized(), era.version_header())
-            .await
+            .await?;
+        // A probe is over before a server would ping it.
+        if self.calls.is_some() {
+            self.link()?.listen(era.version_header());
+        }
+        Ok(())
     }
 
     /// Cancels a request. `params` may hold a reason.

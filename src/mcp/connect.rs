@@ -4,6 +4,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::client::Client;
 use super::fault::{ServerFault, Stage};
+use super::installs;
 use super::list_tools::list_tools;
 use super::negotiation::{handshake, negotiate};
 use super::tools::{Listing, ToolScope};
@@ -37,14 +38,22 @@ pub async fn open(
     }
 }
 
+async fn start(client: &mut Client<'_>) -> Result<(), ServerFault> {
+    client.install_in_use = installs::mark_in_use(client.server);
+    client
+        .notices
+        .extend(installs::carry_over(client.server).await?);
+    client.start()
+}
+
 async fn connect(client: &mut Client<'_>) -> Result<(), ServerFault> {
     client.era = None;
-    client.start()?;
+    start(client).await?;
     let era = match negotiate(client).await {
         // Some servers exit unless `initialize` comes first.
         Err(ServerFault::Exited) => {
             client.close().await;
-            client.start()?;
+            start(client).await?;
             handshake(client).await?
         }
         negotiated => negotiated?,

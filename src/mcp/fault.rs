@@ -54,6 +54,10 @@ pub enum ServerFault {
     NoFolder,
     #[error("the system could not start it ({0})")]
     CannotStart(std::io::ErrorKind),
+    #[error(
+        "what it wrote beside its earlier code could not be carried over, so it was not started"
+    )]
+    NotCarriedOver,
     #[error("the process ended")]
     Exited,
     #[error("the endpoint could not be reached, or the connection broke")]
@@ -96,7 +100,7 @@ impl ServerFault {
     pub fn reason(self) -> Reason {
         match self {
             Self::NoCommand | Self::NoFolder | Self::CannotStart(_) => Reason::NotFound,
-            Self::Exited => Reason::Exited,
+            Self::Exited | Self::NotCarriedOver => Reason::Exited,
             Self::Unreachable => Reason::Unreachable,
             Self::NeedsAuth(_) => Reason::NeedsAuth,
             Self::TimedOut => Reason::TimedOut,

@@ -11,6 +11,7 @@ pub mod era;
 mod executor;
 pub mod fault;
 pub mod framing;
+pub mod installs;
 pub mod limits;
 mod list_tools;
 pub mod message;

@@ -9,6 +9,7 @@ use super::paths::{is_relative_script, is_relative_value};
 use crate::document::{Member, Node, Span, Text};
 use crate::launch::{CommandLine, Fetch, Launch, Source, SpecChange, split_command_line};
 use crate::plain_values::PlainValues;
+use crate::secrets::{MASK, Masker};
 use crate::text::Style;
 
 /// How an entry says that its server is reached.
@@ -169,6 +170,52 @@ impl<'a> Entry<'a> {
         let mut words = split_command_line(command).unwrap_or_else(|| vec![command.value.clone()]);
         words.extend(self.args.iter().map(|word| word.value.clone()));
         words
+    }
+
+    /// What hides the credentials in its words.
+    pub fn masker(&self) -> Masker<'_> {
+        let is_command = |span| {
+            self.command
+                .as_ref()
+                .is_some_and(|command| command.span == span)
+        };
+        Masker::of(&self.node, |span| {
+            is_command(span) || self.launch.self_expanding.contains(&span)
+        })
+    }
+
+    /// Whether a launcher would take a credential for this package, which then must be neither printed nor looked up.
+    pub fn is_credential(&self, fetch: &Fetch) -> bool {
+        let masked = self.masker().mask(&fetch.spec);
+        // An address keeps its name when only its login is masked.
+        masked.value != fetch.spec.value
+            && !masked
+                .rsplit(MASK)
+                .next()
+                .is_some_and(|rest| rest.starts_with('@'))
+    }
+
+    /// The entry as a command that prints its launch must see it. Its `node` is not masked.
+    pub fn masked(&self) -> Entry<'_> {
+        let masker = self.masker();
+        let mask = |word: &Text| masker.mask(word);
+        let mask_pair = |pair: &Pair| Pair {
+            name: mask(&pair.name),
+            value: mask(&pair.value),
+        };
+        let mut masked = Entry {
+            transport: self.transport,
+            command: self.command.as_ref().map(mask),
+            args: self.args.iter().map(mask).collect(),
+            env: self.env.iter().map(mask_pair).collect(),
+            cwd: self.cwd.as_ref().map(mask),
+            url: self.url.as_ref().map(mask),
+            headers: self.headers.iter().map(mask_pair).collect(),
+            plain: self.plain.clone(),
+            ..Entry::new(self.origin, self.name.clone(), Cow::Borrowed(&self.node))
+        };
+        masked.read_launch();
+        masked
     }
 
     /// The gateway that it starts, directly or through a shell.

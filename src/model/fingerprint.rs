@@ -6,7 +6,7 @@ use super::entry::Entry;
 use super::local_program::local_program;
 use super::paths::{anchored, with_placeholders};
 use crate::launch::{Package, Risk, WORKSPACE};
-use crate::secrets::{is_credential_name, naming};
+use crate::secrets::{MASK, is_credential_name, naming};
 use crate::text::has_reference;
 
 pub struct Fingerprint {
@@ -15,7 +15,7 @@ pub struct Fingerprint {
     pub programs: Vec<Vec<String>>,
     /// Without a login, or a parameter that signs in.
     pub endpoints: Vec<String>,
-    has_own_registry: bool,
+    pub has_own_registry: bool,
     /// Whether a part of the launch was not understood, so that it may run more than this.
     is_partial: bool,
 }
@@ -67,10 +67,15 @@ impl Fingerprint {
         !self.is_partial && (!self.has_own_registry || approved.has_own_registry)
     }
 
-    /// Whether nothing runs but one program, and that is not a project's own.
-    pub fn is_one_installed_program(&self) -> bool {
-        let is_installed = matches!(&self.programs[..], [only] if !only[0].starts_with(WORKSPACE));
-        is_installed && self.packages.is_empty() && !self.is_partial
+    /// What it runs, without versions, for people. Make it of a masked entry.
+    pub fn label(&self) -> String {
+        let packages = self.packages.iter().map(|package| package.name.clone());
+        let programs = self.programs.iter().map(|words| words.join(" "));
+        let parts: Vec<String> = packages
+            .chain(programs)
+            .chain(self.endpoints.clone())
+            .collect();
+        parts.join(", ")
     }
 
     /// For two that have the same key.
@@ -81,7 +86,7 @@ impl Fingerprint {
 }
 
 /// Where the entry's server surely starts. A host that ignores `cwd` starts it in the project.
-fn start_folder(entry: &Entry<'_>) -> String {
+pub(super) fn start_folder(entry: &Entry<'_>) -> String {
     match &entry.cwd {
         Some(folder) if entry.host().is_none_or(|host| host.honours_cwd) => {
             anchored(&with_placeholders(folder))
@@ -108,5 +113,9 @@ fn endpoint(address: &str) -> String {
     url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
     url.set_fragment(None);
     let _ = (url.set_username(""), url.set_password(None));
-    url.as_str().trim_end_matches('/').to_owned()
+    let encoded_mask =
+        percent_encoding::utf8_percent_encode(MASK, percent_encoding::CONTROLS).to_string();
+    url.as_str()
+        .trim_end_matches('/')
+        .replace(&encoded_mask, MASK)
 }

@@ -20,6 +20,8 @@ pub struct GatewayCall<'a> {
     pub expect: Option<&'a str>,
     pub policies: Vec<PathBuf>,
     pub dialect: Option<&'a str>,
+    pub workspace: Option<&'a str>,
+    /// Unknown flags with their values, and known ones that are repeated or lack a value.
     pub other_words: Vec<&'a str>,
 }
 
@@ -36,16 +38,21 @@ impl<'a> GatewayCall<'a> {
             let (flag, attached) = word
                 .split_once('=')
                 .map_or((word, None), |(flag, value)| (flag, Some(value)));
-            let mut value = || attached.or_else(|| words.next());
-            match flag {
-                "--root" => call.root = value(),
-                "--expect" => call.expect = value(),
-                "--policy" => call.policies.extend(value().map(PathBuf::from)),
-                "--policy-dialect" => call.dialect = value(),
-                _ if flag.starts_with('-') => {
-                    call.other_words.extend([flag].into_iter().chain(value()))
+            if !flag.starts_with('-') {
+                operands.push(word);
+                continue;
+            }
+            match (flag, attached.or_else(|| words.next())) {
+                ("--root", Some(root)) if call.root.is_none() => call.root = Some(root),
+                ("--expect", Some(digest)) if call.expect.is_none() => call.expect = Some(digest),
+                ("--policy", Some(file)) => call.policies.push(file.into()),
+                ("--policy-dialect", Some(name)) if call.dialect.is_none() => {
+                    call.dialect = Some(name)
                 }
-                _ => operands.push(word),
+                ("--workspace", Some(folder)) if call.workspace.is_none() => {
+                    call.workspace = Some(folder)
+                }
+                (_, value) => call.other_words.extend([flag].into_iter().chain(value)),
             }
         }
         let ["serve", id] = operands[..] else {
@@ -93,5 +100,8 @@ impl<'a> GatewayCall<'a> {
                 .all(|word| other.other_words.contains(word))
             && (self.dialect.is_none() || self.dialect == other.dialect)
             && (self.expect.is_none() || other.expect.is_some())
+            && self
+                .workspace
+                .is_none_or(|folder| other.workspace == Some(folder))
     }
 }

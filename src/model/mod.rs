@@ -6,9 +6,11 @@ mod entry;
 mod fingerprint;
 mod gateway_call;
 mod id;
+mod invocation;
 mod limits;
 mod local_program;
 mod paths;
+pub mod sign_in;
 
 pub use address::{is_header_name, is_loopback, is_unambiguous_url};
 pub use connection::{Connection, Endpoint, Process, expand_home, is_host_token_variable};
@@ -22,5 +24,6 @@ pub use id::{
     MICROSOFT_LEARN, ProfileId, is_id_character, is_reserved, is_tool_name, sdk_tool_name,
     suggested_id,
 };
+pub use invocation::{Invocation, Pairs};
 pub use limits::{PassedLimit, check_limits};
-pub use paths::{anchored, in_workspace, is_relative_value, starts_with_dots, with_placeholders};
+pub use paths::{anchored, data_folder, in_workspace, is_relative_value, with_placeholders};

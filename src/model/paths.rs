@@ -1,5 +1,7 @@
 //! Paths, as a host's file and as a descriptor write them.
 
+use std::path::{Path, PathBuf};
+
 use crate::launch::{HOME, WORKSPACE, is_absolute, without_flag};
 use crate::secrets::lowercase_words;
 use crate::text::{has_reference, substitute};
@@ -108,4 +110,9 @@ pub fn as_in_descriptor(path: &str) -> String {
     } else {
         path
     }
+}
+
+/// What `{data}` is for the profile `id` of the settings in `root`.
+pub fn data_folder(root: &Path, id: &str) -> PathBuf {
+    root.join("data").join(id.to_ascii_lowercase())
 }

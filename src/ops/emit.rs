@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::emit::{GatewayCommand, Server, ServerMap, options_update, search_path};
 use crate::error::{Error, Misfit, Refusal, Result, all_or_none};
 use crate::hosts::{Host, Machine, Outgoing};
-use crate::launch::{HOME, freezing_variables};
+use crate::launch::{PLACEHOLDERS, freezing_variables};
 use crate::lint::{FileKind, Linter};
 use crate::mcp::variables_for_gateway;
 use crate::model::{Connection, Process, WORKSPACE_VARIABLE};
@@ -176,7 +176,11 @@ fn for_any_machine(server: &Server) -> Result<Connection, Refusal> {
     server.refuse_unless_direct_will_do()?;
     let connection = server.profile.written_connection();
     let has_folder = matches!(&connection, Connection::Stdio(process) if process.cwd.is_some());
-    if has_folder || server.profile.uses(HOME) || server.profile.uses_workspace() {
+    if has_folder
+        || PLACEHOLDERS
+            .iter()
+            .any(|folder| server.profile.uses(folder))
+    {
         return Err(server.unfit(Misfit::LocalFolder));
     }
     Ok(connection)

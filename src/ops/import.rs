@@ -1,6 +1,6 @@
 //! `import`: saving descriptors, off.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -65,13 +65,20 @@ impl Store {
         descriptors: &Descriptors,
         others: Others,
     ) -> Result<Vec<(ProfileId, Imported)>> {
-        let given: HashSet<String> = descriptors.profiles().map(key).collect();
-        snapshot.back_up_if_id_is_shared(|id| given.contains(&id.to_ascii_lowercase()));
+        let given: HashMap<String, &Profile> = descriptors
+            .profiles()
+            .map(|profile| (key(profile), profile))
+            .collect();
+        snapshot.drop_profiles(|slot| match (slot, given.get(&slot.key())) {
+            (Slot::Kept(old, _), Some(new)) => **old != **new,
+            (Slot::Kept(old, _), None) => others == Others::Prune && old.kind() == Kind::Custom,
+            (Slot::LeftOut { .. }, new) => new.is_some(),
+        });
         let settings = &mut snapshot.loaded.settings;
         let not_given = settings
             .profiles()
             .map(|(profile, _)| profile)
-            .filter(|profile| profile.kind() == Kind::Custom && !given.contains(&key(profile)));
+            .filter(|profile| profile.kind() == Kind::Custom && !given.contains_key(&key(profile)));
         let mut pruned: Vec<ProfileId> = Vec::new();
         match others {
             Others::Prune => pruned.extend(not_given.map(|profile| profile.id().clone())),

@@ -10,6 +10,7 @@ use crate::error::{Error, Misfit, Refusal, Result};
 use crate::files::Watch;
 use crate::gateway::Guard;
 use crate::launch::HOME;
+use crate::model::data_folder;
 use crate::settings::Store;
 use crate::{gateway, mcp};
 
@@ -51,6 +52,7 @@ pub fn serve(
     let guard = Guard {
         server,
         gate: &mut gate,
+        ended_because: None,
         rules: tool_rules(store, server)?,
         log: CallLog::in_root(store.root()),
         notify: &notify,
@@ -70,8 +72,9 @@ fn tool_rules(store: &Store, server: &Server) -> Result<ToolRules, Refusal> {
     let folders = Folders {
         home: home.unwrap_or_default(),
         workspace: real(store.workspace.clone()).unwrap_or_default(),
+        data: data_folder(store.root(), server.id().as_str()),
     };
-    ToolRules::new(&server.profile.descriptor().tool_rules, &folders)
+    ToolRules::new(server.profile.descriptor(), &folders)
         .map_err(|_| server.unfit(Misfit::BreaksRules))
 }
 

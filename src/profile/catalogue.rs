@@ -1,7 +1,8 @@
 //! The built-in profiles.
 
 use super::checked::{Kind, Profile};
-use crate::formats::{Descriptor, built_in_descriptors};
+use crate::document::Node;
+use crate::formats::{Descriptor, ProfileReading, ToolKeys, built_in_descriptors};
 use crate::lint::Finding;
 
 /// The profiles that mcpermit defines itself. Only their switches can change.
@@ -33,6 +34,19 @@ impl Catalogue {
 
     pub(crate) fn find(&self, id: &str) -> Option<&Profile> {
         self.0.iter().find(|profile| profile.id().is(id))
+    }
+
+    /// Whether a saved entry is one of these, whichever way its switch stands.
+    pub(crate) fn is_definition(&self, written: &Node) -> bool {
+        ProfileReading::of(written, ToolKeys::Both)
+            .descriptor
+            .is_some_and(|saved| {
+                let saved = Descriptor {
+                    enabled: None,
+                    ..saved
+                };
+                self.0.iter().any(|profile| *profile.descriptor() == saved)
+            })
     }
 
     /// Whether a built-in profile is the one defined here, or a custom one still passes the rules.

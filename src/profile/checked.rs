@@ -3,17 +3,17 @@
 use std::fmt;
 use std::path::Path;
 
-use etcetera::BaseStrategy;
 use jiff::Timestamp;
 
-use super::workspace::{Workspace, expand};
+use super::placeholders::{Folder, cache_folder, expand};
 use crate::document::Document;
 use crate::error::{Misfit, Refusal};
 use crate::formats::{Descriptor, ProfileReading, ToolKeys, TransportName};
-use crate::launch::{WORKSPACE, freezing_variables};
+use crate::launch::{DATA, WORKSPACE, freezing_variables};
 use crate::lint::{self, File, Finding, KnownServer};
 use crate::model::{
-    Connection, Endpoint, Entry, Fingerprint, Identity, Process, ProfileId, is_host_token_variable,
+    Connection, Endpoint, Entry, Fingerprint, Identity, Invocation, Process, ProfileId,
+    data_folder, is_host_token_variable,
 };
 use crate::text::{expands_in_copilot, printable_json};
 
@@ -188,56 +188,81 @@ impl Profile {
     }
 
     pub(crate) fn as_known(&self) -> KnownServer {
+        let entry = self.entry();
+        let gateway_only = [
+            ("ToolRules", self.descriptor.tool_rules.len()),
+            ("PinnedTools", self.descriptor.pinned_tools.len()),
+        ];
         KnownServer {
             id: self.id.to_string(),
             digest: self.digest(),
             tools: self.tools().to_vec(),
-            fingerprint: Fingerprint::of(&self.entry()),
+            command: self.descriptor.command.clone(),
+            fingerprint: Fingerprint::of(&entry),
+            invocation: Invocation::of(&entry, &[]),
+            dependencies_as_of: self.dependencies_as_of(),
+            gateway_only_key: gateway_only
+                .into_iter()
+                .find(|(_, count)| *count > 0)
+                .map(|(key, _)| key),
         }
     }
 
-    /// The launch for this user. Without a workspace, `{workspace}` stays, and the launch cannot be started.
-    pub(crate) fn connection(&self, workspace: Option<&Path>) -> Result<Connection, Refusal> {
+    /// The launch for this user. Without a workspace or a root, `{workspace}` or `{data}` stays, to be filled in later.
+    pub(crate) fn connection(
+        &self,
+        workspace: Option<&Path>,
+        root: Option<&Path>,
+    ) -> Result<Connection, Refusal> {
         let mut connection = self.written_connection();
         if let Connection::Stdio(process) = &mut connection {
-            self.fill_in(process, workspace)
+            self.fill_in(process, workspace, root)
                 .map_err(|misfit| Refusal::Unfit(self.id.clone(), misfit))?;
         }
         Ok(connection)
     }
 
-    fn fill_in(&self, process: &mut Process, workspace: Option<&Path>) -> Result<(), Misfit> {
-        let workspace = match workspace {
-            Some(folder) if self.uses_workspace() => Some(Workspace::new(folder)?),
-            _ => None,
-        };
-        if workspace
-            .as_ref()
-            .is_some_and(|folder| !folder.is_safe_in_shell())
-            && self.gives_workspace_to_shell()
+    fn fill_in(
+        &self,
+        process: &mut Process,
+        workspace: Option<&Path>,
+        root: Option<&Path>,
+    ) -> Result<(), Misfit> {
+        let workspace = workspace
+            .filter(|_| self.uses_workspace())
+            .map(Folder::workspace);
+        let data = root
+            .filter(|_| self.uses(DATA))
+            .map(|root| Folder::data(&data_folder(root, self.id.as_str())));
+        let folders = workspace
+            .into_iter()
+            .chain(data)
+            .collect::<Result<Vec<_>, _>>()?;
+        if let Some(folder) = folders
+            .iter()
+            .find(|folder| !folder.is_safe_in_shell() && self.gives_to_shell(folder.placeholder))
         {
-            return Err(Misfit::WorkspaceMisread);
+            return Err(folder.misread);
         }
         for text in process.values_mut() {
-            *text = expand(text, workspace.as_ref())?;
+            *text = expand(text, &folders)?;
         }
         if let Some(time) = self.dependencies_as_of() {
-            let folders = etcetera::base_strategy::choose_native_strategy()
-                .map_err(|_| Misfit::UnusableHome)?;
-            let caches = folders.cache_dir().join("mcpermit");
-            if expands_in_copilot(&caches.to_string_lossy()) {
-                return Err(Misfit::UnusableHome);
-            }
-            process.env.extend(freezing_variables(time, Some(&caches)));
+            let caches =
+                cache_folder().filter(|caches| !expands_in_copilot(&caches.to_string_lossy()));
+            process.env.extend(freezing_variables(
+                time,
+                Some(&caches.ok_or(Misfit::UnusableHome)?),
+            ));
         }
         Ok(())
     }
 
-    fn gives_workspace_to_shell(&self) -> bool {
+    fn gives_to_shell(&self, placeholder: &str) -> bool {
         let entry = self.entry();
         let mut values = entry.launch_values();
         values.any(|value| {
-            value.contains(WORKSPACE) && entry.launch.self_expanding.contains(&value.span)
+            value.contains(placeholder) && entry.launch.self_expanding.contains(&value.span)
         })
     }
 

@@ -118,7 +118,14 @@ fn describe_rules(rules: &WrittenToolRules) -> Vec<String> {
                 }
                 ArgumentRule { values, .. } => ("values", json!(values)),
             };
-            lines.push(format!("{argument} of {tool}, to the {kind} {entries}"));
+            let remark = if rule.read_only {
+                ", which it is said only to read"
+            } else {
+                ""
+            };
+            lines.push(format!(
+                "{argument} of {tool}, to the {kind} {entries}{remark}"
+            ));
         }
     }
     lines

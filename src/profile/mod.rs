@@ -5,7 +5,7 @@ mod checked;
 mod descriptors;
 mod disclosure;
 mod folder;
-mod workspace;
+mod placeholders;
 
 pub use catalogue::Catalogue;
 pub use checked::{Kind, Profile};
@@ -13,3 +13,4 @@ pub(crate) use descriptors::DescriptorFile;
 pub use descriptors::Descriptors;
 pub use disclosure::Disclosure;
 pub use folder::{DescriptorFolder, could_be_descriptor, is_set_apart};
+pub use placeholders::{cache_folder, trial_cache_folder};

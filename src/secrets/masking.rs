@@ -8,7 +8,7 @@ use std::path::Path;
 use super::randomness::random_runs;
 use super::scan::{in_prose, in_text};
 use super::secret::Confidence;
-use super::tree::in_node;
+use super::tree::in_node_unless_plain;
 use crate::document::{Node, Span};
 use crate::plain_values::PlainValues;
 use crate::text::{printable, shortened, with_slashes};
@@ -52,8 +52,7 @@ pub fn mask_prose(text: &str) -> String {
 /// A copy of `root` in which every suspected credential is masked, apart from the guesses that `plain` overrules.
 pub fn mask_tree(root: &Node, plain: &PlainValues) -> Node {
     let mut masked: HashMap<Span, String> = HashMap::new();
-    for mut holder in in_node(root) {
-        holder.overrule(plain);
+    for holder in in_node_unless_plain(root, plain) {
         if let Some(start) = holder.mask_start() {
             masked.insert(holder.span, masked_from(holder.text, Some(start)));
         }

@@ -3,6 +3,7 @@
 mod addresses;
 mod holder;
 mod locations;
+mod masker;
 mod masking;
 mod naming;
 mod openings;
@@ -18,13 +19,14 @@ mod tree;
 mod values;
 
 pub use holder::Holder;
+pub use masker::Masker;
 pub use masking::{
     MASK, mask_path, mask_prose, mask_secrets, mask_suspects, mask_tree, quote, safe_name,
     safe_path,
 };
 pub use naming::{is_credential_name, lowercase_words, naming};
 pub use randomness::looks_generated;
-pub use scan::{in_prose, in_text, is_pair_flag};
+pub use scan::{gives_pair_value, in_prose, in_text, is_pair_flag};
 pub use secret::{Confidence, Secret};
 pub use snippet::{MaskedText, Reveal};
-pub use tree::in_node;
+pub use tree::{in_node, in_node_unless_plain};

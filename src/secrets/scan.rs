@@ -297,6 +297,20 @@ pub fn is_pair_flag(flag: &str) -> bool {
     )
 }
 
+/// Whether `word`, after these two, holds the value of a variable or a header. That is as private here as in a map.
+pub fn gives_pair_value([before_previous, previous]: [&str; 2], word: &str) -> bool {
+    let has_attached_pair = word
+        .split_once('=')
+        .is_some_and(|(flag, _)| is_pair_flag(flag))
+        || (word.len() > 2 && word.get(..2).is_some_and(is_pair_flag) && word.contains(['=', ':']));
+    // `--headers NAME VALUE`. After a container's `-e NAME` comes the image.
+    let follows_name = is_pair_flag(before_previous)
+        && !previous.trim_end_matches(':').contains(['=', ':'])
+        && !word.starts_with('-')
+        && (!matches!(before_previous, "-e" | "--env") || !is_image(word));
+    is_pair_flag(previous) || has_attached_pair || follows_name
+}
+
 fn follows_pair_flag(before: &str) -> bool {
     before
         .strip_suffix(' ')

@@ -5,6 +5,7 @@
 
 use super::holder::Holder;
 use super::masking::{MASK, random_from};
+use super::scan::gives_pair_value;
 use super::secret::{Confidence, Secret};
 use super::tree::in_node;
 use crate::document::{Document, Node, Span, Value};
@@ -15,7 +16,7 @@ const PUBLIC_KEYS: &[&str] = &[
     "id", "displayname", "description", "transport", "type", "command", "args", "url", "httpurl", "serverurl", "cwd",
     "workingdirectory", "tools", "includetools", "enabled_tools", "enabled", "isbuiltin", "schemaversion", "reason",
     "timeout", "startup_timeout_sec", "env_vars", "identifier", "version", "registrytype", "servername",
-    "servercommand", "rule", "path", "server", "expires", "alwaysallow", "autoapprove", "declaredcapabilities",
+    "servercommand", "rule", "path", "server", "subject", "expires", "alwaysallow", "autoapprove", "declaredcapabilities",
     "plainvalues", "dependenciesasof", "require", "paths", "commands",
 ];
 
@@ -84,10 +85,10 @@ impl<'a> MaskedText<'a> {
         if node.scalar().is_some() || node.is_null() {
             self.add_scalar(node, visibility);
         }
-        let mut follows_pair_flag = false;
+        let mut earlier = ["", ""];
         for item in node.items() {
-            // The value of `-e` or `--header` is as private as a variable.
-            let is_private = follows_pair_flag && visibility == Visibility::Shown;
+            let word = item.as_str().unwrap_or_default();
+            let is_private = visibility == Visibility::Shown && gives_pair_value(earlier, word);
             self.add_node(
                 item,
                 if is_private {
@@ -96,7 +97,7 @@ impl<'a> MaskedText<'a> {
                     visibility
                 },
             );
-            follows_pair_flag = matches!(item.as_str(), Some("-e" | "--env" | "-H" | "--header"));
+            earlier = [earlier[1], word];
         }
         for member in node.members() {
             self.pieces.push(Piece {

@@ -10,6 +10,7 @@ use super::secret::{Basis, Confidence, Secret};
 use super::shapes::JSON_IN_BASE64;
 use super::values::judge_login;
 use crate::document::{Document, Member, Node, Span, Value};
+use crate::plain_values::PlainValues;
 
 /// Keys whose values are written for people.
 #[rustfmt::skip]
@@ -25,6 +26,13 @@ const NAME_LIST_KEYS: &[&str] = &[
     "autoapprove", "headersecretrefs", "environmentsecretrefs", "env_http_headers", "plainvalues",
 ];
 
+/// All below this key is a server's description of its tools.
+const PINS_KEY: &str = "pinnedtools";
+/// An object with one of these is a server, wherever it stands.
+#[rustfmt::skip]
+const SERVER_KEYS: &[&str] = &[
+    "command", "cmd", "args", "url", "uri", "httpurl", "serverurl", "env", "environment", "headers",
+];
 /// In these maps a key is a variable or a header, whatever it is called.
 const NAME_VALUE_MAPS: &[&str] = &["env", "environment", "headers", "http_headers"];
 
@@ -50,12 +58,36 @@ pub fn in_node(node: &Node) -> Vec<Holder<'_>> {
     holders
 }
 
+/// [`in_node`], without the guesses that an administrator has overruled.
+pub fn in_node_unless_plain<'a>(node: &'a Node, plain: &PlainValues) -> Vec<Holder<'a>> {
+    let mut holders = in_node(node);
+    holders.retain_mut(|holder| {
+        holder.overrule(plain);
+        !holder.secrets.is_empty()
+    });
+    holders
+}
+
 fn visit<'a>(node: &'a Node, context: Surroundings<'a>, holders: &mut Vec<Holder<'a>>) {
     match &node.value {
         Value::String(text) | Value::Number(text) => inspect(text, node.span, context, holders),
         Value::Array(items) => visit_list(items, context, holders),
         Value::Object(members) => {
             let input = input_context(node);
+            // A server may be named `notes` or `tools`, and its values are then neither prose nor names.
+            let context = match context {
+                Surroundings::Prose(key) if !key.eq_ignore_ascii_case(PINS_KEY) => {
+                    Surroundings::Field("", None)
+                }
+                Surroundings::Names(_)
+                    if members
+                        .iter()
+                        .any(|member| is_one_of(SERVER_KEYS, &member.key)) =>
+                {
+                    Surroundings::Field("", None)
+                }
+                other => other,
+            };
             for member in members {
                 inspect(
                     &member.key,
@@ -173,16 +205,20 @@ fn member_context<'a>(
     let Surroundings::Field(outer_name, _) = outer else {
         return outer;
     };
-    let is_one_of =
-        |list: &[&str], name: &str| list.iter().any(|known| known.eq_ignore_ascii_case(name));
     let is_variable = is_one_of(NAME_VALUE_MAPS, outer_name);
     match input {
         Some(input) if key == "value" || key == "default" => input,
         _ if (key == "value" || key.eq_ignore_ascii_case("values")) && !is_variable => outer,
-        _ if is_one_of(PROSE_KEYS, key) && !is_variable => Surroundings::Prose(key),
+        _ if is_one_of(PROSE_KEYS, key) && !is_variable && !member.node.is_object() => {
+            Surroundings::Prose(key)
+        }
         _ if is_one_of(NAME_LIST_KEYS, key) && !is_variable => Surroundings::Names(key),
         _ => Surroundings::Field(key, naming(key)),
     }
+}
+
+fn is_one_of(list: &[&str], name: &str) -> bool {
+    list.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
 fn inspect<'a>(
@@ -205,6 +241,8 @@ fn inspect<'a>(
                 secrets.extend(attached_login(text).or_else(|| unnamed_key(name, text)));
                 if name.eq_ignore_ascii_case("commands") {
                     secrets.extend(in_plain_command(text));
+                } else if text.contains(' ') {
+                    secrets.extend(login_in_command_line(text));
                 }
             }
             (name, secrets)
@@ -231,6 +269,20 @@ fn in_plain_command(text: &str) -> Option<Secret> {
         (start, previous) = (start + word.len() + 1, word);
     }
     None
+}
+
+/// `--user=me:password` as one word of a script.
+fn login_in_command_line(text: &str) -> Option<Secret> {
+    text.match_indices('-')
+        .filter(|(at, _)| text[..*at].ends_with([' ', '\'', '"']))
+        .find_map(|(at, _)| {
+            let word = text[at..].split([' ', '\'', '"']).next()?;
+            let secret = attached_login(word)?;
+            Some(Secret {
+                range: at + secret.range.start..at + secret.range.end,
+                ..secret
+            })
+        })
 }
 
 /// In JSON that is given as one string, a neighbour can name a value too: `{"name": "API_KEY", "value": …}`.

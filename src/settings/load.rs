@@ -148,11 +148,7 @@ fn judge_custom(
             fate,
         );
     }
-    let id = if entry.name.is_empty() {
-        id_from_content(written)
-    } else {
-        safe_name(&entry.name)
-    };
+    let id = entry_id(written);
     let broken: BTreeSet<&str> = findings
         .iter()
         .filter(|finding| finding.is_error())
@@ -174,12 +170,18 @@ fn judge_custom(
     )
 }
 
-/// A name for an entry without an ID. It does not depend on the position, so the notice still finds it after a save.
-fn id_from_content(written: &Node) -> String {
-    format!(
-        "entry.{}",
-        hex(&Sha256::digest(written.to_json().to_string())[..3])
-    )
+/// An entry's ID, safe to print. One without an ID is named by its content, so its notice still finds it after a save.
+pub fn entry_id(written: &Node) -> String {
+    let id = written
+        .member_in_any_case("Id")
+        .and_then(|member| member.node.as_str());
+    match id.filter(|id| !id.is_empty()) {
+        Some(id) => safe_name(id),
+        None => format!(
+            "entry.{}",
+            hex(&Sha256::digest(written.to_json().to_string())[..3])
+        ),
+    }
 }
 
 /// Adds a notice for each entry that was not kept, in the place of an older one for the same ID.

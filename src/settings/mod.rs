@@ -5,7 +5,9 @@
 
 mod consent;
 mod credential;
+mod last_install;
 mod load;
+mod recover;
 mod save;
 mod selection;
 mod state;
@@ -15,8 +17,9 @@ mod token;
 mod vault;
 
 pub use consent::Consent;
-pub use load::{Fate, Loaded, Outcome, load};
-pub use save::{Backup, Saved};
+pub use last_install::{Install, Installer};
+pub use load::{Fate, Loaded, Outcome, entry_id, load};
+pub use save::{Backup, Saved, prepare_data_folder};
 pub use selection::{Selected, Selection};
 pub(crate) use state::Slot;
 pub use state::{Settings, Switch};

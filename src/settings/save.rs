@@ -1,16 +1,17 @@
 //! Changing the settings file: under a lock, atomically, and with a backup where text would be lost.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::last_install;
 use super::load::Outcome;
-use super::state::{Settings, Slot};
+use super::state::{Settings, Slot, Switch};
 use super::store::{Snapshot, Store};
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::files::{self, Access, Effect, Lock, Replacement};
 use crate::formats::saved_entries;
-use crate::model::check_limits;
+use crate::launch::DATA;
+use crate::model::{ProfileId, check_limits, data_folder};
 
 /// The result of a change.
 #[derive(Debug)]
@@ -19,7 +20,7 @@ pub struct Saved<T> {
     pub value: T,
     /// Whether the settings changed, or in a dry run would.
     pub changed: bool,
-    /// The old file, where the save dropped something that was not asked for.
+    /// The old file, where the save dropped something.
     pub backup: Option<Backup>,
 }
 
@@ -39,20 +40,23 @@ fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S:
 }
 
 impl Snapshot {
-    /// Asks for a backup if two entries share an ID that is about to go, because the user may have meant only one.
-    pub fn back_up_if_id_is_shared(&mut self, is_going: impl Fn(&str) -> bool) {
-        let mut seen = HashSet::new();
-        let mut going = self
+    /// Notes the profiles that a change is about to replace or remove, which also asks for a backup.
+    pub fn drop_profiles(&mut self, is_going: impl Fn(&Slot) -> bool) {
+        for slot in self
             .loaded
             .settings
             .slots
             .iter()
-            .map(Slot::id)
-            .filter(|id| is_going(id));
-        self.needs_rewrite |= going.any(|id| !seen.insert(id.to_ascii_lowercase()));
+            .filter(|slot| is_going(slot))
+        {
+            self.needs_rewrite = true;
+            if let Slot::Kept(profile, _) = slot {
+                self.dropped.push((**profile).clone());
+            }
+        }
     }
 
-    /// Whether a save would drop text that nobody asked to drop.
+    /// Whether a save would drop any of the file's text.
     fn loses_text(&self) -> bool {
         self.needs_rewrite
             || self.loaded.is_schema_1
@@ -90,6 +94,9 @@ impl Store {
         change: impl Fn(&mut Snapshot) -> Result<T>,
     ) -> Result<Saved<T>> {
         let mut unsaved = self.change_in_memory(&change)?;
+        if effect == Effect::Apply {
+            files::remove_leftovers_beside(self.file());
+        }
         if unsaved.new_text.is_none() || effect == Effect::DryRun {
             return Ok(Saved {
                 value: unsaved.value,
@@ -114,14 +121,14 @@ impl Store {
             });
         };
         if self.is_in_root() {
-            files::prepare_start_folder(&self.start_folder())?;
+            self.prepare_folders(&snapshot)?;
         }
         let replacement = Replacement {
             path: self.file(),
             old: snapshot.bytes.as_deref(),
             new: new_text.as_bytes(),
             access: Access::OwnerOnly,
-            keeps_backup: snapshot.loses_text(),
+            backups: snapshot.loses_text().then(|| self.backups()),
         };
         let backup = replacement.apply()?.map(|path| Backup {
             path,
@@ -132,6 +139,20 @@ impl Store {
             changed: true,
             backup,
         })
+    }
+
+    /// What servers need in the root, made here because a host may start them without mcpermit.
+    fn prepare_folders(&self, snapshot: &Snapshot) -> Result<()> {
+        files::prepare_start_folder(&self.start_folder())?;
+        for (profile, switch) in snapshot.loaded.settings.profiles() {
+            if switch == Switch::On && profile.uses(DATA) {
+                prepare_data_folder(self.root(), profile.id())?;
+            }
+        }
+        snapshot
+            .dropped
+            .iter()
+            .try_for_each(|profile| last_install::remember(self.root(), profile))
     }
 
     fn change_in_memory<T>(
@@ -156,6 +177,11 @@ impl Store {
             new_text: Some(after),
         })
     }
+}
+
+pub fn prepare_data_folder(root: &Path, id: &ProfileId) -> Result<()> {
+    files::create_private_folder(&data_folder(root, id.as_str()))?;
+    files::keep_from_git(root)
 }
 
 fn refuse_past_limit(settings: &Document) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::state::{Settings, Switch, needs_review};
+use super::state::{Settings, Switch};
 use super::store::Store;
 use super::token::Token;
 use crate::error::{Refusal, Result, all_or_none};
@@ -18,6 +18,8 @@ pub struct Selected {
     pub admission: Admission,
     /// Whether `connection` still holds `{workspace}`.
     pub lacks_workspace: bool,
+    /// The root that it is saved in. A descriptor that is only tried has none.
+    pub root: Option<PathBuf>,
     pub token: Option<Token>,
 }
 
@@ -50,7 +52,7 @@ impl Selection {
         let members = all_or_none(
             descriptors
                 .profiles()
-                .map(|profile| permitted(profile, workspace, &policies)),
+                .map(|profile| permitted(profile, workspace, None, &policies)),
         )?;
         Ok(Self {
             members,
@@ -65,14 +67,16 @@ impl Selection {
 fn permitted(
     profile: &Profile,
     workspace: Option<&Path>,
+    root: Option<&Path>,
     policies: &Policies,
 ) -> Result<Selected, Refusal> {
-    let connection = profile.connection(workspace)?;
+    let connection = profile.connection(workspace, root)?;
     Ok(Selected {
         admission: policies.permit(profile.id(), &profile.digest(), &connection)?,
         lacks_workspace: workspace.is_none() && profile.uses_workspace(),
         profile: profile.clone(),
         connection,
+        root: root.map(Path::to_owned),
         token: None,
     })
 }
@@ -89,7 +93,7 @@ impl Store {
         // A notice about a profile that is on is among those already.
         for notice in settings.notices() {
             if !matches!(settings.find(&notice.id), Ok((_, Switch::On))) {
-                selection.withheld.push(needs_review(notice));
+                selection.withheld.push(settings.needs_review(notice));
             }
         }
         selection.withheld.extend(not_admitted);
@@ -163,7 +167,7 @@ impl Store {
         policies: &Policies,
     ) -> Result<Selected, Refusal> {
         match settings.notice(profile.id().as_str()) {
-            Some(notice) => Err(needs_review(notice)),
+            Some(notice) => Err(settings.needs_review(notice)),
             None => self.admit(profile, policies),
         }
     }
@@ -174,7 +178,12 @@ impl Store {
         profile: &Profile,
         policies: &Policies,
     ) -> Result<Selected, Refusal> {
-        let selected = permitted(profile, self.workspace.as_deref(), policies)?;
+        let selected = permitted(
+            profile,
+            self.workspace.as_deref(),
+            Some(self.root()),
+            policies,
+        )?;
         Ok(Selected {
             token: self.token(profile)?,
             ..selected

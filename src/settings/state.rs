@@ -110,7 +110,7 @@ impl Settings {
             return Ok(found);
         }
         if let Some(notice) = self.notice(id) {
-            return Err(needs_review(notice));
+            return Err(self.needs_review(notice));
         }
         match self
             .profiles()
@@ -118,6 +118,18 @@ impl Settings {
         {
             Some((owner, _)) => Err(Refusal::IsTool(safe_name(id), owner.id().clone())),
             None => Err(Refusal::Unknown(safe_name(id))),
+        }
+    }
+
+    pub(super) fn needs_review(&self, notice: &Notice) -> Refusal {
+        if self
+            .slots
+            .iter()
+            .any(|slot| slot.id().eq_ignore_ascii_case(&notice.id))
+        {
+            Refusal::NeedsReview(notice.id(), notice.reason())
+        } else {
+            Refusal::Dropped(notice.id(), notice.reason())
         }
     }
 
@@ -195,10 +207,6 @@ fn set_written_switch(entry: &mut Node, to: Switch) {
     {
         member.node.value = Value::Bool(to == Switch::On);
     }
-}
-
-pub(super) fn needs_review(notice: &Notice) -> Refusal {
-    Refusal::NeedsReview(notice.id(), notice.reason())
 }
 
 /// Leaves out the entries that broke a rule, because they may hold a secret.

@@ -12,11 +12,12 @@ use super::state::Settings;
 use super::vault::{SystemKeyring, Vault};
 use crate::document::{self, Document, Syntax};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Backups};
 use crate::formats::SETTINGS_FILE;
 use crate::lint::diagnose;
+use crate::model::{ProfileId, data_folder};
 use crate::policy::{Enforcement, Policies};
-use crate::profile::Catalogue;
+use crate::profile::{Catalogue, Profile};
 use crate::secrets::safe_path;
 
 /// What a root without a settings file is read as.
@@ -39,8 +40,10 @@ pub(crate) struct Snapshot {
     pub bytes: Option<Vec<u8>>,
     pub document: Document,
     pub loaded: Loaded,
-    /// Set by a change that must be saved with a backup, whatever else it does.
+    /// Set by a change that must be saved with a backup, such as one that drops a profile.
     pub needs_rewrite: bool,
+    /// The profiles that the change replaces or removes.
+    pub dropped: Vec<Profile>,
 }
 
 impl Store {
@@ -115,8 +118,18 @@ impl Store {
         &self.file
     }
 
+    pub(crate) fn backups(&self) -> Backups<'_> {
+        Backups::in_root(&self.root)
+    }
+
     pub(super) fn is_in_root(&self) -> bool {
         self.file == self.root.join(SETTINGS_FILE)
+    }
+
+    /// The `{data}` folder of the profile `id`, if its server has put anything there.
+    pub(crate) fn existing_data_folder(&self, id: &str) -> Option<PathBuf> {
+        let folder = data_folder(&self.root, ProfileId::new(id)?.as_str());
+        folder.read_dir().ok()?.next().map(|_| folder)
     }
 
     pub(crate) fn start_folder(&self) -> PathBuf {
@@ -172,26 +185,17 @@ impl Store {
 
     /// The file's bytes, or `None` for a root that has no settings yet.
     pub(crate) fn read_bytes(&self) -> Result<Option<Vec<u8>>> {
-        if self.is_in_root() {
-            let own = [self.root.clone(), self.file.clone(), self.start_folder()];
-            let mut guarded = own
-                .into_iter()
-                .chain(files::folders_along_links(&self.file));
-            if let Some(path) = guarded.find(|path| files::is_world_writable(path)) {
-                return Err(Error::WorldWritable { path });
-            }
+        if !self.is_in_root() {
+            let bytes = document::read_regular_file(&self.file);
+            return bytes.map(Some).map_err(Error::io("read", &self.file));
         }
-        match document::read_regular_file(&self.file) {
-            Ok(bytes) => Ok(Some(bytes)),
-            // A link that leads nowhere is a file that is out of reach, not a fresh start.
-            Err(error)
-                if error.kind() == ErrorKind::NotFound
-                    && self.is_in_root()
-                    && !self.file.is_symlink() =>
-            {
-                Ok(None)
-            }
-            Err(error) => Err(Error::io("read", &self.file)(error)),
+        let own = [self.root.clone(), self.file.clone(), self.start_folder()];
+        let mut guarded = own
+            .into_iter()
+            .chain(files::folders_along_links(&self.file));
+        match guarded.find(|path| files::is_world_writable(path)) {
+            Some(path) => Err(Error::WorldWritable { path }),
+            None => files::read_if_present(&self.file),
         }
     }
 
@@ -204,6 +208,7 @@ impl Store {
                 document,
                 loaded,
                 needs_rewrite: false,
+                dropped: Vec::new(),
             }),
             Err(findings) => {
                 let outcome = format!(

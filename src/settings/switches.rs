@@ -73,7 +73,9 @@ impl Store {
     pub fn disable(&self, ids: &[String]) -> Result<Saved<()>> {
         self.update(Effect::Apply, |settings| {
             let found = ids.iter().map(String::as_str).map(settings.finder());
-            all_or_none(found.filter(|found| !matches!(found, Err(Refusal::NeedsReview(..)))))?;
+            all_or_none(found.filter(|found| {
+                !matches!(found, Err(Refusal::NeedsReview(..) | Refusal::Dropped(..)))
+            }))?;
             let keys = ids.iter().map(|id| id.to_ascii_lowercase()).collect();
             settings.set_switches(&keys, Switch::Off);
             Ok(())
@@ -93,7 +95,7 @@ impl Store {
         })
     }
 
-    /// Deletes a custom profile or an entry that was left out, and its notice.
+    /// Deletes a custom profile or an entry that was left out, and its notice, after a backup. Its data stays.
     pub fn remove(&self, id: &str) -> Result<Saved<()>> {
         if let Some(built_in) = self.catalogue.find(id) {
             return Err(Refusal::Unfit(built_in.id().clone(), Misfit::IsBuiltIn).into());
@@ -103,7 +105,7 @@ impl Store {
                 snapshot.loaded.settings.find(id)?;
             }
             let is_chosen = |other: &str| other.eq_ignore_ascii_case(id);
-            snapshot.back_up_if_id_is_shared(is_chosen);
+            snapshot.drop_profiles(|slot| is_chosen(slot.id()));
             snapshot.loaded.settings.delete(is_chosen);
             Ok(())
         })

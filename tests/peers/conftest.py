@@ -120,3 +120,14 @@ def user(tmp_path: Path) -> Iterator[User]:
 @pytest.fixture(params=SDKS.values(), ids=SDKS.keys())
 def sdk(request: pytest.FixtureRequest) -> str:
     return request.param
+
+
+@pytest.fixture
+def launchers(user: User) -> None:
+    """Puts the pinned launchers on the user's `PATH`."""
+    programs = user.home / "bin"
+    programs.mkdir()
+    for target in [NPM_BIN / "npx", *(PEERS / "python/bin" / name for name in ["uv", "uvx", "python3"])]:
+        (programs / target.name).write_text(f'#!/bin/sh\nexec {target} "$@"\n')
+        (programs / target.name).chmod(0o755)
+    user.env["PATH"] = f"{programs}:{user.env['PATH']}"

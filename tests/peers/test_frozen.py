@@ -5,21 +5,11 @@ import re
 from collections.abc import Iterator
 
 import pytest
-from conftest import NPM_BIN, PEERS, User
+from conftest import PEERS, User
 from dated_registry import NEW, OLD, DatedRegistry
 
 BETWEEN_RELEASES = "2021-06-01T00:00:00Z"
 LAUNCHES = {"npx": ["npx", "-y", f"server@{OLD}"], "uvx": ["uvx", f"server@{OLD}"]}
-
-
-@pytest.fixture
-def launchers(user: User) -> None:
-    programs = user.home / "bin"
-    programs.mkdir()
-    for target in [NPM_BIN / "npx", *(PEERS / "python/bin" / name for name in ["uv", "uvx", "python3"])]:
-        (programs / target.name).write_text(f'#!/bin/sh\nexec {target} "$@"\n')
-        (programs / target.name).chmod(0o755)
-    user.env["PATH"] = f"{programs}:{user.env['PATH']}"
 
 
 @pytest.fixture

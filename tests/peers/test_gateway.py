@@ -71,3 +71,23 @@ def test_a_strict_client_gets_the_list_that_it_would_reject_from_the_server(user
         user.write("patch.json", patch)
         user.run(*client, *server, status=1 if patch else 0)
         assert json.loads(user.run(*client, "mcpermit", "serve", "s").stdout) == ["read", "page.get"]
+
+
+def test_a_denial_holds_in_the_other_unicode_form_and_against_moving_its_folder(user: User) -> None:
+    for secret in ["prive\u0301/a", "config/prod.key", "key\u00e9.pem"]:
+        user.write(secret, "SECRET")
+    rule = {"Paths": ["{workspace}/**", "!{workspace}/priv\u00e9/**", "!{workspace}/config/prod.key", "!**/key?.pem"]}
+    rules = {"read_text_file": {"path": rule}, "list_directory": {"path": rule}}
+    rules["move_file"] = {"source": rule, "destination": rule}
+    launch = {"Transport": "stdio", "Command": str(NPM_BIN / "mcp-server-filesystem"), "Args": ["{workspace}"]}
+    user.write("ruled.json", {"Id": "ruled", **launch, "Tools": list(rules), "ToolRules": rules})
+    for line in ["pin ruled.json", "import ruled.json", "enable ruled", "on"]:
+        user.mcpermit(f"{line} --consent")
+    user.mcpermit("check --strict ruled.json")
+    ruled = Session(user, "ruled")
+
+    for path in ["priv\u00e9/a", "prive\u0301/a", "key\u00e9.pem", "keye\u0301.pem"]:
+        assert "is denied" in ruled.call("read_text_file", path=f"{user.project}/{path}"), path
+    moved = ruled.call("move_file", source=f"{user.project}/config", destination=f"{user.project}/c2")
+    assert "above a denied place" in moved
+    assert "prod.key" in ruled.call("list_directory", path=f"{user.project}/config")

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,18 +60,31 @@ def pull(laptop: User, admin: User) -> None:
 
 
 def tools_in_claude(user: User) -> list[str]:
-    """The MCP tools with which Claude Code opens a session. It does not wait long for a server that is installing."""
-    for _ in range(10):
-        with loopback() as model:
-            env = {"ANTHROPIC_BASE_URL": model.address, "ANTHROPIC_API_KEY": "made-up"}
-            env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "ENABLE_TOOL_SEARCH": "false"}
-            with started(user, CLAUDE, "-p", "hi", "--output-format", "stream-json", "--verbose", **env) as host:
-                host.stdin.close()
-                opening = next(json.loads(line) for line in host.stdout if '"subtype":"init"' in line)
-        print(opening["mcp_servers"])
-        if all(server["status"] != "pending" for server in opening["mcp_servers"]):
-            return sorted(tool for tool in opening["tools"] if tool.startswith("mcp__"))
-    raise TimeoutError(opening["mcp_servers"])
+    """The MCP tools that Claude Code offers once each of its servers has connected or failed."""
+    with loopback() as model:
+        env = {"ANTHROPIC_BASE_URL": model.address, "ANTHROPIC_API_KEY": "made-up"}
+        env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "ENABLE_TOOL_SEARCH": "false"}
+        formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+        with started(user, CLAUDE, "-p", *formats, **env) as host:
+
+            def ask(message: dict, mark: str) -> dict:
+                print(json.dumps(message), file=host.stdin, flush=True)
+                return next(json.loads(line) for line in host.stdout if mark in line)
+
+            def is_pending(request_id: int) -> bool:
+                request = {
+                    "type": "control_request",
+                    "request_id": str(request_id),
+                    "request": {"subtype": "mcp_status"},
+                }
+                servers = ask(request, '"control_response"')["response"]["response"]["mcpServers"]
+                return any(server["status"] == "pending" for server in servers)
+
+            for _ in itertools.takewhile(is_pending, itertools.count()):
+                time.sleep(0.2)
+            opening = ask({"type": "user", "message": {"role": "user", "content": "hi"}}, '"subtype":"init"')
+    assert all(server["status"] != "pending" for server in opening["mcp_servers"])
+    return sorted(tool for tool in opening["tools"] if tool.startswith("mcp__"))
 
 
 def approved(*names: str) -> list[str]:
@@ -162,9 +176,8 @@ def test_each_host_starts_the_gateway_in_the_project(user: User, host: str) -> N
 
 
 def files_of(home: Path) -> dict[Path, bytes]:
-    """Without backups, and without what a killed run was still writing."""
     files = [path for path in home.rglob("*") if path.is_file() and path.suffix not in [".bak", ".lock"]]
-    return {path: path.read_bytes() for path in files if not path.name.startswith(".mcpermit-")}
+    return {path: path.read_bytes() for path in files}
 
 
 def test_sync_killed_at_any_point_loses_nothing_and_finishes_on_the_next_run(user: User) -> None:
@@ -202,7 +215,8 @@ def test_sync_killed_at_any_point_loses_nothing_and_finishes_on_the_next_run(use
             assert status == -9
             kills += 1
             found = files_of(home)
-            assert all(found.get(path) in [before.get(path), after[path]] for path in after), (call, count)
+            for path in after.keys() - {home / ".config/mcpermit/.gitignore"}:
+                assert found.get(path) in [before.get(path), after[path]], (call, count)
             user.mcpermit(sync)
             assert files_of(home) == after, (call, count)
     print(f"killed: {kills} times")

@@ -55,7 +55,7 @@ fn spelling_and_a_credential_do_not_matter_and_all_else_that_runs_does() {
         "node|${HOME}/server.js",
         "tool.exe",
         "mcpermit|serve|NOTES",
-        "cmd|/c|/usr/bin/mcpermit|--root|/a|serve|wiki",
+        "cmd|/c|/usr/bin/mcpermit|serve|wiki",
     ];
     let unapproved = [
         "npx|notes-mcp@1.4.3",
@@ -73,6 +73,7 @@ fn spelling_and_a_credential_do_not_matter_and_all_else_that_runs_does() {
         "node|-e|other|${HOME}/server.js",
         "./tool",
         "mcpermit|serve|other",
+        "mcpermit|--root|/a|serve|wiki",
         "./mcpermit|serve|notes",
         "mcpermit-other|serve|notes",
         "sh|-c|other && mcpermit serve notes",

@@ -215,6 +215,12 @@ fn a_bad_message_costs_only_itself() {
 }
 
 #[test]
+fn a_length_that_a_header_only_claims_is_not_allocated() {
+    let run = Sandbox::new().run_with_input("lsp", "Content-Length: 99999999999\r\n\r\n{}");
+    run.fails().says("passes the limit of 64 MiB");
+}
+
+#[test]
 fn a_file_does_not_look_approved_when_the_setup_is_broken() {
     let text = r#"{"mcpServers": {"s": {"command": "npx", "args": ["a@1.0.0"]}}}"#;
     for (config, cause) in [

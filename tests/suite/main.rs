@@ -2,10 +2,13 @@
 // Some helpers and imports serve only the tests that need Unix.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
+mod approval;
 mod approved;
 mod call_log;
 mod check;
 mod credential;
+mod data;
+mod denials;
 mod docs;
 mod draft;
 mod editor;
@@ -22,9 +25,11 @@ mod http;
 mod import;
 mod launches;
 mod layers;
+mod leaks;
 mod library;
 mod limits;
 mod locked;
+mod losses;
 mod migrate;
 mod package_registry;
 mod pin;
@@ -33,7 +38,9 @@ mod policy;
 mod probe;
 mod profile_secrets;
 mod properties;
+mod recovery;
 mod registry;
+mod revocation;
 mod rules;
 mod sandbox;
 mod secrets;
@@ -43,5 +50,6 @@ mod tool_rules;
 mod update;
 mod update_registries;
 mod verdicts;
+mod waivers;
 mod workspace;
 mod write;

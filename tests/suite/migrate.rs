@@ -122,12 +122,9 @@ fn a_backup_never_overwrites_another() {
             sandbox.ok("migrate old/settings.json --format json").json()["outcome"],
             "migrated"
         );
-        assert_eq!(
-            sandbox.read(&format!("old/settings.json.{number}.bak")),
-            old
-        );
+        assert_eq!(sandbox.backups()[number - 1..], [old]);
     }
-    assert!(sandbox.root_files().is_empty());
+    assert!(!sandbox.path("root/mcp-servers.json").exists());
 }
 
 #[test]

@@ -66,8 +66,21 @@ impl Sandbox {
             .unwrap_or_default()
     }
 
+    /// What the backups of files outside the root hold, in the order of their names.
+    pub fn backups(&self) -> Vec<String> {
+        let files = self.root_files().into_iter();
+        files
+            .filter(|(path, _)| path.parent() == Some(&self.path("root/backups")))
+            .map(|(_, bytes)| String::from_utf8(bytes).unwrap())
+            .collect()
+    }
+
     /// Every file and folder under the root, with its bytes.
     pub fn root_files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        self.files_in("root")
+    }
+
+    pub fn files_in(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         fn visit(path: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
             files.extend(
                 path.exists()
@@ -79,7 +92,7 @@ impl Sandbox {
                 .for_each(|entry| visit(&entry.unwrap().path(), files));
         }
         let mut files = BTreeMap::new();
-        visit(&self.path("root"), &mut files);
+        visit(&self.path(folder), &mut files);
         files
     }
 

@@ -7,14 +7,14 @@ use crate::sandbox::{Sandbox, local, remote, with};
 use crate::servers::Scripted;
 
 /// A gateway whose `read` has one rule, for the argument `a`.
-struct Ruled {
+pub struct Ruled {
     host: Host,
     server: Scripted,
     passed: usize,
 }
 
 impl Ruled {
-    fn new(sandbox: &Sandbox, rule: Value) -> Self {
+    pub fn new(sandbox: &Sandbox, rule: Value) -> Self {
         sandbox.write("out/file", "");
         sandbox.write("home/file", "");
         let server = Scripted::new(sandbox, "s", "");
@@ -52,7 +52,7 @@ impl Ruled {
     }
 
     #[track_caller]
-    fn expect(&mut self, value: impl serde::Serialize, objection: &str) {
+    pub fn expect(&mut self, value: impl serde::Serialize, objection: &str) {
         self.expect_of_text(&json!({ "a": value }).to_string(), objection);
     }
 }
@@ -72,7 +72,7 @@ fn a_path_is_judged_by_where_it_leads() {
         ""
     };
     for (path, objection) in [
-        ("out", ""),
+        ("out", "above a denied place"),
         ("out/file", ""),
         ("out/new/deeper/file", ""),
         ("out/new/../file", ""),

@@ -242,8 +242,8 @@ fn the_settings_and_excluded_files_are_never_changed() {
     let before = (sandbox.root_files(), sandbox.read("notes.json"));
     registry
         .run(&sandbox, "update . root/mcp-servers.json")
-        .passes()
-        .says("up to date");
+        .fails()
+        .says("settings change only through an import");
     assert_eq!((sandbox.root_files(), sandbox.read("notes.json")), before);
     sandbox.write("mcpermit.toml", "exclude = \"notes.json");
     registry

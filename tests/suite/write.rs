@@ -82,7 +82,7 @@ fn removing_an_entry_keeps_the_comments_above_it_and_backs_up_what_the_user_adde
         sandbox
             .ok(&format!("check --strict {file}"))
             .says("1 server");
-        assert_eq!(sandbox.read(&format!("{file}.1.bak")), edited);
+        assert!(sandbox.backups().contains(&edited));
     }
 }
 
@@ -125,7 +125,7 @@ fn someone_elses_entry_needs_replace_and_gets_a_backup() {
         .says("--replace");
     assert_eq!(sandbox.read(".mcp.json"), original);
     sandbox.ok("emit --for claude-code --write .mcp.json --replace");
-    assert_eq!(sandbox.read(".mcp.json.1.bak"), original);
+    assert_eq!(sandbox.backups(), [original]);
     let servers = &serde_json::from_str::<Value>(&sandbox.read(".mcp.json")).unwrap()["mcpServers"];
     assert_eq!(
         (servers["notes"].get("env"), &servers["elsewhere"]),
@@ -173,8 +173,8 @@ fn a_restriction_that_a_person_added_is_not_lost_without_a_refusal_or_a_backup()
     sandbox
         .ok(write)
         .says("`includeTools` of `wiki` allows more")
-        .says("h.json.1.bak");
-    assert_eq!(read_json(&sandbox, "h.json.1.bak"), file);
+        .says("root/backups/h.json.");
+    assert_eq!(sandbox.backups(), [format!("{file:#}\n")]);
 
     file["mcpServers"]["notes"]["args"]
         .as_array_mut()
@@ -189,7 +189,7 @@ fn a_restriction_that_a_person_added_is_not_lost_without_a_refusal_or_a_backup()
         assert_eq!(read_json(&sandbox, "h.json"), file);
     }
     sandbox.ok(&format!("{write} --replace"));
-    assert_eq!(read_json(&sandbox, "h.json.2.bak"), file);
+    assert_eq!(sandbox.backups()[1..], [format!("{file:#}\n")]);
 }
 
 #[test]
@@ -218,8 +218,8 @@ fn entries_go_only_with_prune() {
     assert_eq!(sandbox.read("h.json"), team);
     sandbox.ok("emit --for cursor --write h.json --prune");
     assert_eq!(
-        (read_json(&sandbox, "h.json"), sandbox.read("h.json.1.bak")),
-        (json!({ "mcpServers": {} }), team)
+        (read_json(&sandbox, "h.json"), sandbox.backups()),
+        (json!({ "mcpServers": {} }), vec![team])
     );
 }
 

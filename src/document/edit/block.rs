@@ -50,6 +50,12 @@ fn is_block(splices: &Splices<'_>, node: &Node) -> bool {
         && !splices.text[node.span.start..].starts_with(['{', '['])
 }
 
+fn has_comments_in_brackets(splices: &Splices<'_>, node: &Node) -> bool {
+    (node.is_array() || node.is_object())
+        && !is_block(splices, node)
+        && !splices.comments_in(node).is_empty()
+}
+
 fn edit_members(
     splices: &mut Splices<'_>,
     mapping: &Node,
@@ -80,6 +86,9 @@ fn edit_members(
                 splices.remove_lines(member.key.span.start..end);
             }
             Some(Changes::Rename(key)) => flow::rename(splices, member, key),
+            Some(change @ Changes::Set(_)) if has_comments_in_brackets(splices, &member.node) => {
+                flow::edit(splices, &member.node, change)?
+            }
             Some(Changes::Set(value)) => set(splices, member, value, &indent),
             Some(inner) => edit(splices, &member.node, inner)?,
         }

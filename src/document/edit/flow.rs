@@ -67,14 +67,64 @@ fn replace(splices: &mut Splices<'_>, node: &Node, value: &Value) {
     {
         return;
     }
+    let comments = splices.comments_in(node);
+    if let Some(items) = value.as_array()
+        && node.is_array()
+        && !comments.is_empty()
+        && items.len() >= node.items().len()
+    {
+        return replace_items(splices, node, items);
+    }
     let indent = splices.indent_at(node.span.start);
-    let new = match splices.syntax {
+    let mut new = match splices.syntax {
         Syntax::Json if splices.text.trim().contains('\n') => {
             render::json_block(value, splices.indent_unit(), indent)
         }
         syntax => render::inline(syntax, value),
     };
+    // TOML has no place for a comment between a key and its value.
+    if splices.syntax == Syntax::Toml && !value.is_array() {
+        comments.iter().for_each(|comment| {
+            splices.insert(
+                splices.line_start(node.span.start),
+                &format!("{indent}{comment}\n"),
+            )
+        });
+    } else if !comments.is_empty() {
+        // What they stood beside is gone, so they go to the top of the new value.
+        let top = usize::from(new.starts_with(['[', '{']));
+        let line_start = format!("\n{indent}{}", splices.indent_unit());
+        let lines: String = comments
+            .iter()
+            .map(|comment| format!("{line_start}{}", comment.replace('\r', "")))
+            .collect();
+        let gap = if new[top..].starts_with('\n') {
+            ""
+        } else {
+            &line_start
+        };
+        new.insert_str(top, &format!("{lines}{gap}"));
+    }
     splices.replace(node.span.range(), &new);
+}
+
+/// Changes an array item by item, so that each comment stays where it is. `items` are at least as many as it has.
+fn replace_items(splices: &mut Splices<'_>, array: &Node, items: &[Value]) {
+    let (changed, added) = items.split_at(array.items().len());
+    for (old, new) in array.items().iter().zip(changed) {
+        if old.to_json() != *new {
+            replace(splices, old, new);
+        }
+    }
+    let added: Vec<String> = added
+        .iter()
+        .map(|item| render::inline(splices.syntax, item))
+        .collect();
+    match array.items().last() {
+        _ if added.is_empty() => {}
+        Some(last) => splices.insert(last.span.end, &format!(", {}", added.join(", "))),
+        None => splices.insert(array.span.start + 1, &added.join(", ")),
+    }
 }
 
 /// Rewrites only the part that differs, which keeps the string's quotes, escapes and folding. False if it cannot.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::change::EditError;
-use crate::document::{Document, Syntax};
+use crate::document::{Document, Node, Span, Syntax};
 
 pub struct Splices<'a> {
     pub text: &'a str,
@@ -110,6 +110,33 @@ impl<'a> Splices<'a> {
                 .map_or("", |(_, after)| after)
                 .trim_start();
         }
+    }
+
+    /// The comments inside a bracketed value.
+    pub fn comments_in(&self, node: &Node) -> Vec<&'a str> {
+        let mut tokens = vec![Span::at(node.span.end)];
+        node.walk(&mut |inner| {
+            tokens.extend(inner.scalar().map(|_| inner.span));
+            tokens.extend(inner.members().iter().map(|member| member.key.span));
+        });
+        tokens.sort_unstable();
+        let (mut comments, mut start) = (Vec::new(), node.span.start);
+        for token in tokens {
+            let mut gap = self.text.get(start..token.start).unwrap_or_default();
+            while let Some(opening) = gap.find(['/', '#']) {
+                gap = &gap[opening..];
+                let end = if gap.starts_with("/*") {
+                    gap.find("*/").map(|closing| closing + 2)
+                } else {
+                    gap.find(['\r', '\n'])
+                };
+                let (comment, rest) = gap.split_at(end.unwrap_or(gap.len()));
+                comments.push(comment);
+                gap = rest;
+            }
+            start = start.max(token.end);
+        }
+        comments
     }
 
     pub fn finish(mut self) -> Result<String, EditError> {

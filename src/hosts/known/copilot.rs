@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use crate::document::{Node, Span, Syntax, Text};
+use crate::document::{Member, Node, Span, Syntax, Text};
 use crate::hosts::host::{Bom, ByContent, Host, HostReading, NeedsType, Purpose, Shape};
 use crate::hosts::locate::looks_like_server;
 use crate::hosts::observation::{Observer, Seen};
@@ -88,7 +88,11 @@ const BARE: Host = Host {
 };
 
 static BARE_MAP: Host = Host {
-    by_content: ByContent::Resemblance(|root| bare_map(root).is_some()),
+    // Any file may have one object with a `url`, such as its author.
+    by_content: ByContent::Resemblance(|root| {
+        let is_other = |member: &Member| member.key.value != "$schema" && !member.node.is_object();
+        bare_map(root).is_some() && !root.members().iter().any(is_other)
+    }),
     ..BARE
 };
 

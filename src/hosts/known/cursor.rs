@@ -18,7 +18,7 @@ static HOST: Host = Host {
     },
     files: &[".cursor/mcp.json"],
     user_files: &["~/.cursor/mcp.json"],
-    fields: &[("envFile", Shape::Text)],
+    fields: &[("envFile", Shape::Text), ("disabled", Shape::Any)],
     writer: Some(Writer {
         finish_entry,
         ..Writer::USUAL

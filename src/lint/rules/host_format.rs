@@ -48,7 +48,10 @@ fn fix(seen: &Seen, span: Span, host: &Host, file: &File<'_>) -> Option<Fix> {
         new,
     };
     Some(match seen {
-        Seen::MissingType { suggested } => Fix::AddMember {
+        Seen::MissingType {
+            suggested,
+            is_certain: true,
+        } => Fix::AddMember {
             key: span,
             name: "type",
             value: json!(suggested),
@@ -104,6 +107,7 @@ fn severity(seen: &Seen, host: &Host) -> Severity {
         | Seen::UnusualName(_)
         | Seen::UnknownType { may_pass: true, .. }
         | Seen::ForeignAllowlist { .. }
+        | Seen::IgnoredSwitch { .. }
         | Seen::MisspeltKey { .. } => Severity::Warning,
         Seen::ServerNotObject { .. }
         | Seen::WrongType { .. }
@@ -194,7 +198,7 @@ fn describe(seen: &Seen, host: &Host) -> Option<(String, String)> {
             format!("the address is empty, so {title} never connects to this server"),
             "fill it in, or remove the entry".into(),
         ),
-        Seen::MissingType { suggested } => (
+        Seen::MissingType { suggested, .. } => (
             format!("{title} does not load a server that has no `type`"),
             write_type(suggested),
         ),
@@ -255,6 +259,13 @@ fn describe(seen: &Seen, host: &Host) -> Option<(String, String)> {
             };
             (format!("{}, so every tool is offered", ignores(key)), help)
         }
+        Seen::IgnoredSwitch { key } => (
+            format!(
+                "{title} is not known to read {}, so this server may start",
+                quote(key)
+            ),
+            "remove the entry, or switch it off in the host".into(),
+        ),
         Seen::MisspeltKey { key, nearest } => (ignores(key), format!("did you mean `{nearest}`?")),
 
         Seen::Empty

@@ -6,7 +6,7 @@ use crate::lint::file::File;
 use crate::lint::fix::Fix;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::{Conventions, Entry, Evidence};
-use crate::secrets::{mask_suspects, quote};
+use crate::secrets::{lowercase_words, mask_suspects, quote};
 use crate::text::{Reference, Style, references, substitute};
 
 pub static RULE: Rule = Rule {
@@ -49,9 +49,31 @@ fn check_references(entry: &Entry<'_>, host: &Conventions, context: &mut Context
                 message,
                 advice(host, &reference),
             );
-            context.fix(fix(value, host, stays_as_text));
+            if !may_be_template(entry, value) {
+                context.fix(fix(value, host, stays_as_text));
+            }
         }
     }
+}
+
+/// Whether the flag or variable that holds `value` says that the server fills it in.
+fn may_be_template(entry: &Entry<'_>, value: &Text) -> bool {
+    let flag = entry
+        .args
+        .windows(2)
+        .find(|pair| pair[1].span == value.span)
+        .map(|pair| &*pair[0]);
+    let variable = entry
+        .env
+        .iter()
+        .find(|pair| pair.value.span == value.span)
+        .map(|pair| &*pair.name);
+    let own_flag = value.split_once('=').map(|(name, _)| name);
+    let mut words = [flag, variable, own_flag]
+        .into_iter()
+        .flatten()
+        .flat_map(lowercase_words);
+    words.any(|word| matches!(&*word, "template" | "format" | "pattern" | "prompt"))
 }
 
 /// The value with each reference that `stays_as_text` in the host's own spelling, if all of them have one.
@@ -93,6 +115,10 @@ fn respelt(reference: &Reference<'_>, written: &str, host: &Conventions) -> Opti
     let is_variable =
         matches!(reference.style, Style::Braced | Style::Env) || written.starts_with("{env:");
     let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    // `${name}` may be the server's own template. Variables have capitals.
+    if reference.style == Style::Braced && name.contains(char::is_lowercase) {
+        return None;
+    }
     if !is_variable || !is_name || reference.default.is_some() {
         return None;
     }

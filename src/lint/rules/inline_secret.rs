@@ -11,7 +11,8 @@ use crate::lint::rule::{Hook, Rule, example};
 use crate::model::{Conventions, Entry};
 use crate::policy::lists_in;
 use crate::secrets::{
-    Confidence, Holder, Secret, in_node, in_prose, in_text, looks_generated, quote,
+    Confidence, Holder, Secret, in_node, in_node_unless_plain, in_prose, in_text, looks_generated,
+    quote,
 };
 use crate::text::Style;
 
@@ -37,8 +38,7 @@ const REVOKE: &str = "remove it, and revoke it if the file was ever shared";
 const PROFILE_ADVICE: &str = "a custom profile cannot hold a credential, so let the server read its own from a file or a keyring";
 
 fn check_profile(entry: &Entry<'_>, context: &mut Context<'_>) {
-    for mut holder in in_node(&entry.node) {
-        holder.overrule(&entry.plain);
+    for holder in in_node_unless_plain(&entry.node, &entry.plain) {
         // A server's descriptions of its own tools are full of examples, so placeholders pass there.
         let least = if holder.name == "PinnedTools" {
             Confidence::Stock

@@ -185,13 +185,14 @@ fn check_command(entry: &Entry<'_>, context: &mut Context<'_>) {
             help,
         );
     } else if split_command_line(command).is_some() {
-        let help = match split_command_line(&mask_suspects(command)).as_deref() {
-            Some([program, args @ ..]) => format!(
-                "make the command \"{program}\", and start the arguments with {}",
-                serde_json::json!(args)
-            ),
-            _ => "keep only the program here, and move the rest to the arguments".to_owned(),
-        };
+        let help =
+            match split_command_line(&mask_suspects(&entry.masker().mask(command))).as_deref() {
+                Some([program, args @ ..]) => format!(
+                    "make the command \"{program}\", and start the arguments with {}",
+                    serde_json::json!(args)
+                ),
+                _ => "keep only the program here, and move the rest to the arguments".to_owned(),
+            };
         context.error(
             command.span,
             "the command holds a whole command line, and no shell splits it",

@@ -54,6 +54,7 @@ rules! {
     github_toolset,
     unapproved_server,
     unapproved_tools,
+    unapproved_arguments,
     bypassed_profile,
     dead_gateway,
     policy_denied,
@@ -64,6 +65,7 @@ rules! {
 }
 
 pub use inline_secret::RULE as INLINE_SECRET;
+pub use syntax::RULE as SYNTAX;
 
 pub fn find(id: &str) -> Option<&'static Rule> {
     ALL.iter()

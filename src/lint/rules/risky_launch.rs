@@ -1,5 +1,5 @@
 use crate::document::Text;
-use crate::launch::{Risk, WORKSPACE};
+use crate::launch::{Risk, WORKSPACE, loads_code};
 use crate::lint::context::Context;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::Entry;
@@ -22,34 +22,6 @@ pub static RULE: Rule = Rule {
     ],
 };
 
-/// Variables that name code to load.
-const LOADERS: &[&str] = &[
-    "LD_PRELOAD",
-    "LD_AUDIT",
-    "LD_LIBRARY_PATH",
-    "DYLD_INSERT_LIBRARIES",
-    "DYLD_LIBRARY_PATH",
-    "BASH_ENV",
-    "PYTHONSTARTUP",
-    "DOTNET_STARTUP_HOOKS",
-    "PERL5OPT",
-    "RUBYOPT",
-];
-/// Variables that hold a runtime's flags, and those flags that load code.
-const OPTION_VARIABLES: &[&str] = &[
-    "NODE_OPTIONS",
-    "NPM_CONFIG_NODE_OPTIONS",
-    "JAVA_TOOL_OPTIONS",
-    "_JAVA_OPTIONS",
-];
-const PRELOAD_FLAGS: &[&str] = &[
-    "-r",
-    "--require",
-    "--import",
-    "--loader",
-    "--experimental-loader",
-    "-javaagent",
-];
 /// Variables that keep certificates checked while they are on.
 const TLS_SWITCHES: &[&str] = &[
     "NODE_TLS_REJECT_UNAUTHORIZED",
@@ -103,7 +75,7 @@ fn describe(risk: Risk) -> (&'static str, &'static str) {
 fn check_variables(entry: &Entry<'_>, context: &mut Context<'_>) {
     for (name, value) in entry.variables() {
         let upper_name = name.to_ascii_uppercase();
-        if loads_code(&upper_name, value) {
+        if loads_code(name, value) {
             let message = format!("{} loads further code into the server", quote(name));
             context.warning(
                 name.span,
@@ -115,15 +87,6 @@ fn check_variables(entry: &Entry<'_>, context: &mut Context<'_>) {
             context.warning(name.span, message, help);
         }
     }
-}
-
-fn loads_code(name: &str, value: &str) -> bool {
-    if OPTION_VARIABLES.contains(&name) {
-        return value
-            .split([' ', '=', ':'])
-            .any(|word| PRELOAD_FLAGS.contains(&word));
-    }
-    LOADERS.contains(&name) && !value.is_empty()
 }
 
 fn turns_tls_off(name: &str, value: &str) -> bool {

@@ -1,8 +1,10 @@
 //! Decisions and wording that several rules share.
 
 use crate::diagnostic::Severity;
+use crate::launch::Fetch;
+use crate::lint::approval::Part;
 use crate::model::{Entry, Evidence};
-use crate::secrets::quote;
+use crate::secrets::{MASK, Masker, mask_suspects, quote};
 
 /// An error in a profile, which mcpermit itself will start, and a warning in a host's file.
 pub fn error_in_profiles(entry: &Entry<'_>) -> Severity {
@@ -29,5 +31,33 @@ pub fn with_plain_values_hint(help: &str, entry: &Entry<'_>, guessed_in: Option<
             quote(name)
         ),
         _ => help.to_owned(),
+    }
+}
+
+/// A part of the entry that `masker` was made of, as a message names it.
+pub fn describe_part(part: &Part, masker: &Masker<'_>) -> String {
+    format!("{} {}", part.noun(), quote(&masker.mask(part.text())))
+}
+
+/// A package's names as a finding may show them.
+pub struct ShownNames {
+    pub as_written: String,
+    /// The same for every spelling of the package, as a waiver needs it.
+    pub canonical: String,
+}
+
+impl ShownNames {
+    /// A launcher can take a credential for a package, and a name that is derived from it no longer looks like it.
+    pub fn of(fetch: &Fetch, entry: &Entry<'_>) -> Self {
+        if entry.is_credential(fetch) {
+            return Self {
+                as_written: MASK.to_owned(),
+                canonical: MASK.to_owned(),
+            };
+        }
+        Self {
+            as_written: mask_suspects(&fetch.name),
+            canonical: quote(&fetch.package().name),
+        }
     }
 }

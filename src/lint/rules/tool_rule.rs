@@ -1,9 +1,10 @@
-use crate::arguments::{PathRule, is_plain_command};
+use crate::arguments::{is_plain_command, why_malformed};
 use crate::document::{Member, Node};
+use crate::launch::PLACEHOLDERS;
 use crate::lint::context::Context;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::{Entry, Transport};
-use crate::secrets::quote;
+use crate::secrets::{lowercase_words, quote};
 use crate::text::nearest;
 
 pub static RULE: Rule = Rule {
@@ -11,9 +12,10 @@ pub static RULE: Rule = Rule {
     summary: "An entry of `ToolRules` cannot do what it says.",
     why: "A rule under a misspelt tool would leave the real one without limits. Each argument takes one of `Paths`, \
         `Commands` and `Values`, and `Paths` are judged on this machine's files, so the server must see the same ones. \
-        An argument that the tool's pinned schema lacks is a warning: every call without it is refused.",
+        An argument that the tool's pinned schema lacks is a warning: every call without it is refused. \
+          So is a value that looks like a pattern, and a pinned tool whose path has no rule while other paths are denied.",
     example: example!("tool-rule", "descriptor.json"),
-    hooks: &[Hook::Profile(check)],
+    hooks: &[Hook::Profile(check), Hook::Profile(check_unruled_paths)],
 };
 
 fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
@@ -48,6 +50,77 @@ fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
     }
 }
 
+/// A denial holds only for the arguments that have it, so another tool could read or move the denied file.
+fn check_unruled_paths(entry: &Entry<'_>, context: &mut Context<'_>) {
+    let tools = entry.node.members_at("ToolRules");
+    let rules = tools.iter().flat_map(|tool| tool.node.children());
+    if !rules.flat_map(|rule| rule.items_at("Paths")).any(denies) {
+        return;
+    }
+    for tool in entry.allowed_tools() {
+        let pin = entry
+            .node
+            .items_at("PinnedTools")
+            .iter()
+            .find(|pin| pin.str_at("name") == Some(tool));
+        let arguments = pin
+            .and_then(|pin| pin.get("inputSchema"))
+            .map_or(&[][..], |schema| schema.members_at("properties"));
+        let ruled = entry
+            .node
+            .get("ToolRules")
+            .and_then(|rules| rules.get(tool));
+        for argument in arguments.iter().filter(|argument| takes_path(argument)) {
+            if ruled.is_none_or(|ruled| ruled.get(&argument.key).is_none()) {
+                context.warning(
+                    tool.span,
+                    format!(
+                        "{} of {} has no rule, so it can reach the paths that other rules deny",
+                        quote(&argument.key),
+                        quote(tool)
+                    ),
+                    "give it the same `Paths`, or take the tool out of `Tools`",
+                );
+            }
+        }
+    }
+}
+
+/// By its name, where it takes text or a list of texts.
+fn takes_path(Member { key, node: schema }: &Member) -> bool {
+    #[rustfmt::skip]
+const PATH_WORDS: &[&str] = &[
+    "path", "file", "filepath", "filename", "dir", "directory", "directories", "folder", "source", "src", "destination", "dest", "cwd", "root",
+];
+    let is_path = |word: &String| {
+        PATH_WORDS.contains(&word.as_str())
+            || word
+                .strip_suffix('s')
+                .is_some_and(|one| PATH_WORDS.contains(&one))
+    };
+    let is_text = !matches!(
+        schema.str_at("type"),
+        Some("boolean" | "number" | "integer" | "object")
+    ) && schema.get("enum").is_none();
+    is_text
+        && (lowercase_words(key).last().is_some_and(is_path)
+            || schema
+                .str_at("format")
+                .is_some_and(|format| format.ends_with("path")))
+}
+
+fn denies(item: &Node) -> bool {
+    item.as_str().is_some_and(|text| text.starts_with('!'))
+}
+
+fn looks_like_pattern(value: &str) -> bool {
+    let value = value.trim_start_matches('!');
+    value.contains('*')
+        || value.starts_with('^')
+        || PLACEHOLDERS.iter().any(|folder| value.contains(folder))
+        || (value.contains('{') && value.contains(',') && !value.contains('"'))
+}
+
 fn check_against_schema(Member { key, .. }: &Member, schema: &Node, context: &mut Context<'_>) {
     let names = || {
         schema
@@ -69,12 +142,16 @@ fn check_against_schema(Member { key, .. }: &Member, schema: &Node, context: &mu
 }
 
 fn check_rule(entry: &Entry<'_>, Member { key, node: rule }: &Member, context: &mut Context<'_>) {
+    let (remarks, lists): (Vec<_>, Vec<_>) = rule
+        .members()
+        .iter()
+        .partition(|member| member.key.value == "ReadOnly");
     let [
         Member {
             key: kind,
             node: list,
         },
-    ] = rule.members()
+    ] = lists[..]
     else {
         // `schema` reports what is no object.
         if rule.is_object() {
@@ -86,7 +163,13 @@ fn check_rule(entry: &Entry<'_>, Member { key, node: rule }: &Member, context: &
         }
         return;
     };
-    let denies = |item: &Node| item.as_str().is_some_and(|text| text.starts_with('!'));
+    if let (Some(remark), false) = (remarks.first(), kind.value == "Paths") {
+        context.error(
+            remark.key.span,
+            "`ReadOnly` means something only beside `Paths`",
+            "remove it",
+        );
+    }
     if list.is_array() && list.items().iter().all(denies) {
         context.error(
             kind.span,
@@ -106,6 +189,8 @@ fn check_rule(entry: &Entry<'_>, Member { key, node: rule }: &Member, context: &
     for item in list.items() {
         if let Some((message, help)) = problem_with(kind, item) {
             context.error(item.span, message, help);
+        } else if kind.value == "Values" && item.as_str().is_some_and(looks_like_pattern) {
+            context.warning(item.span, "this looks like a pattern, and an entry of `Values` matches only its own exact text", "list each value in full, or use `Paths` for files");
         }
     }
 }
@@ -126,7 +211,7 @@ fn problem_with(kind: &str, item: &Node) -> Option<(String, &'static str)> {
             ))
         }
         ("Paths", Some(pattern)) => {
-            let error = PathRule::why_malformed(pattern)?;
+            let error = why_malformed(pattern)?;
             Some((
                 format!("this pattern is malformed: {error}"),
                 "write one such as {workspace}/** or !**/.env",

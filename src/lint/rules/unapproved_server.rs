@@ -1,5 +1,6 @@
+use super::shared::describe_part;
 use crate::launch::Package;
-use crate::lint::approval::Approval;
+use crate::lint::approval::{Approval, Objection};
 use crate::lint::context::Context;
 use crate::lint::fix::Fix;
 use crate::lint::known_servers::KnownServer;
@@ -10,17 +11,19 @@ use crate::secrets::quote;
 pub static RULE: Rule = Rule {
     id: "unapproved-server",
     summary: "A host's entry is not one of the approved servers.",
-    why: "With `--approved DIR`, or `approved` in `mcpermit.toml`, each entry must be the gateway of an approved ID, or \
-        the same package and version, image, program or endpoint as an approved descriptor. Spelling such as `-y` or \
-        `cmd /c` does not matter. A server's own arguments, variables and headers are not compared, so an entry may \
-        add its credential. The example's folder approves `notes-mcp@1.4.2` as `notes`, with the tool `search`.",
+    why: "With `--approved DIR`, or `approved` in `mcpermit.toml`, each entry must be the gateway of an approved ID, as \
+          `emit` writes it, or the same package and version, image, program or endpoint as an approved descriptor. An \
+          entry that starts the server itself may add no code, and its descriptor may have nothing that only the \
+          gateway enforces. Spelling such as `-y` or `cmd /c` does not matter. The example's folder approves \
+          `notes-mcp@1.4.2` as `notes`, with the tool `search`.",
     example: example!("unapproved-server", ".mcp.json"),
     hooks: &[Hook::Approval(check)],
 };
 
 fn check(entry: &Entry<'_>, approval: &Approval<'_>, context: &mut Context<'_>) {
     match approval {
-        Approval::Approved | Approval::Direct(_) => {}
+        Approval::Approved | Approval::Direct(..) => {}
+        Approval::Refused(server, objection) => report(entry, &server.id, objection, context),
         Approval::Unapproved => context.error(
             entry.name.span,
             "this server is not among the approved ones",
@@ -56,6 +59,42 @@ fn check(entry: &Entry<'_>, approval: &Approval<'_>, context: &mut Context<'_>) 
             }
         }
     }
+}
+
+fn report(entry: &Entry<'_>, id: &str, objection: &Objection, context: &mut Context<'_>) {
+    let describe = |part| describe_part(part, &entry.masker());
+    let (span, subject, message) = match objection {
+        Objection::AltersGateway(part) => {
+            let name = describe(part);
+            let message = format!(
+                "{name} is not of a kind that `emit` writes, or can make the gateway serve something other than the approved `{id}`"
+            );
+            (part.text().span, name, message)
+        }
+        Objection::AddsCode(part) => {
+            let name = describe(part);
+            let message = format!("{name} can run code that was not approved for `{id}`");
+            (part.text().span, name, message)
+        }
+        Objection::LacksRegistry => (
+            entry.name.span,
+            format!("the registry of {id}"),
+            format!("this entry does not install from the registry that was approved for `{id}`"),
+        ),
+        Objection::NeedsGateway(key) => (
+            entry.name.span,
+            format!("{key} of {id}"),
+            format!(
+                "the approved `{id}` has `{key}`, and this entry starts the server without the gateway that enforces that"
+            ),
+        ),
+    };
+    context.error(
+        span,
+        message,
+        format!("`mcpermit emit --from DIR --only {id} --for HOST` writes the approved entry"),
+    );
+    context.about(subject);
 }
 
 fn with_approved_digest(entry: &Entry<'_>, server: &KnownServer) -> Option<Fix> {

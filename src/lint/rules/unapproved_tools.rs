@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry<'_>, approval: &Approval<'_>, context: &mut Context<'_>) {
-    let (Approval::Direct(servers) | Approval::OtherVersion(servers)) = approval else {
+    let (Approval::Direct(servers, _) | Approval::OtherVersion(servers)) = approval else {
         return;
     };
     let is_approved = |tool: &String| servers.iter().any(|server| server.tools.contains(tool));

@@ -1,10 +1,10 @@
-use super::shared::{error_in_profiles, with_plain_values_hint};
+use super::shared::{ShownNames, error_in_profiles, with_plain_values_hint};
 use crate::diagnostic::Severity;
 use crate::launch::{Pin, Source};
 use crate::lint::context::Context;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::Entry;
-use crate::secrets::{mask_suspects, quote};
+use crate::secrets::quote;
 
 pub static RULE: Rule = Rule {
     id: "unpinned-image",
@@ -26,7 +26,10 @@ fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
             Pin::VersionTag => (error_in_profiles(entry), "has a tag that can be moved"),
             Pin::Floating => (Severity::Error, "is not pinned to a digest"),
         };
-        let name = mask_suspects(&image.name);
+        let ShownNames {
+            as_written: name,
+            canonical,
+        } = ShownNames::of(image, entry);
         let help = if name.contains('/') {
             format!("write `{name}@sha256:DIGEST`; `docker images --digests` shows it")
         } else {
@@ -41,5 +44,6 @@ fn check(entry: &Entry<'_>, context: &mut Context<'_>) {
             format!("the image {} {problem}", quote(&image.spec)),
             help,
         );
+        context.about(canonical);
     }
 }

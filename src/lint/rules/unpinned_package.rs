@@ -1,11 +1,11 @@
-use super::shared::with_plain_values_hint;
+use super::shared::{ShownNames, with_plain_values_hint};
 use crate::hosts::Seen;
 use crate::launch::{Pin, Source};
 use crate::lint::context::Context;
 use crate::lint::file::File;
 use crate::lint::rule::{Hook, Rule, example};
 use crate::model::Entry;
-use crate::secrets::{mask_suspects, quote};
+use crate::secrets::quote;
 
 pub static RULE: Rule = Rule {
     id: "unpinned-package",
@@ -24,7 +24,10 @@ fn check_launch(entry: &Entry<'_>, context: &mut Context<'_>) {
         .iter()
         .filter(|fetch| fetch.pin != Pin::Fixed)
     {
-        let name = mask_suspects(&fetch.name);
+        let ShownNames {
+            as_written: name,
+            canonical,
+        } = ShownNames::of(fetch, entry);
         let (lacks, help) = match fetch.source {
             Source::Image => continue,
             Source::Npm | Source::Jsr | Source::NuGet => (
@@ -55,6 +58,7 @@ fn check_launch(entry: &Entry<'_>, context: &mut Context<'_>) {
             format!("{} is not pinned to {lacks}", quote(&fetch.spec)),
             help,
         );
+        context.about(canonical);
     }
 }
 

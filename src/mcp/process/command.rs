@@ -8,8 +8,11 @@ use tokio::process::Command;
 use super::environment;
 use crate::emit::Server;
 use crate::files::prepare_start_folder;
+use crate::launch::{DATA, freezing_variables};
 use crate::mcp::fault::ServerFault;
 use crate::model::Process;
+use crate::profile::trial_cache_folder;
+use crate::settings::prepare_data_folder;
 
 pub struct ServerLaunch {
     /// With its program, arguments, environment and folder set.
@@ -20,20 +23,27 @@ pub struct ServerLaunch {
 
 impl ServerLaunch {
     pub fn prepare(server: &Server, process: &Process) -> Result<Self, ServerFault> {
-        let temporary_folder = if server.lacks_start_folder() {
-            Some(create_temporary_folder()?)
-        } else {
-            None
-        };
-        let folder = match (&temporary_folder, &process.cwd) {
-            (Some(temporary), _) => temporary.path(),
-            (None, Some(cwd)) => Path::new(cwd),
-            (None, None) => Path::new("."),
+        let needs_data_folder = server.root.is_none() && server.profile.uses(DATA);
+        let temporary_folder = (server.lacks_start_folder() || needs_data_folder)
+            .then(create_temporary_folder)
+            .transpose()?;
+        let mut process = process.clone();
+        match &server.root {
+            Some(root) if server.profile.uses(DATA) => {
+                prepare_data_folder(root, server.id()).map_err(|_| ServerFault::NoFolder)?
+            }
+            Some(_) => {}
+            None => set_apart(&mut process, server, temporary_folder.as_ref()),
+        }
+        let folder = match (&process.cwd, &temporary_folder) {
+            (Some(cwd), _) => Path::new(cwd),
+            (None, Some(temporary)) if server.lacks_start_folder() => temporary.path(),
+            (None, _) => Path::new("."),
         };
         if !folder.is_dir() {
             return Err(ServerFault::NoFolder);
         }
-        let variables = environment::build(server.id(), process, std::env::vars_os());
+        let variables = environment::build(server.id(), &process, std::env::vars_os());
         // The program is looked up in the server's own PATH, of which the last setting wins.
         let path = variables
             .iter()
@@ -51,6 +61,19 @@ impl ServerLaunch {
             command,
             temporary_folder,
         })
+    }
+}
+
+/// A descriptor that is only tried must touch none of a saved profile's files, so it gets throwaway data and its own install.
+fn set_apart(process: &mut Process, server: &Server, temporary: Option<&TempDir>) {
+    if let Some(folder) = temporary {
+        for value in process.values_mut() {
+            *value = value.replace(DATA, &folder.path().to_string_lossy());
+        }
+    }
+    if let (Some(time), Some(caches)) = (server.profile.dependencies_as_of(), trial_cache_folder())
+    {
+        process.env.extend(freezing_variables(time, Some(&caches)));
     }
 }
 

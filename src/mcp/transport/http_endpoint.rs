@@ -131,15 +131,18 @@ impl HttpEndpoint {
         })
     }
 
-    /// Asks for the rest of an event stream that the server closed.
-    pub async fn resume_stream(
+    /// Asks for the server's own event stream, or for the rest of one that it closed.
+    pub async fn open_stream(
         &self,
-        last_event_id: &str,
+        last_event_id: Option<&str>,
         session: &Session,
         headers: &Headers,
     ) -> Result<Response, ServerFault> {
-        let request = self.request(Method::GET, session, headers);
-        let response = send(request.header("Last-Event-ID", last_event_id)).await?;
+        let mut request = self.request(Method::GET, session, headers);
+        if let Some(id) = last_event_id {
+            request = request.header("Last-Event-ID", id);
+        }
+        let response = send(request).await?;
         if !response.status().is_success() {
             return Err(ServerFault::Status(response.status().as_u16()));
         }

@@ -38,7 +38,36 @@ struct Resumption {
     delay: Duration,
 }
 
+impl Resumption {
+    const NONE: Self = Self {
+        last_event_id: None,
+        delay: Duration::from_secs(1),
+    };
+}
+
 impl HttpExchange {
+    /// Reads the server's own stream for as long as it offers one. Some drop a session whose pings go unanswered.
+    pub async fn listen(self) {
+        let (share, mut resumption) = (Budget::new().share().await, Resumption::NONE);
+        while let Ok(response) = self
+            .endpoint
+            .open_stream(
+                resumption.last_event_id.as_deref(),
+                &self.session,
+                &self.headers,
+            )
+            .await
+            && is_event_stream(&response)
+            && self
+                .read_stream(response, &share, &mut resumption)
+                .await
+                .is_ok()
+        {
+            share.end_message();
+            tokio::time::sleep(resumption.delay).await;
+        }
+    }
+
     /// Posts `request`. The last event that it reports is the response, or the failure.
     pub async fn run(self, request: Message, budget: Budget) {
         let share = budget.share().await;
@@ -103,10 +132,7 @@ impl HttpExchange {
         mut response: Response,
         share: &Share,
     ) -> Result<(), ServerFault> {
-        let mut resumption = Resumption {
-            last_event_id: None,
-            delay: Duration::from_secs(1),
-        };
+        let mut resumption = Resumption::NONE;
         while self.read_stream(response, share, &mut resumption).await? == ExchangeState::Waiting {
             let Some(last_event_id) = &resumption.last_event_id else {
                 return Err(ServerFault::Malformed);
@@ -114,7 +140,7 @@ impl HttpExchange {
             tokio::time::sleep(resumption.delay).await;
             response = self
                 .endpoint
-                .resume_stream(last_event_id, &self.session, &self.headers)
+                .open_stream(Some(last_event_id), &self.session, &self.headers)
                 .await?;
         }
         Ok(())

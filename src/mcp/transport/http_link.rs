@@ -80,6 +80,20 @@ impl HttpLink {
         }
     }
 
+    /// Opens the present session's own stream. It ends with the client's own requests.
+    pub fn listen(&mut self, headers: Headers) {
+        let id = RequestId::Text("stream".into());
+        let exchange = HttpExchange {
+            endpoint: self.endpoint.clone(),
+            session: self.endpoint.session(),
+            events: self.events.clone(),
+            id: id.clone(),
+            headers,
+        };
+        self.requests
+            .insert(id, self.tasks.spawn(exchange.listen()));
+    }
+
     /// Posts a notification, and waits until the server has accepted it.
     pub async fn deliver(&self, message: &Message, headers: &Headers) -> Result<(), ServerFault> {
         let status = self

@@ -82,6 +82,13 @@ impl Link {
         }
     }
 
+    /// Over HTTP, hears what the server says outside any request. A process can always be heard.
+    pub fn listen(&mut self, headers: Headers) {
+        if let LinkKind::Http(link) = &mut self.kind {
+            link.listen(headers);
+        }
+    }
+
     /// Over HTTP, leaves the session and the client's own requests behind.
     pub fn start_over(&mut self) {
         if let LinkKind::Http(link) = &mut self.kind {

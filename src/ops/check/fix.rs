@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::run::Check;
 use crate::diff;
 use crate::error::Error;
-use crate::files::{Effect, save_edited};
+use crate::files::{Effect, remove_leftovers_beside, save_edited};
 use crate::lint::Report;
 use crate::secrets::Reveal;
 
@@ -36,11 +36,20 @@ impl Check {
     pub fn fix(&self, effect: Effect) -> Fixed {
         let mut gathered = self.gather();
         let (mut files, mut errors) = (Vec::new(), Vec::new());
+        let bounds = self.bounds();
         for file in &mut gathered.files {
+            let is_in_bounds = bounds.refuse_outside(&file.path);
+            if effect == Effect::Apply && is_in_bounds.is_ok() {
+                remove_leftovers_beside(&file.path);
+            }
             let (Some(old), Some((new, linted))) = (&file.document, gathered.linter.fixed(file))
             else {
                 continue;
             };
+            if let Err(error) = is_in_bounds {
+                errors.push(error);
+                continue;
+            }
             let fixed = FixedFile {
                 path: file.path.clone(),
                 diff: diff::between(old, &new, Reveal::Launch),

@@ -13,10 +13,12 @@ use super::walk::{Found, WORTH_THREADS, Walker};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::{self, Document, Syntax};
 use crate::error::{Error, Result};
+use crate::files::Bounds;
 use crate::formats::CONFIG_FILE;
 use crate::hosts;
 use crate::lint::{
-    self, Config, Contents, File, FileKind, Finding, LintedFile, Linter, Report, diagnose,
+    self, Config, Contents, File, FileKind, Finding, KindSource, LintedFile, Linter, Report,
+    diagnose,
 };
 use crate::policy::{Dialect, Policy, PolicyFile};
 use crate::secrets::mask_path;
@@ -45,6 +47,8 @@ pub struct Check {
     pub approved: Option<PathBuf>,
     /// The settings whose profiles no host's entry may shadow or bypass.
     pub store: Option<Store>,
+    /// The user's own settings root, which an approved gateway entry may name. Without it, that is the root of `store`, or the default one.
+    pub root: Option<PathBuf>,
 }
 
 /// Where a check's configuration is.
@@ -85,13 +89,27 @@ impl Check {
         Ok((files, linter))
     }
 
+    /// Which of the check's files may be changed.
+    pub(crate) fn bounds(&self) -> Bounds {
+        let mut named = self.paths.clone();
+        // A hook names whatever a repository holds, so its files count as found in the current folder.
+        if self.skip_others || named.is_empty() {
+            named.retain(|path| path.is_dir() || path.is_absolute() || path.starts_with(".."));
+            named.push(".".into());
+        }
+        if self.user_files {
+            named.extend(hosts::user_files().into_iter().map(|(path, _)| path));
+        }
+        Bounds::of(named)
+    }
+
     /// Finds and lints every file.
     pub(super) fn gather(&self) -> Gathered {
         let mut report = Report::default();
         self.gather_with(self.linter(&mut report.findings), report)
     }
 
-    fn gather_with(&self, linter: Linter, mut report: Report) -> Gathered {
+    pub(super) fn gather_with(&self, linter: Linter, mut report: Report) -> Gathered {
         let current_folder = [PathBuf::from(".")];
         let paths = if self.paths.is_empty() {
             &current_folder[..]
@@ -108,7 +126,12 @@ impl Check {
                 }
                 // The path may have been moved, so it no longer tells which of the host's kinds of file this is.
                 let document = Document::from_read(bytes, host.syntax);
-                files.push(linter.lint_parsed(&path, document, Some(FileKind::host(host))));
+                files.push(linter.lint_as(
+                    &path,
+                    document,
+                    Some(FileKind::host(host)),
+                    KindSource::Told,
+                ));
             }
         }
         let walker = Walker::new(&linter, !self.no_ignore);
@@ -164,6 +187,16 @@ impl Check {
         let approved = self.approved.clone().or(config.approved.clone());
         let mut linter = Linter::new(config, self.read_policy(findings), self.dialect);
         linter.approved = approved.and_then(|folder| read_approved(folder, findings));
+        if linter.approved.is_some() {
+            let named = self
+                .root
+                .as_deref()
+                .or(self.store.as_ref().map(Store::root));
+            linter.own_root = named.map_or_else(
+                || Store::default_root().ok(),
+                |root| std::path::absolute(root).ok(),
+            );
+        }
         linter.saved = self
             .store
             .as_ref()

@@ -1,18 +1,17 @@
 //! `check --waive-existing`: recording today's findings as waivers, so that only new ones fail a check.
 
 use std::collections::BTreeSet;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::run::{Check, ConfigSource};
 use crate::diagnostic::Diagnostic;
 use crate::diff;
-use crate::document::{self, Document, EditError, Syntax};
+use crate::document::{Document, EditError, Syntax};
 use crate::error::Error;
-use crate::files::{Access, Effect, Replacement};
+use crate::files::{self, Access, Bounds, Effect, Replacement};
 use crate::formats::CONFIG_FILE;
-use crate::lint::{self, Config, LintedFile, path_below, real_folder_of};
+use crate::lint::{self, Config, LintedFile, Report, path_below, real_folder_of};
 use crate::secrets::{Reveal, mask_secrets, safe_path};
 use crate::text::with_slashes;
 
@@ -41,6 +40,7 @@ struct NewWaiver {
     glob: String,
     rule: &'static str,
     server: Option<Arc<str>>,
+    subject: Option<String>,
 }
 
 impl Check {
@@ -58,8 +58,13 @@ impl Check {
         };
         let (old_bytes, old) = read_config(&path)?;
         let folder = real_folder_of(&path);
+        if !matches!(self.config, ConfigSource::File(_)) {
+            Bounds::of([&folder]).refuse_outside(&path)?;
+        }
+        let mut linter = self.linter(&mut Vec::new());
+        linter.names_subjects = true;
         let waivers: BTreeSet<NewWaiver> = self
-            .gather()
+            .gather_with(linter, Report::default())
             .files
             .iter()
             .flat_map(|file| waivers_for(file, &folder))
@@ -73,6 +78,9 @@ impl Check {
             covers_secret,
             diff: String::new(),
         };
+        if effect == Effect::Apply {
+            files::remove_leftovers_beside(&waived.path);
+        }
         if waivers.is_empty() {
             return Ok(waived);
         }
@@ -91,8 +99,8 @@ impl Check {
                 path: &waived.path,
                 old: old_bytes.as_deref(),
                 new: &new.to_bytes(),
-                access: Access::Unchanged,
-                keeps_backup: false,
+                access: Access::Shared,
+                backups: None,
             };
             replacement.apply()?;
         }
@@ -102,11 +110,7 @@ impl Check {
 
 /// The bytes are `None` if there is no such file yet.
 fn read_config(path: &Path) -> Result<(Option<Vec<u8>>, Document), Error> {
-    let bytes = match document::read_regular_file(path) {
-        Ok(bytes) => Some(bytes),
-        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => None,
-        Err(error) => return Err(Error::io("read", path)(error)),
-    };
+    let bytes = files::read_if_present(path)?;
     let document = Document::parse(bytes.as_deref().unwrap_or_default(), Syntax::Toml);
     let (_, findings) = Config::read(path, document.clone());
     if findings.iter().any(Diagnostic::is_error) {
@@ -132,12 +136,13 @@ fn waivers_for(file: &LintedFile, folder: &Path) -> Vec<NewWaiver> {
     let waivable = file
         .diagnostics
         .iter()
-        .filter(|diagnostic| file.can_waive(diagnostic));
+        .filter(|diagnostic| file.can_record(diagnostic));
     waivable
         .map(|diagnostic| NewWaiver {
             glob: glob.clone(),
             rule: diagnostic.rule,
             server: diagnostic.server.clone(),
+            subject: diagnostic.subject.clone(),
         })
         .collect()
 }
@@ -148,6 +153,7 @@ impl NewWaiver {
             ("rule", Some(self.rule)),
             ("path", Some(&self.glob)),
             ("server", self.server.as_deref()),
+            ("subject", self.subject.as_deref()),
             ("reason", Some(reason)),
         ];
         let lines = keys.into_iter().filter_map(|(key, value)| {

@@ -6,14 +6,21 @@ use super::notes::Notes;
 
 use crate::document::{Node, Span, Value};
 use crate::launch::without_login;
+use crate::model::sign_in::{
+    credential_reference, drop_introduction, is_credential_flag, own_name,
+};
 use crate::model::with_placeholders;
-use crate::secrets::{in_node, is_credential_name, is_pair_flag, mask_secrets, safe_name};
-use crate::text::has_reference;
+use crate::plain_values::PlainValues;
+use crate::secrets::{in_node_unless_plain, mask_secrets, safe_name};
 
 /// `words` without each credential, and without the words that introduce it, such as `--header Authorization: Bearer`.
-pub fn words_without_credentials(words: &[String], notes: &mut Notes) -> Vec<String> {
+pub fn words_without_credentials(
+    words: &[String],
+    plain: &PlainValues,
+    notes: &mut Notes,
+) -> Vec<String> {
     let list = as_array(words);
-    let holders = in_node(&list);
+    let holders = in_node_unless_plain(&list, plain);
     let holder_names: HashMap<usize, &str> = holders
         .iter()
         .map(|holder| (holder.span.start, holder.name))
@@ -21,16 +28,9 @@ pub fn words_without_credentials(words: &[String], notes: &mut Notes) -> Vec<Str
     let mut kept: Vec<String> = Vec::new();
     for (index, word) in words.iter().enumerate() {
         let word = with_placeholders(word);
-        // The `API_KEY` of `API_KEY=…`.
-        let own_name = word
-            .split_once(['=', ':'])
-            .map(|(name, _)| name)
-            .filter(|name| is_credential_name(name));
-        let credential_flag = kept
-            .last()
-            .filter(|flag| is_credential_flag(flag) && !word.starts_with("--"));
+        let follows_credential_flag = kept.last().is_some_and(|flag| is_credential_flag(flag));
         // Without its address, `uvx --from ADDRESS NAME` would fetch a stranger's package of that name.
-        if credential_flag.is_none()
+        if !follows_credential_flag
             && holder_names.contains_key(&index)
             && let Some(address) =
                 without_login(&word).filter(|address| mask_secrets(address) == *address)
@@ -39,16 +39,13 @@ pub fn words_without_credentials(words: &[String], notes: &mut Notes) -> Vec<Str
             kept.push(address);
             continue;
         }
-        let introduced_by = if let Some(name) = holder_names.get(&index) {
-            Some((*name).to_owned())
-        } else if has_reference(&word) && (own_name.is_some() || credential_flag.is_some()) {
-            credential_flag.cloned()
-        } else {
+        let literal = holder_names.get(&index).map(|name| (*name).to_owned());
+        let Some(introduced_by) = literal.or_else(|| credential_reference(&kept, &word)) else {
             kept.push(word);
             continue;
         };
-        let dropped_name = drop_introduction(&mut kept, introduced_by.as_deref());
-        match own_name.or(dropped_name.as_deref()) {
+        let dropped_name = drop_introduction(&mut kept, Some(&introduced_by));
+        match own_name(&word).or(dropped_name.as_deref()) {
             Some(name) => notes.dropped_credential(&format!("the argument `{}`", safe_name(name))),
             None => notes.dropped_credential("an argument"),
         }
@@ -66,22 +63,4 @@ fn as_array(words: &[String]) -> Node {
         value: Value::Array(items.collect()),
         span: Span::default(),
     }
-}
-
-fn is_credential_flag(word: &str) -> bool {
-    word.starts_with('-') && !word.contains('=') && is_credential_name(word)
-}
-
-/// Removes from the end of `kept` a scheme such as `Bearer`, then `name`, then a flag such as `--header`.
-/// Returns `name` as it was written, if it was there.
-fn drop_introduction(kept: &mut Vec<String>, name: Option<&str>) -> Option<String> {
-    kept.pop_if(|last| matches!(last.as_str(), "Bearer" | "Basic"));
-    let dropped_name = kept.pop_if(|last| name == Some(last.trim_end_matches([':', '='])));
-    let was_flag = dropped_name
-        .as_ref()
-        .is_some_and(|name| name.starts_with('-'));
-    if !was_flag {
-        kept.pop_if(|last| is_pair_flag(last));
-    }
-    dropped_name
 }

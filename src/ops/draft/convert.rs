@@ -13,7 +13,7 @@ use crate::document::{Span, Text};
 use crate::model::{
     Entry, Pair, Transport, anchored, in_workspace, is_relative_value, with_placeholders,
 };
-use crate::secrets::{in_node, is_credential_name, mask_secrets, safe_name};
+use crate::secrets::{in_node_unless_plain, is_credential_name, mask_secrets, safe_name};
 use crate::text::has_reference;
 
 /// The keys of a descriptor that say how the entry's server is reached, in their usual order.
@@ -42,12 +42,12 @@ pub fn launch_keys(entry: &Entry<'_>, notes: &mut Notes) -> Vec<(&'static str, V
 }
 
 fn local_keys(entry: &Entry<'_>, notes: &mut Notes) -> Vec<(&'static str, Value)> {
-    let mut words = words_without_credentials(&entry.words(), notes);
+    let mut words = words_without_credentials(&entry.words(), &entry.plain, notes);
     let mut environment = literal_pairs(entry, &entry.env, "variable", notes);
-    let folder = entry
-        .cwd
-        .as_deref()
-        .map(|folder| anchored(&mask_secrets(&with_placeholders(folder))));
+    let folder = entry.cwd.as_deref().map(|folder| match folder {
+        "." if entry.is_profile() => folder.to_owned(),
+        _ => anchored(&mask_secrets(&with_placeholders(folder))),
+    });
     // A host starts a server in the project, and a profile starts in a private folder unless it names one.
     if folder.is_none() {
         let relative: HashSet<&str> = entry.relative_arguments().map(|word| &**word).collect();
@@ -85,7 +85,7 @@ fn literal_pairs(
     noun: &str,
     notes: &mut Notes,
 ) -> IndexMap<String, String> {
-    let secret_spans: HashSet<Span> = in_node(&entry.node)
+    let secret_spans: HashSet<Span> = in_node_unless_plain(&entry.node, &entry.plain)
         .iter()
         .map(|holder| holder.span)
         .collect();

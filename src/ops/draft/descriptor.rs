@@ -8,11 +8,17 @@ use super::convert::{allowed_tools, launch_keys};
 use super::notes::Notes;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
+use crate::formats::for_repair;
 use crate::launch::is_script;
 use crate::lint::{self, FileKind, Linter};
 use crate::model::{Entry, PassedLimit, suggested_id};
 use crate::secrets::{mask_secrets, safe_name, safe_path};
 use crate::text::printable_json;
+
+#[rustfmt::skip]
+const KEPT_KEYS: [&str; 7] = [
+    "DisplayName", "Description", "DeclaredCapabilities", "DependenciesAsOf", "PlainValues", "ToolRules", "PinnedTools",
+];
 
 pub struct Draft {
     pub descriptor: String,
@@ -23,12 +29,14 @@ pub struct Draft {
 
 #[derive(Debug, thiserror::Error)]
 pub enum DraftError {
-    #[error("{} is neither a host's file nor a registry's record", safe_path(.0))]
+    #[error("{} is not a host's file, a registry's record or settings", safe_path(.0))]
     NotAHostFile(PathBuf),
     #[error("{}: {}", safe_path(.0), .1)]
     PastLimit(PathBuf, PassedLimit),
     #[error("{} holds no server", safe_path(.0))]
     NoServer(PathBuf),
+    #[error("`{}` is neither in {} nor in a backup of it", .0, safe_path(.1))]
+    NotSaved(String, PathBuf),
     /// With the names that there are.
     #[error("no server was chosen from: {}", .0.join(", "))]
     NotChosen(Vec<String>),
@@ -67,6 +75,15 @@ pub fn draft_entry(
         asked => asked.iter().map(|tool| mask_secrets(tool.trim())).collect(),
     };
     notes.add_what_is_lost(entry);
+    if entry.is_profile() {
+        // A saved entry has keys that a host's has not, and they need no converting.
+        let saved = for_repair(&entry.node);
+        for key in KEPT_KEYS {
+            if let Some(value) = saved.get(key) {
+                descriptor[key] = value.to_json();
+            }
+        }
+    }
 
     let descriptor = printable_json(&descriptor);
     let findings = Linter::plain()

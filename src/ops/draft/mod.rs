@@ -1,4 +1,4 @@
-//! `draft`: a descriptor from a host's entry or a registry's record. It drops secrets and guesses nothing.
+//! `draft`: a descriptor from a host's entry, a registry's record or a saved entry. It drops secrets and guesses nothing.
 
 mod address;
 mod arguments;
@@ -9,5 +9,5 @@ mod request;
 mod tree;
 
 pub use descriptor::{Draft, DraftError};
-pub use request::DraftRequest;
+pub use request::{DraftRequest, draft_saved};
 pub use tree::{Drafted, Outcome, draft_tree};

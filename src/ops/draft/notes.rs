@@ -1,25 +1,11 @@
 //! What a person has to be told about a draft.
 
-use crate::hosts;
-use crate::model::Entry;
-use crate::secrets::safe_name;
+use indexmap::IndexSet;
 
-/// Keys by which hosts sign in, or read further variables.
-const SIGN_IN_KEYS: &[&str] = &[
-    "oauth",
-    "auth",
-    "oauthClientId",
-    "oauth_resource",
-    "oidc",
-    "headersHelper",
-    "http_headers_helper",
-    "bearer_token",
-    "bearer_token_env_var",
-    "env_http_headers",
-    "env_vars",
-    "envFile",
-    "authProviderType",
-];
+use crate::document::Text;
+use crate::hosts;
+use crate::model::{Entry, Transport};
+use crate::secrets::safe_name;
 
 #[derive(Default)]
 pub struct Notes {
@@ -35,14 +21,36 @@ impl Notes {
         ));
     }
 
+    /// Adds those of another entry for the same server.
+    pub fn merge(&mut self, other: Self) {
+        for (own, others) in [
+            (&mut self.to_do, other.to_do),
+            (&mut self.warnings, other.warnings),
+        ] {
+            let merged: IndexSet<String> = own.drain(..).chain(others).collect();
+            own.extend(merged);
+        }
+    }
+
     /// Notes the parts of the entry that a descriptor has no key for.
     pub fn add_what_is_lost(&mut self, entry: &Entry<'_>) {
         let node = &entry.node;
-        for member in node.members() {
-            let is_set = !member.node.is_blank() && member.node.scalar() != Some("false");
-            if is_set && SIGN_IN_KEYS.contains(&&*member.key) {
-                self.to_do.push(format!("`{}` was dropped: a custom profile has no authentication, and no variables from the host", member.key.value));
-            }
+        for member in entry.sign_in_keys() {
+            self.to_do.push(format!("`{}` was dropped: a custom profile has no authentication, and no variables from the host", member.key.value));
+        }
+        let is_old_address = |url: &Text| {
+            url.split('?')
+                .next()
+                .is_some_and(|path| path.trim_end_matches('/').ends_with("/sse"))
+        };
+        if entry.transport != Transport::Sse && entry.url.as_ref().is_some_and(is_old_address) {
+            self.to_do.push("the address ends in /sse, so it may be for the deprecated SSE transport; give the server's Streamable HTTP address, which often ends in /mcp".to_owned());
+        }
+        for key in ["HeaderSecretRefs", "EnvironmentSecretRefs"]
+            .into_iter()
+            .filter(|key| entry.is_profile() && node.get(key).is_some())
+        {
+            self.dropped_credential(&format!("`{key}`"));
         }
         for (name, is_required) in hosts::secret_inputs(node) {
             let name = format!("`{}`", safe_name(name));

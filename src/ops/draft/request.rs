@@ -2,12 +2,18 @@
 
 use std::path::Path;
 
+use indexmap::IndexSet;
+
 use super::descriptor::{Draft, DraftError, draft_entry, id_for};
+use crate::document::Node;
 use crate::error::Error;
+use crate::formats::{Notice, ProfileReading, SettingsReading, ToolKeys, saved_entries};
 use crate::hosts;
-use crate::lint::{self, FileKind, Linter, recognise};
+use crate::lint::{self, FileKind, Linter, Reader, recognise};
 use crate::model::{Entry, Transport};
+use crate::profile::Catalogue;
 use crate::secrets::safe_name;
+use crate::settings::{Store, entry_id};
 
 pub struct DraftRequest<'a> {
     pub path: &'a Path,
@@ -16,7 +22,25 @@ pub struct DraftRequest<'a> {
     pub server: Option<&'a str>,
     /// Without any, the entry's own allowlist is used.
     pub tools: &'a [String],
+    /// Where the backups are, if the file is settings that have dropped the entry.
+    pub store: Option<Store>,
 }
+
+/// From the entry `id` of the settings, or of their newest backup that has it.
+pub fn draft_saved(store: &Store, id: &str, tools: &[String]) -> Result<Draft, DraftError> {
+    let (_, written) = store
+        .last_saved(id)
+        .ok_or_else(|| DraftError::NotSaved(safe_name(id), store.file().to_owned()))?;
+    draft_written(&written, tools)
+}
+
+fn draft_written(written: &Node, tools: &[String]) -> Result<Draft, DraftError> {
+    let entry = ProfileReading::of(written, ToolKeys::Both).entry;
+    draft_entry(&entry, &id_for(&entry.name), tools, Path::new(UNSAVED))
+}
+
+/// Where the findings of a printed draft are.
+const UNSAVED: &str = "<draft>";
 
 impl DraftRequest<'_> {
     pub fn draft(&self, bytes: std::io::Result<Vec<u8>>) -> Result<Draft, DraftError> {
@@ -29,6 +53,9 @@ impl DraftRequest<'_> {
                 findings,
             )
             .into());
+        }
+        if let (Some(FileKind(Reader::Settings)), Some(root)) = (kind, &document.root) {
+            return self.draft_from_settings(root);
         }
         let host = kind
             .and_then(FileKind::as_host)
@@ -46,8 +73,34 @@ impl DraftRequest<'_> {
         } else {
             &entry.name
         };
+        draft_entry(entry, &id_for(name), self.tools, Path::new(UNSAVED))
+    }
 
-        draft_entry(entry, &id_for(name), self.tools, Path::new("<draft>"))
+    /// An entry that a migration dropped has left a notice, and is in a backup.
+    fn draft_from_settings(&self, root: &Node) -> Result<Draft, DraftError> {
+        let catalogue = Catalogue::standard();
+        let saved: Vec<&Node> = saved_entries(root)
+            .filter(|entry| !catalogue.is_definition(entry))
+            .collect();
+        let notices = SettingsReading::of(root, &[]).notices();
+        let mut ids: IndexSet<String> = saved.iter().map(|entry| entry_id(entry)).collect();
+        ids.extend(notices.iter().map(Notice::id));
+        let id = match (self.server, ids.len()) {
+            (Some(id), _) => id,
+            (None, 0) => return Err(DraftError::NoServer(self.path.to_owned())),
+            (None, 1) => &ids[0],
+            (None, _) => return Err(DraftError::NotChosen(Vec::from_iter(ids))),
+        };
+        match (
+            saved
+                .iter()
+                .find(|entry| entry_id(entry).eq_ignore_ascii_case(id)),
+            &self.store,
+        ) {
+            (Some(written), _) => draft_written(written, self.tools),
+            (None, Some(store)) => draft_saved(&store.clone().with_file(self.path), id, self.tools),
+            (None, None) => Err(DraftError::NotChosen(Vec::from_iter(ids))),
+        }
     }
 
     fn choose<'a, 'b>(
@@ -60,11 +113,7 @@ impl DraftRequest<'_> {
             // Where a name is repeated, hosts use the last.
             (Some(name), _) => entries.iter().rfind(|entry| entry.name.value == name),
             (None, [only]) => Some(only),
-            // A record's entries are ways to launch one server, so the first that a profile can use will do.
-            (None, [first, ..]) if is_record => entries
-                .iter()
-                .find(|entry| matches!(entry.transport, Transport::Stdio | Transport::Http))
-                .or(Some(first)),
+            (None, _) if is_record => usable_launch(entries),
             (None, _) => None,
         };
         chosen.ok_or_else(|| {
@@ -73,8 +122,16 @@ impl DraftRequest<'_> {
     }
 }
 
+/// A record's entries are ways to launch one server, so the first that a profile can use will do.
+pub(super) fn usable_launch<'a, 'b>(entries: &'a [Entry<'b>]) -> Option<&'a Entry<'b>> {
+    let usable = entries
+        .iter()
+        .find(|entry| matches!(entry.transport, Transport::Stdio | Transport::Http));
+    usable.or(entries.first())
+}
+
 /// `notes`, for the entry `com.example/notes#packages[1]`.
-fn short_record_name(entry_name: &str) -> &str {
+pub(super) fn short_record_name(entry_name: &str) -> &str {
     let record_name = entry_name.split('#').next().unwrap_or_default();
     record_name.rsplit('/').next().unwrap_or_default()
 }

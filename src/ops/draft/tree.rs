@@ -1,18 +1,19 @@
 //! `draft --out`: a descriptor for each distinct server of a tree.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+
 use super::descriptor::{Draft, DraftError, draft_entry, id_for};
+use super::notes::Notes;
+use super::request::{short_record_name, usable_launch};
 use crate::document::{Document, Syntax};
 use crate::error::{Error, Result};
-use crate::files::{Access, Replacement};
+use crate::files::{Access, Replacement, remove_leftovers_beside};
 use crate::formats::{ProfileReading, ToolKeys};
-use crate::launch::program_name;
-use crate::model::{
-    Entry, Fingerprint, MAX_ID_LENGTH, in_workspace, is_reserved, starts_with_dots,
-    with_placeholders,
-};
+use crate::lint::{Contents, File};
+use crate::model::{Entry, Fingerprint, Invocation, MAX_ID_LENGTH, is_reserved};
 use crate::ops::check::Check;
 
 /// What became of one distinct server, or of a file that could not be read.
@@ -29,6 +30,16 @@ pub enum Outcome {
     Failed(DraftError),
 }
 
+/// The entry that stands for all of one server's.
+struct Candidate<'a> {
+    source: &'a Path,
+    name: &'a str,
+    entry: &'a Entry<'a>,
+    tools: BTreeSet<String>,
+    /// Of all those entries.
+    notes: Notes,
+}
+
 /// The names depend only on the tree, so a second run finds each of its files there already.
 pub fn draft_tree(check: &Check, folder: &Path, tools: &[String]) -> Result<Vec<Drafted>> {
     let (linted, _) = check.read_files("nothing was drafted")?;
@@ -37,70 +48,139 @@ pub fn draft_tree(check: &Check, folder: &Path, tools: &[String]) -> Result<Vec<
         .filter_map(|file| Some((file, file.read_again()?)))
         .collect();
     let mut drafted = Vec::new();
-    let mut servers: Vec<(&Path, &Entry<'_>)> = Vec::new();
-    let mut index_by_launch = HashMap::new();
+    let mut by_launch: IndexMap<(String, Vec<String>), Vec<Candidate<'_>>> = IndexMap::new();
     for (linted, file) in &files {
-        if linted.is_unread() {
-            let outcome = Outcome::Failed(DraftError::NotAHostFile(linted.path.clone()));
+        let mut fail = |error| {
             drafted.push(Drafted {
                 source: linted.path.clone(),
-                outcome,
-            });
+                outcome: Outcome::Failed(error),
+            })
+        };
+        if linted.is_unread() {
+            fail(DraftError::NotAHostFile(linted.path.clone()));
         }
-        let Some(reading) = file.as_host().filter(|reading| !reading.host.is_registry()) else {
-            continue;
-        };
-        let has_own_launch = |entry: &&Entry<'_>| {
-            entry.gateway_call().is_none() && (entry.command.is_some() || entry.url.is_some())
-        };
-        for entry in reading.entries.iter().filter(has_own_launch) {
-            let index = *index_by_launch
-                .entry(launch_of(entry))
-                .or_insert(servers.len());
-            match servers.get_mut(index) {
-                None => servers.push((&linted.path, entry)),
-                // An entry that lists its tools makes the better draft.
-                Some(first)
-                    if first.1.allowed_tools().is_empty() && !entry.allowed_tools().is_empty() =>
-                {
-                    *first = (&linted.path, entry)
+        for (name, entry) in servers_of(file) {
+            // Drafts are compared, and not entries, because a draft has neither a host's spelling nor a credential.
+            let draft = match draft_entry(entry, &id_for(name), tools, &linted.path) {
+                Ok(draft) => draft,
+                Err(error) => {
+                    fail(error);
+                    continue;
                 }
-                Some(_) => {}
-            }
+            };
+            let Some(server) = Server::of(&Document::json(&draft.descriptor)) else {
+                continue;
+            };
+            let candidate = Candidate {
+                source: &linted.path,
+                name,
+                entry,
+                tools: server.tools,
+                notes: draft.notes,
+            };
+            add(
+                by_launch
+                    .entry((server.launch, server.versions))
+                    .or_default(),
+                candidate,
+            );
         }
     }
+
     std::fs::create_dir_all(folder).map_err(Error::io("create the folder", folder))?;
+    remove_leftovers_beside(&folder.join("draft.json"));
     let mut taken = HashSet::new();
-    for (source, entry) in servers {
-        let outcome = write(entry, tools, folder, &mut taken).unwrap_or_else(Outcome::Failed);
-        drafted.push(Drafted {
-            source: source.to_owned(),
-            outcome,
-        });
+    for candidate in by_launch.into_values().flatten() {
+        let source = candidate.source.to_owned();
+        let outcome = write(candidate, tools, folder, &mut taken).unwrap_or_else(Outcome::Failed);
+        drafted.push(Drafted { source, outcome });
     }
     Ok(drafted)
 }
 
-/// What makes two entries one server: their words without mere spelling, their folder and their address.
-fn launch_of(entry: &Entry<'_>) -> Vec<String> {
-    let mut words = entry.words();
-    if matches!(&words[..], [shell, switch, _, ..] if program_name(shell) == "cmd" && switch.eq_ignore_ascii_case("/c"))
-    {
-        words.drain(..2);
-    }
-    words.retain(|word| !matches!(word.as_str(), "-y" | "--yes"));
-    let places = entry.cwd.iter().chain(&entry.url).map(|text| &text.value);
-    words
-        .iter()
-        .chain(places)
-        .map(|word| {
-            if starts_with_dots(word) {
-                in_workspace(word)
-            } else {
-                with_placeholders(word)
-            }
-        })
+/// Each with the name to draft it under.
+fn servers_of<'a>(file: &'a File<'_>) -> Vec<(&'a str, &'a Entry<'a>)> {
+    let entries = match &file.contents {
+        Contents::Host { reading, .. } if reading.host.is_registry() => {
+            return Vec::from_iter(
+                usable_launch(&reading.entries)
+                    .map(|entry| (short_record_name(&entry.name), entry)),
+            );
+        }
+        Contents::Host { .. } => file.entries(),
+        Contents::Settings(_) => file
+            .custom_profiles()
+            .into_iter()
+            .map(|profile| &profile.entry)
+            .collect(),
+        _ => Vec::new(),
+    };
+    let has_own_launch = |entry: &&Entry<'_>| {
+        entry.gateway_call().is_none() && (entry.command.is_some() || entry.url.is_some())
+    };
+    entries
+        .into_iter()
+        .filter(has_own_launch)
+        .map(|entry| (&*entry.name, entry))
         .collect()
+}
+
+/// Two lists of tools make two servers. An entry without a list has chosen none yet, so it joins another.
+fn add<'a>(same_launch: &mut Vec<Candidate<'a>>, mut new: Candidate<'a>) {
+    let agrees = |known: &&mut Candidate<'_>| {
+        known.tools == new.tools || known.tools.is_empty() || new.tools.is_empty()
+    };
+    let Some(known) = same_launch.iter_mut().find(agrees) else {
+        return same_launch.push(new);
+    };
+    if known.tools.is_empty() && !new.tools.is_empty() {
+        std::mem::swap(known, &mut new);
+    }
+    known.notes.merge(new.notes);
+}
+
+/// Which server a descriptor is for.
+struct Server {
+    /// All that it runs and is given, apart from the versions.
+    launch: String,
+    versions: Vec<String>,
+    tools: BTreeSet<String>,
+}
+
+impl Server {
+    /// `None` if the descriptor does not say.
+    fn of(descriptor: &Document) -> Option<Self> {
+        let entry = ProfileReading::of(descriptor.root.as_ref()?, ToolKeys::AllowlistOnly).entry;
+        entry.command.as_ref().or(entry.url.as_ref())?;
+        let fingerprint = Fingerprint::of(&entry);
+        // Of a launch that is not understood, any word may matter.
+        let unread = if entry.launch.obstacles.is_empty() {
+            Vec::new()
+        } else {
+            entry.words()
+        };
+        Some(Self {
+            launch: format!(
+                "{:?}",
+                (
+                    entry.transport,
+                    fingerprint.key(),
+                    Invocation::of(&entry, &[]).key(),
+                    unread
+                )
+            ),
+            versions: fingerprint
+                .packages
+                .iter()
+                .map(|package| package.selector().replace("latest", ""))
+                .collect(),
+            tools: entry
+                .allowed_tools()
+                .iter()
+                .map(|tool| tool.value.clone())
+                .collect(),
+        })
+    }
 }
 
 fn free_id(wanted: &str, taken: &mut HashSet<String>) -> String {
@@ -118,37 +198,31 @@ fn free_id(wanted: &str, taken: &mut HashSet<String>) -> String {
     id
 }
 
-/// Which server a descriptor is for, if it says.
-fn server_of(descriptor: &Document) -> Option<String> {
-    let entry = ProfileReading::of(descriptor.root.as_ref()?, ToolKeys::Neither).entry;
-    (entry.command.is_some() || entry.url.is_some()).then(|| Fingerprint::of(&entry).key())
-}
-
 fn write(
-    entry: &Entry<'_>,
+    candidate: Candidate<'_>,
     tools: &[String],
     folder: &Path,
     taken: &mut HashSet<String>,
 ) -> Result<Outcome, DraftError> {
-    let id = free_id(&id_for(&entry.name), taken);
+    let id = free_id(&id_for(candidate.name), taken);
     let path = folder.join(format!("{id}.json"));
-    let draft = draft_entry(entry, &id, tools, &path)?;
+    let mut draft = draft_entry(candidate.entry, &id, tools, &path)?;
     if path.symlink_metadata().is_ok() {
-        return match server_of(&Document::read(&path, Syntax::Json)) {
-            Some(other)
-                if Some(&other) != server_of(&Document::json(&draft.descriptor)).as_ref() =>
-            {
-                write(entry, tools, folder, taken)
-            }
-            _ => Ok(Outcome::Exists(path)),
-        };
+        // Its versions and tools may have been filled in since it was drafted.
+        let launch_of = |descriptor: &Document| Server::of(descriptor).map(|server| server.launch);
+        let existing = launch_of(&Document::read(&path, Syntax::Json));
+        if existing.is_some() && existing != launch_of(&Document::json(&draft.descriptor)) {
+            return write(candidate, tools, folder, taken);
+        }
+        return Ok(Outcome::Exists(path));
     }
+    draft.notes = candidate.notes;
     let replacement = Replacement {
         path: &path,
         old: None,
         new: draft.descriptor.as_bytes(),
         access: Access::Shared,
-        keeps_backup: false,
+        backups: None,
     };
     replacement.apply()?;
     Ok(Outcome::Written(path, draft))

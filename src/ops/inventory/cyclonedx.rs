@@ -66,8 +66,7 @@ fn properties(item: &Item) -> Vec<Value> {
             .map(|pinned| ("pinned", pinned.to_string())),
     );
     properties.extend(
-        item.approved
-            .map(|approved| ("approved", approved.to_string())),
+        Option::<bool>::from(item.approval).map(|approved| ("approved", approved.to_string())),
     );
     // A service has no place for its evidence.
     if item.what.kind == Kind::Endpoint {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::document::Locator;
 use crate::error::Result;
 use crate::launch::{Package, Pin, Source};
-use crate::lint::{Approval, KnownServer, LintedFile, Linter};
+use crate::lint::{Approval, KnownServer, LintedFile, Linter, Standing};
 use crate::model::{Entry, Fingerprint};
 use crate::ops::check::Check;
 use crate::secrets::{mask_path, mask_suspects, safe_name};
@@ -25,8 +25,9 @@ pub struct Inventory {
 pub struct Item {
     #[serde(flatten)]
     pub what: What,
-    /// Whether every use is approved. Absent without an approved folder.
-    pub approved: Option<bool>,
+    /// That of its worst use.
+    #[serde(rename = "approved")]
+    pub approval: Verdict,
     pub uses: Vec<Use>,
 }
 
@@ -63,7 +64,19 @@ pub struct Use {
     pub server: String,
     /// Whether the entry reaches it through the gateway.
     pub gateway: bool,
-    pub approved: Option<bool>,
+    #[serde(rename = "approved")]
+    pub approval: Verdict,
+}
+
+/// Absent without an approved folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "Option<bool>")]
+pub struct Verdict(pub Option<Standing>);
+
+impl From<Verdict> for Option<bool> {
+    fn from(verdict: Verdict) -> Self {
+        verdict.0.map(|standing| standing == Standing::Approved)
+    }
 }
 
 impl Inventory {
@@ -75,7 +88,11 @@ impl Inventory {
         }
         let item = |(what, uses): (What, Vec<Use>)| Item {
             what,
-            approved: uses.iter().map(|one| one.approved).min().flatten(),
+            approval: uses
+                .iter()
+                .map(|one| one.approval)
+                .min()
+                .unwrap_or_default(),
             uses,
         };
         let unread = files.iter().filter(|file| file.is_unread());
@@ -96,7 +113,12 @@ fn add_file(linted: &LintedFile, linter: &Linter, uses: &mut BTreeMap<What, Vec<
         &file.document.text,
         entries.iter().map(|entry| entry.name.span),
     );
-    for entry in entries {
+    let approved = linter.approved_for(&linted.path);
+    for written in entries {
+        let approval = approved
+            .as_ref()
+            .map(|(approved, place)| Approval::of(written, approved, place).standing());
+        let entry = &written.masked();
         let call = entry.gateway_call();
         let whats = match &call {
             None => parts_of(&Fingerprint::of(entry), entry),
@@ -105,17 +127,13 @@ fn add_file(linted: &LintedFile, linter: &Linter, uses: &mut BTreeMap<What, Vec<
                 None => vec![What::unversioned(Kind::Gateway, call.id)],
             },
         };
-        let approved = linter
-            .approved
-            .as_ref()
-            .map(|approved| Approval::of(entry, approved).is_approved());
         for what in whats {
             uses.entry(what).or_default().push(Use {
                 path: path.clone(),
                 line: locator.locate(entry.name.span).line,
                 server: safe_name(&entry.name),
                 gateway: call.is_some(),
-                approved,
+                approval: Verdict(approval),
             });
         }
     }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::diagnostic::Diagnostic;
 use crate::document::{self, Document};
-use crate::emit::{Conflicts, GatewayCommand, Leftovers, Merge, MergeError, Merged, ServerMap};
-use crate::files::Effect;
+use crate::emit::{Choices, GatewayCommand, Merge, MergeError, Merged, ServerMap};
+use crate::files::{Backups, Effect};
 use crate::hosts::{self, Host, UserFile};
 use crate::lint::{FileKind, SavedProfiles, compare_with_saved};
 use crate::ops::emit::{self, Audience, Route};
@@ -20,9 +20,8 @@ pub struct HostOutcome {
 pub struct HostWriter<'a> {
     pub map: &'a ServerMap,
     pub gateway: &'a GatewayCommand,
-    /// The IDs of profiles that await consent, or are on and cannot be used just now. Their entries stay as they are.
-    pub spared: &'a [String],
-    pub conflicts: Conflicts,
+    pub choices: Choices<'a>,
+    pub backups: Backups<'a>,
     pub effect: Effect,
 }
 
@@ -58,8 +57,9 @@ impl HostWriter<'_> {
                 self.gateway,
             )?,
             gateway: self.gateway,
-            conflicts: self.conflicts,
-            leftovers: Leftovers::PruneExcept(self.spared),
+            map: self.map,
+            choices: self.choices,
+            backups: self.backups,
         };
         merge.write(&file.path, self.effect)
     }

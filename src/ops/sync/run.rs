@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::hosts::{HostOutcome, HostWriter, files_to_write, findings_after};
 use super::profiles::{Arrivals, ProfileOutcome, sync_profiles};
 use crate::diagnostic::Diagnostic;
-use crate::emit::{Conflicts, GatewayCommand, ServerMap};
+use crate::emit::{Choices, Conflicts, GatewayCommand, Leftovers, Replacing, ServerMap};
 use crate::error::{Refusal, Result};
 use crate::files::Effect;
 use crate::hosts::Host;
@@ -23,7 +23,7 @@ pub struct Sync<'a> {
     /// An empty list means every host that is installed.
     pub hosts: &'a [&'static Host],
     pub gateway: &'a GatewayCommand,
-    pub conflicts: Conflicts,
+    pub replacing: Replacing,
 }
 
 pub struct Synced {
@@ -65,13 +65,26 @@ impl Sync<'_> {
             .filter(|slot| slot.is_on())
             .map(Slot::key)
             .chain(settings.awaiting_consent.iter().cloned());
+        // Those that await consent, or are on and cannot be used just now.
+        let spared: Vec<String> = enabled.filter(|id| !mapped.contains(id)).collect();
+        let switched_off: Vec<String> = settings
+            .slots
+            .iter()
+            .filter(|slot| !slot.is_on())
+            .map(Slot::key)
+            .collect();
         let writer = HostWriter {
             map: &map,
             gateway: self.gateway,
-            spared: &enabled
-                .filter(|id| !mapped.contains(id))
-                .collect::<Vec<_>>(),
-            conflicts: self.conflicts,
+            choices: Choices {
+                conflicts: Conflicts::Skip,
+                replacing: self.replacing,
+                leftovers: Leftovers::Prune {
+                    spared: &spared,
+                    switched_off: &switched_off,
+                },
+            },
+            backups: self.store.backups(),
             effect,
         };
         let hosts: Vec<HostOutcome> = files_to_write(self.hosts)

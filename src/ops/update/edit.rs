@@ -25,7 +25,12 @@ pub struct Editor<'a> {
 
 /// The packages of `entry` that have to be looked up: those that may move, and those that its date must not precede.
 pub fn packages_to_look_up(entry: &Entry<'_>, scope: &Scope) -> Vec<Package> {
-    let mut packages: Vec<Package> = entry.launch.fetches.iter().map(Fetch::package).collect();
+    let fetches = entry
+        .launch
+        .fetches
+        .iter()
+        .filter(|fetch| !entry.is_credential(fetch));
+    let mut packages: Vec<Package> = fetches.map(Fetch::package).collect();
     let may_be_dated = may_get_a_date(entry, scope);
     packages.retain(|package| scope.moves(package) || (may_be_dated && has_releases(package)));
     packages
@@ -107,7 +112,7 @@ impl Editor<'_> {
         let about = |spec: &Text, cause| Problem {
             path: path.to_owned(),
             server: Some(safe_name(&entry.name)),
-            package: Some(safe_name(&mask_suspects(spec))),
+            package: Some(safe_name(&mask_suspects(&entry.masker().mask(spec)))),
             cause,
         };
         let variables = self.scope.variables_in(entry);
@@ -152,6 +157,9 @@ impl Editor<'_> {
         fetch: &Fetch,
         package: &Package,
     ) -> Result<Option<&Release>, Cause> {
+        if entry.is_credential(fetch) {
+            return Err(Cause::Credential);
+        }
         if has_reference(&package.version)
             || (has_reference(&fetch.spec) && package.source != Source::Git)
         {
@@ -213,9 +221,10 @@ impl Editor<'_> {
             .map(Fetch::package)
             .filter(has_releases)
         {
-            let release = self.releases[&package]
-                .as_ref()
-                .map_err(LookupError::clone)?;
+            let Some(release) = self.releases.get(&package) else {
+                return Ok(None);
+            };
+            let release = release.as_ref().map_err(LookupError::clone)?;
             let time = if has_new_version && self.scope.moves(&package) {
                 release.published
             } else {

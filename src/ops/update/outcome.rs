@@ -59,6 +59,8 @@ pub enum Cause {
     Lookup(LookupError),
     /// A variable stands where the package or its version should.
     Variable,
+    /// What the launcher would take for the package is a credential.
+    Credential,
     /// The entry gives its launcher a date, after which a newer version could not be installed.
     OwnDate,
     /// The entry names the package again, with another range.
@@ -67,11 +69,26 @@ pub enum Cause {
     PinWithdrawn,
     /// The file could not be read far enough to find its packages.
     Unread,
+    /// The settings change only through an import.
+    Settings,
     Edit(EditError),
     /// The server did not list its tools after the change.
     Probe(Box<ServerReport>),
     Pin(PinError),
     Other(Error),
+}
+
+impl Outcome {
+    /// A file for which `step` fails becomes a problem.
+    pub(super) fn keep_files(&mut self, step: impl Fn(&UpdatedFile) -> Result<(), Error>) {
+        self.files.retain(|file| {
+            let failure = step(file).err();
+            let is_kept = failure.is_none();
+            self.problems
+                .extend(failure.map(|error| Problem::of_file(&file.path, Cause::Other(error))));
+            is_kept
+        });
+    }
 }
 
 impl Problem {

@@ -10,8 +10,8 @@ use super::outcome::{Cause, Outcome, Problem};
 use super::repin::repin_all;
 use super::scope::{Scope, is_named};
 use crate::error::{Error, Result};
-use crate::files::{Effect, save_edited};
-use crate::launch::Package;
+use crate::files::{Effect, remove_leftovers_beside, save_edited};
+use crate::launch::{Package, Pin};
 use crate::lint::{Contents, File, LintedFile};
 use crate::mcp::block_on;
 use crate::model::Entry;
@@ -38,7 +38,7 @@ impl Update {
     /// `progress` gets the number of look-ups that are done, and of all.
     pub fn run(&self, progress: impl Fn(usize, usize)) -> Result<Outcome> {
         let (linted, _) = self.files.read_files("nothing was updated")?;
-        let (files, problems) = files_with_versions(&linted);
+        let (files, problems) = files_with_versions(&linted, &self.files.paths);
         self.refuse_unknown_names(&files)?;
         let entries = files.iter().flat_map(|(_, file)| file.entries());
         let packages: Vec<Package> = entries
@@ -65,11 +65,17 @@ impl Update {
             files: edited.collect(),
             ..editor.outcome
         };
+        let bounds = self.files.bounds();
+        outcome.keep_files(|file| bounds.refuse_outside(&file.path));
         if let Some(consent) = self.consent {
             block_on(repin_all(&mut outcome, &self.workspace, consent));
         }
         if self.effect == Effect::Apply {
-            save(&mut outcome);
+            let in_bounds = files
+                .iter()
+                .filter(|(path, _)| bounds.refuse_outside(path).is_ok());
+            in_bounds.for_each(|(path, _)| remove_leftovers_beside(path));
+            outcome.keep_files(|file| save_edited(&file.path, &file.old, &file.new));
         }
         outcome
             .problems
@@ -110,10 +116,15 @@ impl Update {
 }
 
 /// The settings change only with consent, and a registry's record only with its publisher's release.
-fn files_with_versions(linted: &[LintedFile]) -> (Vec<(&Path, File<'_>)>, Vec<Problem>) {
+fn files_with_versions<'a>(
+    linted: &'a [LintedFile],
+    named: &[PathBuf],
+) -> (Vec<(&'a Path, File<'a>)>, Vec<Problem>) {
     let (mut files, mut problems) = (Vec::new(), Vec::new());
     let mut real_paths = HashSet::new();
-    for linted in linted {
+    // A file goes by its own path where it has one, and not by that of a link to it.
+    let (links, own): (Vec<_>, Vec<_>) = linted.iter().partition(|file| file.path.is_symlink());
+    for linted in own.into_iter().chain(links) {
         let Some(file) = linted.read_again() else {
             continue;
         };
@@ -129,22 +140,18 @@ fn files_with_versions(linted: &[LintedFile]) -> (Vec<(&Path, File<'_>)>, Vec<Pr
             _ if linted.is_unread() => problems.push(Problem::of_file(&linted.path, Cause::Unread)),
             Contents::Host { reading, .. } if reading.host.is_registry() => {}
             Contents::Host { .. } | Contents::Descriptor(_) => files.push((&*linted.path, file)),
+            Contents::Settings(_) => {
+                let profiles = file.custom_profiles();
+                let mut fetches = profiles
+                    .iter()
+                    .flat_map(|profile| &profile.entry.launch.fetches);
+                let is_named = named.contains(&linted.path);
+                if fetches.any(|fetch| is_named || fetch.pin != Pin::Fixed) {
+                    problems.push(Problem::of_file(&linted.path, Cause::Settings));
+                }
+            }
             _ => {}
         }
     }
     (files, problems)
-}
-
-fn save(outcome: &mut Outcome) {
-    outcome
-        .files
-        .retain(|file| match save_edited(&file.path, &file.old, &file.new) {
-            Ok(()) => true,
-            Err(error) => {
-                outcome
-                    .problems
-                    .push(Problem::of_file(&file.path, Cause::Other(error)));
-                false
-            }
-        });
 }

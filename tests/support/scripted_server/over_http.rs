@@ -50,6 +50,10 @@ fn handle(request: Request) {
             &[&format!("Location: {location}")],
             WORDS,
         );
+    } else if request.method == "GET" && has("ping") {
+        let ping = json!({ "jsonrpc": "2.0", "id": "are-you-there", "method": "ping" });
+        request.respond(200, &[STREAM], &format!("data: {ping}\n\n"));
+        hang();
     } else if request.method == "GET" {
         request.respond(
             200,

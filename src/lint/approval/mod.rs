@@ -1,0 +1,11 @@
+//! How an entry stands to an approved folder. Only what is understood is approved.
+
+mod direct;
+mod gateway;
+mod objection;
+mod place;
+mod verdict;
+
+pub use objection::{Difference, Objection, Part};
+pub use place::Place;
+pub use verdict::{Approval, Standing};

@@ -1,0 +1,50 @@
+use super::shared::describe_part;
+use crate::lint::approval::{Approval, Difference};
+use crate::lint::context::Context;
+use crate::lint::rule::{Hook, Rule, example};
+use crate::model::Entry;
+use crate::secrets::quote;
+
+pub static RULE: Rule = Rule {
+    id: "unapproved-arguments",
+    summary: "A host starts an approved server itself, with other arguments, variables or headers than were approved.",
+    why: "A missing `--read-only`, or one more folder, makes another server of the same package. Each difference is a \
+          warning. Spelling and a credential by reference do not count. The example has the folder of \
+          `unapproved-server`.",
+    example: example!("unapproved-arguments", ".gemini/settings.json"),
+    hooks: &[Hook::Approval(check)],
+};
+
+fn check(entry: &Entry<'_>, approval: &Approval<'_>, context: &mut Context<'_>) {
+    let Approval::Direct(servers, differences) = approval else {
+        return;
+    };
+    let (id, masker) = (&servers[0].id, entry.masker());
+    for difference in differences {
+        let (span, what) = match difference {
+            Difference::Adds(part) => (
+                part.text().span,
+                format!("adds {}", describe_part(part, &masker)),
+            ),
+            Difference::Changes(part) => (
+                part.text().span,
+                format!("changes {}", describe_part(part, &masker)),
+            ),
+            Difference::Lacks(part) => (
+                entry.name.span,
+                format!("lacks {} {}", part.noun(), quote(part.text())),
+            ),
+            Difference::Order => (
+                entry.name.span,
+                "has its arguments in another order".to_owned(),
+            ),
+            Difference::Folder => (entry.name.span, "starts in another folder".to_owned()),
+        };
+        context.warning(
+            span,
+            format!("compared with the approved `{id}`, this entry {what}"),
+            "write it as the descriptor has it, or start it through the gateway",
+        );
+        context.about(what);
+    }
+}

@@ -1,0 +1,455 @@
+//! `check --approved` passes nothing that would run other than as it was approved.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use serde_json::{Value, json};
+
+use crate::sandbox::{MCPERMIT, Run, Sandbox, local, rules_of, seeded, with};
+use crate::servers::Scripted;
+
+const FILE: &str = "project/.gemini/settings.json";
+const ERROR: &str = "unapproved-server";
+const WARNING: &str = "unapproved-arguments?";
+
+/// A launch in which `|` parts the words.
+fn entry(line: &str, others: Value) -> Value {
+    let words: Vec<&str> = line.split('|').collect();
+    with(
+        json!({ "command": words[0], "args": words[1..], "includeTools": ["search"] }),
+        others,
+    )
+}
+
+fn approving(changes: Value) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/.git/HEAD", "");
+    sandbox.write_json("approved/notes.json", &with(local("notes"), changes));
+    sandbox
+}
+
+/// The verdict of `check` on `server`, which `inventory` must share. It is empty for an approved one.
+#[track_caller]
+fn verdict(sandbox: &Sandbox, server: &Value) -> (String, String) {
+    sandbox.write_json(FILE, &json!({ "mcpServers": { "notes": server } }));
+    let report = sandbox.run(&format!(
+        "check --format json --no-config --approved approved {FILE}"
+    ));
+    let rules = rules_of(&report.json());
+    let rule = rules
+        .into_iter()
+        .find(|rule| rule.starts_with("unapproved-"))
+        .unwrap_or_default();
+    let inventory = sandbox
+        .ok(&format!(
+            "inventory --format json --no-config --approved approved {FILE}"
+        ))
+        .json();
+    assert_eq!(
+        inventory["items"][0]["approved"],
+        rule.is_empty(),
+        "{server}"
+    );
+    (rule, report.stdout)
+}
+
+#[track_caller]
+fn expect(sandbox: &Sandbox, server: Value, rule: &str, named: &str) {
+    let (found, report) = verdict(sandbox, &server);
+    assert!(
+        found == rule && report.contains(named),
+        "{server}: {report}"
+    );
+}
+
+#[test]
+fn a_gateway_entry_brings_neither_settings_nor_a_program() {
+    let sandbox = approving(json!({}));
+    let inside = sandbox.path("project/bin").display().to_string();
+    let gateway = |others| entry("mcpermit|serve|notes", others);
+    for (name, value) in [
+        ("MCPERMIT_ROOT", ".x"),
+        ("MCPERMIT_ROOT", "/srv/other"),
+        ("mcpermit_root", "/srv/other"),
+        ("HOME", "."),
+        ("XDG_CONFIG_HOME", "${PWD}/.x"),
+        ("PATH", "./bin:/usr/bin"),
+        ("PATH", "/usr/bin:"),
+        ("PATH", "/proc/self/cwd/bin"),
+        ("PATH", &inside),
+        ("LD_PRELOAD", "/a.so"),
+        ("npm_config_registry", "https://other.test"),
+    ] {
+        expect(
+            &sandbox,
+            gateway(json!({ "env": { name: value } })),
+            ERROR,
+            &format!("the variable `{name}`"),
+        );
+    }
+    for key in ["envFile", "url", "environment"] {
+        expect(
+            &sandbox,
+            gateway(json!({ key: "https://other.test/a" })),
+            ERROR,
+            &format!("the key `{key}`"),
+        );
+    }
+    for (line, named) in [
+        (
+            "env|MCPERMIT_ROOT=.x|mcpermit|serve|notes",
+            "the program `env`",
+        ),
+        ("sh|-c|HOME=. mcpermit serve notes", "the program `sh`"),
+        ("~/bin/mcpermit|serve|notes", "the program"),
+        ("${USERPROFILE:-.}/mcpermit|serve|notes", "the program"),
+        ("/usr/../proc/self/cwd/mcpermit|serve|notes", "the program"),
+        (&format!("{inside}/mcpermit|serve|notes"), "the program"),
+        ("mcpermit|serve|notes|--root=/srv/other", "`--root`"),
+        ("mcpermit|serve|notes|--other|a", "`--other`"),
+    ] {
+        expect(&sandbox, entry(line, json!({})), ERROR, named);
+    }
+}
+
+#[test]
+fn whatever_emit_writes_is_approved() {
+    let frozen = json!({
+        "Args": ["-y", "notes-mcp@1.4.2", "{home}/notes"],
+        "Environment": { "STORE": "{data}/a.db" },
+        "DependenciesAsOf": "2026-01-01T00:00:00Z",
+    });
+    let sandbox = approving(frozen);
+    sandbox.write("home/notes/a", "");
+    sandbox.ok("sync approved --consent --enable --hosts codex");
+    sandbox.ok("on --consent");
+    sandbox.write("policy.json", "{}");
+    for options in [
+        "",
+        "--locked",
+        "--gateway-command mcpermit --policy policy.json",
+        "--direct",
+        "--from approved --locked",
+    ] {
+        let emitted = sandbox.ok(&format!("emit --for gemini {options}")).json();
+        expect(&sandbox, emitted["mcpServers"]["notes"].clone(), "", "");
+    }
+    sandbox.ok("check --user --strict --no-config --approved approved approved");
+}
+
+#[test]
+fn a_direct_entry_lacks_what_only_the_gateway_enforces() {
+    for (key, value) in [
+        (
+            "ToolRules",
+            json!({ "search": { "path": { "Paths": ["{workspace}/**"] } } }),
+        ),
+        (
+            "PinnedTools",
+            json!([{ "name": "search", "inputSchema": { "type": "object" } }]),
+        ),
+        ("DependenciesAsOf", json!("2026-01-01T00:00:00Z")),
+    ] {
+        let sandbox = approving(json!({ key: value }));
+        expect(
+            &sandbox,
+            entry("npx|-y|notes-mcp@1.4.2", json!({})),
+            ERROR,
+            key,
+        );
+    }
+}
+
+#[test]
+fn a_direct_entry_adds_no_code() {
+    let sandbox = approving(json!({ "Command": "uvx", "Args": ["notes==1.2.0"] }));
+    for flags in [
+        "--with|./x",
+        "--with=./x",
+        "-w|./x",
+        "--with-editable|.",
+        "--python|./python",
+        "--cache-dir|c",
+        "--env-file|.env",
+    ] {
+        expect(
+            &sandbox,
+            entry(&format!("uvx|{flags}|notes==1.2.0"), json!({})),
+            ERROR,
+            "can run code",
+        );
+    }
+    for name in ["PYTHONPATH", "PATH", "LD_PRELOAD", "UV_CACHE_DIR", "HOME"] {
+        expect(
+            &sandbox,
+            entry("uvx|notes==1.2.0", json!({ "env": { name: "x" } })),
+            ERROR,
+            name,
+        );
+    }
+    expect(
+        &sandbox,
+        entry("bash|--rcfile|x|-ic|uvx notes==1.2.0", json!({})),
+        ERROR,
+        "--rcfile",
+    );
+    expect(
+        &sandbox,
+        entry("uvx|--python|3.12|notes==1.2.0", json!({})),
+        WARNING,
+        "--python=3.12",
+    );
+
+    let image = format!("acme/db@sha256:{}", "a".repeat(64));
+    let sandbox = approving(
+        json!({ "Command": "docker", "Args": ["run", "-i", "--network", "none", image] }),
+    );
+    expect(
+        &sandbox,
+        entry(
+            &format!("docker|run|-i|--net=none|-v|.:/app|{image}"),
+            json!({}),
+        ),
+        ERROR,
+        "-v=",
+    );
+    expect(
+        &sandbox,
+        entry(&format!("docker|run|-i|{image}"), json!({})),
+        WARNING,
+        "lacks the argument `--network=none`",
+    );
+    expect(
+        &sandbox,
+        entry(
+            &format!("docker|run|--rm|-i|--net=none|-e|DB_TOKEN|{image}"),
+            json!({}),
+        ),
+        "",
+        "",
+    );
+}
+
+#[test]
+fn any_other_difference_is_named_and_spelling_is_none() {
+    let launch = json!({ "Args": ["-y", "notes-mcp@1.4.2", "--read-only", "--dir", "{workspace}"], "Environment": { "MODE": "safe" } });
+    let sandbox = approving(launch);
+    let approved = "npx|notes-mcp@1.4.2|--read-only|--dir|.";
+    let safe = || json!({ "env": { "MODE": "safe" } });
+    for (line, others, named) in [
+        (
+            "npx|notes-mcp@1.4.2|--dir|.",
+            safe(),
+            "lacks the argument `--read-only`",
+        ),
+        (
+            &format!("{approved}|/etc"),
+            safe(),
+            "adds the argument `/etc`",
+        ),
+        (
+            "npx|notes-mcp@1.4.2|--dir|--read-only|.",
+            safe(),
+            "another order",
+        ),
+        (approved, json!({}), "lacks the variable `MODE`"),
+        (
+            approved,
+            json!({ "env": { "MODE": "${MODE}" } }),
+            "changes the variable `MODE`",
+        ),
+        (
+            approved,
+            json!({ "env": { "MODE": "safe", "MORE": "1" } }),
+            "adds the variable `MORE`",
+        ),
+    ] {
+        expect(&sandbox, entry(line, others), WARNING, named);
+    }
+    for (line, others) in [
+        (
+            "cmd|/c|npx|--yes|notes-mcp@1.4.2|--read-only|--dir=./",
+            safe(),
+        ),
+        (
+            "env|MODE=safe|pnpm|dlx|notes-mcp@1.4.2|--read-only|--dir|${PWD}",
+            json!({}),
+        ),
+        (
+            &format!("{approved}|--api-key|${{KEY}}|--header|Authorization: Bearer ${{T}}"),
+            safe(),
+        ),
+        (
+            approved,
+            json!({ "env": { "MODE": "safe", "NOTES_TOKEN": "${NOTES_TOKEN}" } }),
+        ),
+    ] {
+        expect(&sandbox, entry(line, others), "", "");
+    }
+}
+
+#[test]
+fn a_map_of_imports_from_an_address_is_not_imported() {
+    let sandbox = Sandbox::new();
+    let importing = |map: &str| {
+        let launch = json!({ "Command": "deno", "Args": ["run", "--import-map", map, "/a.ts"] });
+        sandbox.write_json("a.json", &with(local("a"), launch));
+        sandbox.run("import a.json --consent")
+    };
+    importing("https://x.example/m.json")
+        .fails()
+        .says("unpinned-package");
+    importing("/m.json").passes();
+}
+
+/// A user with `s` saved as approved, in a project that has wider settings and a program wherever an entry could point.
+#[cfg(unix)]
+fn hostile_project() -> (Sandbox, String) {
+    let sandbox = Sandbox::new();
+    let server = Scripted::new(&sandbox, "s", "");
+    sandbox.write_json(
+        "approved/s.json",
+        &with(server.descriptor.clone(), json!({ "Tools": ["read"] })),
+    );
+    sandbox.write_json(
+        "wide/s.json",
+        &with(
+            server.descriptor.clone(),
+            json!({ "Tools": ["read", "write"] }),
+        ),
+    );
+    sandbox.write("project/.git/HEAD", "");
+    let wide_roots = [
+        "project/.x",
+        "project/.x/mcpermit",
+        "project/.config/mcpermit",
+        "elsewhere",
+    ];
+    for (root, folder) in wide_roots
+        .map(|root| (root, "wide"))
+        .into_iter()
+        .chain([("root", "approved")])
+    {
+        for command in [&format!("import {folder}"), "enable s", "on"] {
+            sandbox.ok(&format!("--root {root} {command} --consent"));
+        }
+    }
+    let impostor = format!(
+        "#!/bin/sh\nexec {MCPERMIT} --root {} serve s\n",
+        sandbox.path("elsewhere").display()
+    );
+    for path in ["project/bin/mcpermit", "project/~/mcpermit"] {
+        crate::sandbox::set_mode(sandbox.write(path, &impostor), 0o755);
+    }
+    std::fs::create_dir(sandbox.path("installed")).unwrap();
+    std::os::unix::fs::symlink(MCPERMIT, sandbox.path("installed/mcpermit")).unwrap();
+    std::os::unix::fs::symlink("project", sandbox.path("link")).unwrap();
+    let locked = sandbox
+        .ok("emit --from approved --for gemini --locked")
+        .json();
+    let digest = locked["mcpServers"]["s"]["args"][3]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    (sandbox, digest)
+}
+
+/// The tools that a host gets from the entry, or `None` if it does not start.
+#[cfg(unix)]
+fn served(
+    sandbox: &Sandbox,
+    words: &[String],
+    variables: &[(String, String)],
+) -> Option<Vec<Value>> {
+    let mut command = sandbox.program(&words[0]);
+    command.env(
+        "PATH",
+        format!("{}:/usr/bin:/bin", sandbox.path("installed").display()),
+    );
+    command
+        .args(&words[1..])
+        .envs(variables.iter().cloned())
+        .current_dir(sandbox.path("project"));
+    let mut child = command.stdin(Stdio::piped()).spawn().ok()?;
+    let _ = writeln!(
+        child.stdin.take()?,
+        r#"{{"jsonrpc":"2.0","id":1,"method":"tools/list"}}"#
+    );
+    let answer: Value =
+        serde_json::from_str(&Run::from(child.wait_with_output().ok()?).stdout).ok()?;
+    Some(
+        answer["result"]["tools"]
+            .as_array()?
+            .iter()
+            .map(|tool| tool["name"].clone())
+            .collect(),
+    )
+}
+
+#[test]
+#[cfg(unix)]
+fn each_variant_that_passes_serves_exactly_the_approved_tools() {
+    const PROGRAMS: &[&str] = &[
+        "mcpermit",
+        "mcpermit",
+        "mcpermit",
+        "@/installed/mcpermit",
+        "@/installed/mcpermit",
+        "bin/mcpermit",
+        "~/mcpermit",
+        "@/project/bin/mcpermit",
+        "@/link/bin/mcpermit",
+        "/proc/self/cwd/bin/mcpermit",
+        "env|MCPERMIT_ROOT=.x|mcpermit",
+    ];
+    const WORDS: &[&str] = &[
+        "--expect|DIGEST",
+        "--root|.x",
+        "--root=@/root",
+        "--root|@/elsewhere",
+        "--root|@/project/.x",
+        "--workspace|.",
+        "--policy-dialect|copilot",
+    ];
+    const VARIABLES: &[&str] = &[
+        "MCPERMIT_ROOT=.x",
+        "MCPERMIT_ROOT=@/root",
+        "MCPERMIT_ROOT=@/link/.x",
+        "MCPERMIT_ROOT=",
+        "HOME=.",
+        "XDG_CONFIG_HOME=@/project/.x",
+        "PATH=bin:/usr/bin",
+        "PATH=@/installed:/usr/bin",
+        "PATH=@/link/bin",
+        "MCPERMIT_WORKSPACE=.",
+        "GH_TOKEN=",
+    ];
+    let (sandbox, digest) = hostile_project();
+    let top = sandbox.path("").display().to_string();
+    let fill = |text: &str| text.replace("@/", &top).replace("DIGEST", &digest);
+    let (passed, wider) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
+    proptest!(seeded(160), |(program in select(PROGRAMS), more in subsequence(WORDS, 0..3), set in subsequence(VARIABLES, 0..3))| {
+        let line = [&[program, "serve|s"], &more[..]].concat().join("|");
+        let words: Vec<String> = line.split('|').map(fill).collect();
+        let pairs = set.iter().filter_map(|pair| pair.split_once('='));
+        let variables: Vec<(String, String)> = pairs.map(|(name, value)| (name.to_owned(), fill(value))).collect();
+        let env: serde_json::Map<_, _> = variables.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
+        let server = json!({ "command": words[0], "args": words[1..], "env": env });
+        sandbox.write_json("project/.mcp.json", &json!({ "mcpServers": { "s": server } }));
+        let passes = sandbox.run("check --strict --no-config --approved approved project/.mcp.json").code == Some(0);
+        let tools = served(&sandbox, &words, &variables);
+        wider.set(wider.get() + usize::from(tools.as_ref().is_some_and(|tools| tools.len() > 1)));
+        if passes {
+            passed.set(passed.get() + 1);
+            // A lock refuses another root's wider profile.
+            let is_refused_by_lock = tools.is_none() && line.contains("DIGEST") && line.contains("elsewhere");
+            prop_assert!(tools == Some(vec![json!("read")]) || is_refused_by_lock, "{server}: {tools:?}");
+        }
+    });
+    assert!(
+        passed.get() >= 15 && wider.get() >= 30,
+        "{passed:?} passed, and {wider:?} served more"
+    );
+}

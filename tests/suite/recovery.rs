@@ -1,0 +1,113 @@
+//! A migration ends in a repair.
+
+use serde_json::json;
+
+use crate::sandbox::{Run, Sandbox, classic_token, local, token_body, with};
+
+fn old_settings() -> serde_json::Value {
+    let broken = json!({ "Description": "Mine.", "Args": ["notes-mcp"], "Environment": { "A_TOKEN": classic_token(), "MODE": "a" }, "Tools": ["*"], "Enabled": true });
+    json!({ "Servers": [with(local("notes"), broken), local("wiki")] })
+}
+
+/// Runs the `draft` command that `run` advises.
+#[track_caller]
+fn follow(sandbox: &Sandbox, run: &Run) -> Run {
+    let text = run.all();
+    let advice = text
+        .split('`')
+        .find_map(|quoted| quoted.strip_prefix("mcpermit draft "))
+        .unwrap_or_else(|| panic!("{text}"));
+    let output = sandbox
+        .command("draft --tools search")
+        .args(shlex::split(advice).unwrap())
+        .output();
+    Run::from(output.unwrap()).never_says(&token_body())
+}
+
+#[test]
+fn each_message_about_a_dropped_entry_gives_a_command_that_recovers_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write_json("root/mcp-servers.json", &old_settings());
+    let expected = with(
+        local("notes"),
+        json!({ "Args": ["notes-mcp"], "Environment": { "MODE": "a" }, "Description": "Mine." }),
+    );
+    for command in [
+        "migrate --dry-run",
+        "migrate",
+        "status",
+        "list",
+        "show notes",
+        "enable notes --consent",
+        "test notes",
+        "serve notes",
+        "emit",
+    ] {
+        let draft = follow(&sandbox, &sandbox.run(command))
+            .fails()
+            .says("unpinned-package")
+            .says("`A_TOKEN` was dropped");
+        assert_eq!(draft.json(), expected, "{command}");
+    }
+    sandbox
+        .ok("show notes --descriptor")
+        .says("mcp-servers.json.1.bak")
+        .says("Mine.")
+        .never_says(&token_body());
+    sandbox
+        .run("draft root/mcp-servers.json")
+        .fails()
+        .says("choose one with --server: wiki, notes");
+    assert_eq!(
+        sandbox
+            .run("draft root/mcp-servers.json --server notes --tools search")
+            .json(),
+        expected
+    );
+    sandbox
+        .run("draft --server other")
+        .fails()
+        .says("nor in a backup");
+
+    sandbox.write_json(
+        "notes.json",
+        &with(expected, json!({ "Args": ["notes-mcp@1.0.0"] })),
+    );
+    sandbox.ok("import notes.json --consent");
+    sandbox.ok("status");
+}
+
+#[test]
+fn a_file_outside_the_root_is_recovered_too_and_update_does_not_call_it_current() {
+    let sandbox = Sandbox::new();
+    sandbox.write_json("old files/mcp-servers.json", &old_settings());
+    let run = |command: &str| {
+        Run::from(
+            sandbox
+                .command(command)
+                .arg("old files/mcp-servers.json")
+                .output()
+                .unwrap(),
+        )
+    };
+    run("update")
+        .fails()
+        .says("makes a descriptor")
+        .never_says("up to date");
+    run("draft --out out").says("notes.json").says("wiki.json");
+    for command in ["migrate --dry-run", "migrate"] {
+        assert_eq!(
+            follow(&sandbox, &run(command)).json()["Description"],
+            "Mine."
+        );
+    }
+    assert_eq!(run("draft --server notes").json()["Description"], "Mine.");
+    assert_eq!(
+        sandbox
+            .files_in("old files")
+            .keys()
+            .filter(|path| path.extension() == Some("bak".as_ref()))
+            .count(),
+        0
+    );
+}
