@@ -152,8 +152,8 @@ impl<'a> Plan<'a> {
                 Leftovers::Prune {
                     spared,
                     switched_off,
-                } if !spared.contains(&served)
-                    && !(switched_off.contains(&served) && self.has_additions(node)) =>
+                } if !(spared.contains(&served)
+                    || (switched_off.contains(&served) && self.has_additions(node))) =>
                 {
                     self.edits
                         .push(Edit::remove(&[self.map_path, &[key]].concat()));

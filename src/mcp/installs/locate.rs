@@ -60,14 +60,14 @@ pub fn as_of(process: &Process, earlier: Option<Timestamp>, present: Option<Time
 /// The same launcher, flags and packages, with a program that prints its place.
 fn question(process: &Process, installer: Installer) -> Option<Process> {
     let launch = read(process);
-    let specs = launch.fetches.iter().map(|fetch| &*fetch.spec);
+    let mut specs = launch.fetches.iter().map(|fetch| &*fetch.spec);
     let (launcher, mut args) = match installer {
         Installer::Npx => (
             "npx",
             specs.map(|spec| format!("--package={spec}")).collect(),
         ),
         // uvx's own package is read after those of `--with`.
-        Installer::Uvx => ("uvx", vec![format!("--from={}", specs.last()?)]),
+        Installer::Uvx => ("uvx", vec![format!("--from={}", specs.next_back()?)]),
     };
     let is_replaced = |name: &str, role| match installer {
         Installer::Npx => role == Role::Package || matches!(name, "-c" | "--call"),
