@@ -16,7 +16,7 @@ use crate::model::WORKSPACE_VARIABLE;
 use crate::ops::check::{Check, ConfigSource};
 use crate::policy::{Dialect, Enforcement};
 use crate::probe::ProbeOptions;
-use crate::remote::retry::RetryPolicy;
+use crate::remote::RetryPolicy;
 use crate::settings::{Consent, Store};
 
 #[derive(Args, Clone, Copy)]

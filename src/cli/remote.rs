@@ -15,8 +15,8 @@ use crate::ops::check::Check;
 use crate::ops::draft::{
     Draft, DraftError, DraftRequest, Drafted, Outcome, draft_saved, draft_tree,
 };
+use crate::remote::RetryPolicy;
 use crate::remote::registry::{Registry, RegistryError};
-use crate::remote::retry::RetryPolicy;
 use crate::secrets::{safe_name, safe_path};
 use crate::settings::Store;
 
@@ -132,7 +132,7 @@ fn fetch_record(base: &str, wanted: &str, retry: RetryPolicy) -> Result<Vec<u8>>
         .unwrap_or((wanted, "latest"));
     block_on(async { Registry::new(base, retry)?.record(name, version).await }).map_err(|error| {
         match error {
-            RegistryError::Status(404) => Failure::new(format!(
+            RegistryError::NotFound => Failure::new(format!(
                 "the registry has no `{}`; `mcpermit registry check` tests its routes",
                 safe_name(wanted)
             )),

@@ -10,8 +10,8 @@ use super::output::{self, Exit};
 use super::tools::describe_change;
 use crate::diff;
 use crate::files::Effect;
-use crate::ops::update::{Cause, Problem, Scope, Update, UpdatedFile};
-use crate::remote::packages::LookupError;
+use crate::ops::update::{Cause, Notice, Problem, Reason, Scope, Update, UpdatedFile};
+use crate::remote::LookupError;
 use crate::secrets::{Reveal, mask_path, safe_name, safe_path};
 use crate::settings::Consent;
 use crate::text::counted;
@@ -26,13 +26,16 @@ pub struct UpdateArgs {
     /// Leave exact pins as they are
     #[arg(long)]
     floating_only: bool,
+    /// Raise exact pins across major versions too
+    #[arg(long, conflicts_with = "floating_only")]
+    major: bool,
     /// Change only this package; repeatable
     #[arg(long, value_name = "NAME")]
     package: Vec<String>,
     /// Move DependenciesAsOf even where no version changes
     #[arg(long)]
     dependencies: bool,
-    /// Start the servers of changed descriptors, and pin their tools again
+    /// Run packages' code: to build one that has no wheel, and to pin a changed descriptor's tools again
     #[arg(long)]
     consent: bool,
     /// How to print the result
@@ -59,6 +62,7 @@ pub fn update(args: UpdateArgs) -> Result<Exit> {
             names: args.package,
             floating_only: args.floating_only,
             dependencies: args.dependencies,
+            major: args.major,
         },
         min_age: SignedDuration::from_hours(24 * i64::from(args.min_age)),
         retry_policy: args.retry.policy(),
@@ -82,21 +86,13 @@ pub fn update(args: UpdateArgs) -> Result<Exit> {
         outcome => outcome?,
     };
     let exit = Exit::success_if(outcome.problems.is_empty());
-    let problems: Vec<Value> = outcome
-        .problems
-        .into_iter()
-        .map(|problem| report(problem, "error"))
-        .collect();
-    let doubts: Vec<Value> = outcome
-        .doubts
-        .into_iter()
-        .map(|doubt| report(doubt, "warning"))
-        .collect();
+    let problems: Vec<Value> = outcome.problems.into_iter().map(report).collect();
+    let notices: Vec<Value> = outcome.notices.iter().map(report_notice).collect();
     outcome.files.iter().for_each(warn);
     if args.format == Output::Json {
         let files: Vec<Value> = outcome.files.iter().map(as_json).collect();
         output::json(
-            &json!({ "written": effect == Effect::Apply, "files": files, "unresolved": problems, "warnings": doubts }),
+            &json!({ "written": effect == Effect::Apply, "files": files, "unresolved": problems, "warnings": notices }),
         );
         return Ok(exit);
     }
@@ -176,16 +172,6 @@ fn as_json(file: &UpdatedFile) -> Value {
 
 fn warn(file: &UpdatedFile) {
     let path = safe_path(&file.path);
-    for change in file
-        .packages
-        .iter()
-        .filter(|change| change.has_own_registry)
-    {
-        output::note(&format!(
-            "warning: {path}: `{}` installs from a registry of its own, which was not asked; confirm that it has `{}` {}",
-            change.server, change.name, change.to
-        ));
-    }
     if file.has_pins && file.tools.is_none() {
         output::note(&format!(
             "warning: {path} has the pinned tools of what it ran before; run `mcpermit pin {path} --consent`"
@@ -194,27 +180,13 @@ fn warn(file: &UpdatedFile) {
 }
 
 /// Prints the problem, and returns it for the JSON.
-fn report(problem: Problem, severity: &str) -> Value {
+fn report(problem: Problem) -> Value {
+    let subject = subject_of(&problem);
     let Failure {
         message: cause,
         diagnostics,
     } = match problem.cause {
-        Cause::Lookup(error @ LookupError::NoTimes) => {
-            Failure::new(format!("{error}; --min-age 0 takes any age"))
-        }
-        Cause::OwnDate => Failure::new("the entry gives its launcher a date of its own"),
-        Cause::NamedTwice => {
-            Failure::new("the entry names it twice, with ranges that give different versions")
-        }
-        Cause::PinNotInRegistry => {
-            Failure::new("the registry has neither that version nor a newer one")
-        }
-        Cause::PinWithdrawn => {
-            Failure::new("that version is yanked or deprecated, and no newer one will do")
-        }
-        Cause::Lookup(error) => Failure::new(error.to_string()),
-        Cause::Credential => Failure::new("it holds a credential, and so was not looked up"),
-        Cause::Variable => Failure::new("a variable stands in its name or version"),
+        Cause::Package(reason) => Failure::new(explain(reason)),
         Cause::Unread => Failure::new(
             "it is missing, or cannot be read as MCP configuration; `mcpermit check` says why",
         ),
@@ -227,14 +199,67 @@ fn report(problem: Problem, severity: &str) -> Value {
         Cause::Pin(error) => error.into(),
         Cause::Other(error) => error.into(),
     };
-    let path = safe_path(&problem.path);
-    let what = match (&problem.server, &problem.package) {
-        (Some(server), Some(package)) => format!("{path}: `{package}` of `{server}`"),
-        _ => path,
-    };
     output::diagnostics(&diagnostics);
-    for line in format!("{what} was left as it is: {cause}").lines() {
-        output::note(&format!("{severity}: {line}"));
+    for line in format!("{subject} was left as it is: {cause}").lines() {
+        output::note(&format!("error: {line}"));
     }
     json!({ "path": mask_path(&problem.path), "server": problem.server, "package": problem.package, "cause": cause })
+}
+
+fn explain(reason: Reason) -> String {
+    match reason {
+        Reason::Lookup(error @ LookupError::NoTimes) => {
+            format!("{error}; --min-age 0 takes any age")
+        }
+        Reason::Lookup(error @ LookupError::NeedsBuild) => {
+            format!("{error}; --consent allows that")
+        }
+        Reason::Lookup(error) => error.to_string(),
+        Reason::Credential => "it holds a credential, and so was not looked up".into(),
+        Reason::Variable => "a variable stands in its name or version".into(),
+        Reason::OwnRegistry => {
+            "the entry or its project names a registry that is not the one in your own settings"
+                .into()
+        }
+        Reason::OwnSetting(name) => {
+            format!("`{name}` gives its launcher settings that are not yours")
+        }
+        Reason::OwnProgram => {
+            "its launcher runs the project's own copy, or one that you have installed".into()
+        }
+        Reason::LocalImage => "it runs an image of this machine, and not a registry's".into(),
+        Reason::BesideUnknown => {
+            "it must suit a repository, a download or a folder, whose needs are not known".into()
+        }
+        Reason::TooYoung(version) => format!(
+            "it runs {version}, which is younger than --min-age, and no earlier release in that line will do"
+        ),
+        Reason::LosesProgram(version) => format!("{version} lacks the program that it runs"),
+    }
+}
+
+fn report_notice(notice: &Problem<Notice>) -> Value {
+    let cause = match &notice.cause {
+        Notice::Prerelease(version) => format!("runs {version}, which is a pre-release"),
+        Notice::Withdrawn(version) => format!("runs {version}, which is yanked or deprecated"),
+        Notice::Earlier { present, chosen } => format!(
+            "gets the earlier {chosen}, because {present}, which it ran, is younger than --min-age"
+        ),
+        Notice::HeldBack(version) => {
+            format!("is held back from {version}, a new major version; --major takes it")
+        }
+        Notice::Held(version) => format!(
+            "had kept {version} out, so its pin has a further `=`, and no update raises it until you remove that"
+        ),
+    };
+    output::note(&format!("warning: {} {cause}", subject_of(notice)));
+    json!({ "path": mask_path(&notice.path), "server": notice.server, "package": notice.package, "cause": cause })
+}
+
+fn subject_of<C>(problem: &Problem<C>) -> String {
+    let path = safe_path(&problem.path);
+    match (&problem.server, &problem.package) {
+        (Some(server), Some(package)) => format!("{path}: `{package}` of `{server}`"),
+        _ => path,
+    }
 }

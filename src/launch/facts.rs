@@ -91,6 +91,9 @@ pub struct Fetch {
     pub pin: Pin,
     /// The flag or variable whose value was taken for a launch, where that was a guess.
     pub guessed_in: Option<String>,
+    /// Whether a flag such as `--with` or `--package` names it, so that its name does not say which program runs.
+    pub is_from_flag: bool,
+    pub(super) launcher: Option<Program>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]

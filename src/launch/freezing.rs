@@ -64,16 +64,6 @@ impl Launch {
             Ok(())
         }
     }
-
-    /// Whether a flag or one of `variables` keeps the launcher from installing what was published after some date.
-    pub fn has_own_date<'a>(&self, variables: impl Iterator<Item = &'a Text>) -> bool {
-        let flags = self
-            .date_flags
-            .iter()
-            .map(|flag| flag.trim_start_matches('-').to_owned());
-        let mut settings = flags.chain(variables.filter_map(|name| setting_of(name)));
-        settings.any(|setting| setting == "before" || setting.starts_with("exclude-newer"))
-    }
 }
 
 fn is_overriding_variable(name: &str) -> bool {

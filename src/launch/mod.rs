@@ -26,11 +26,13 @@ mod reader;
 mod rewrite;
 mod script;
 mod search;
+mod setup;
 mod shell;
 #[cfg(test)]
 mod tests;
 mod uv;
 mod variables;
+mod version;
 mod wrappers;
 
 pub use added_code::{loads_code, variable_can_add_code};
@@ -46,4 +48,6 @@ pub use python_spec::{is_package_name as is_python_name, normalised as normalise
 pub use read::CommandLine;
 pub use reader::is_commit;
 pub use rewrite::SpecChange;
+pub use setup::{Manager, OwnSetting, Setup};
 pub use shell::{is_script, split_command_line};
+pub use version::Version;

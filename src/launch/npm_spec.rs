@@ -17,9 +17,11 @@ const FORGES: &[&str] = &[
 pub fn record_flags(reader: &mut Reader, parsed: &Parsed) {
     reader.uses(Ecosystem::Node);
     parsed.record_effects(reader);
+    let known = reader.launch.fetches.len();
     for spec in parsed.packages() {
         package(reader, spec);
     }
+    reader.mark_from_flag(known);
 }
 
 /// The first remaining word is the package, or only a program's name if a flag named the package.

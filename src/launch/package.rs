@@ -23,6 +23,29 @@ impl Package {
         format!("{}{version}{}", self.around.0, self.around.1)
     }
 
+    /// The same in a spelling that `update` never raises.
+    pub fn held_at(&self, version: &str) -> String {
+        let operator = if self.source == Source::PyPi {
+            "==="
+        } else {
+            "@="
+        };
+        format!(
+            "{}{operator}{version}{}",
+            self.before_operator(),
+            self.around.1
+        )
+    }
+
+    /// A Python package's extras with their brackets, or nothing.
+    pub fn extras(&self) -> &str {
+        split_before(self.before_operator(), &['[']).1
+    }
+
+    fn before_operator(&self) -> &str {
+        self.around.0.trim_end_matches(['=', '@'])
+    }
+
     /// The specifier with the version of `other`. An image takes that one's tag too, or else the two would disagree.
     pub fn pinned_like(&self, other: &Self) -> String {
         let pinned = self.pinned_to(&other.version);
@@ -66,6 +89,11 @@ impl Package {
 }
 
 impl Fetch {
+    /// Whether its exact version is spelled as [`Package::held_at`] does.
+    pub fn is_held(&self) -> bool {
+        self.spec.contains("@=") || self.spec.contains("===")
+    }
+
     pub fn package(&self) -> Package {
         match self.source {
             Source::Npm | Source::Jsr => self.npm_package(),

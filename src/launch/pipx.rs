@@ -61,12 +61,14 @@ pub fn pipx(reader: &mut Reader, args: &[Text]) {
     };
     let parsed = global.followed_by(own);
     parsed.record_effects(reader);
+    let known = reader.launch.fetches.len();
     for spec in parsed.packages() {
         requirement(reader, spec);
     }
     for line in parsed.values(&["--pip-args"]) {
         pip_arguments(reader, line);
     }
+    reader.mark_from_flag(known);
     let source = parsed.values(&["--spec"]).last();
     match parsed.rest.split_first() {
         Some((_, args)) if parsed.has(&["--path"]) => reader.search(args),

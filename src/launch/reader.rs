@@ -102,7 +102,16 @@ impl Reader {
             source,
             pin,
             guessed_in: self.guessed_in.clone(),
+            is_from_flag: false,
+            launcher: self.launch.programs.last().copied().flatten(),
         });
+    }
+
+    /// Says that a flag named the fetches from `first` on.
+    pub fn mark_from_flag(&mut self, first: usize) {
+        for fetch in &mut self.launch.fetches[first..] {
+            fetch.is_from_flag = true;
+        }
     }
 
     pub fn registry(&mut self, address: &Text) {

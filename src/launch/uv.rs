@@ -146,6 +146,7 @@ fn parse(reader: &mut Reader, args: &[Text]) -> Option<Parsed> {
             requirement(reader, &list.with(spec));
         }
     }
+    reader.mark_from_flag(known);
     warn_of_unchecked_digests(reader, known);
     reader
         .variable_files

@@ -128,7 +128,9 @@ impl<'a> Client<'a> {
     }
 
     /// Starts the process, or prepares the HTTP client. It sends nothing. Calls in flight over HTTP go on.
-    pub(super) fn start(&mut self) -> Result<(), ServerFault> {
+    ///
+    /// `server` is the client's own, perhaps with an earlier date for its dependencies.
+    pub(super) fn start(&mut self, server: &Server) -> Result<(), ServerFault> {
         if let Some(link) = &mut self.link {
             link.start_over();
             return Ok(());
@@ -138,7 +140,7 @@ impl<'a> Client<'a> {
         }
         let log = self.log.as_ref().and_then(|file| file.try_clone().ok());
         self.link = Some(Link::start(
-            self.server,
+            server,
             log,
             self.stray_lines.clone(),
             self.calls.clone(),

@@ -40,10 +40,10 @@ pub async fn open(
 
 async fn start(client: &mut Client<'_>) -> Result<(), ServerFault> {
     client.install_in_use = installs::mark_in_use(client.server);
-    client
-        .notices
-        .extend(installs::carry_over(client.server).await?);
-    client.start()
+    let cooled = installs::within_cool_down(client.server).await;
+    let server = cooled.as_ref().unwrap_or(client.server);
+    client.notices.extend(installs::carry_over(server).await?);
+    client.start(server)
 }
 
 async fn connect(client: &mut Client<'_>) -> Result<(), ServerFault> {

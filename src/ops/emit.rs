@@ -11,7 +11,8 @@ use crate::error::{Error, Misfit, Refusal, Result, all_or_none};
 use crate::hosts::{Host, Machine, Outgoing};
 use crate::launch::{PLACEHOLDERS, freezing_variables};
 use crate::lint::{FileKind, Linter};
-use crate::mcp::variables_for_gateway;
+use crate::mcp::installs::within_cool_down;
+use crate::mcp::{block_on, variables_for_gateway};
 use crate::model::{Connection, Process, WORKSPACE_VARIABLE};
 use crate::text::Style;
 
@@ -42,8 +43,8 @@ pub fn for_sdk(
 ) -> Result<Value> {
     let mut routes = Vec::new();
     for server in map.servers() {
-        let connection = match server.direct_connection() {
-            Ok(direct) if route == Route::Direct && server.token.is_none() => direct,
+        let connection = match (route == Route::Direct).then(|| direct_connection(server)) {
+            Some(Ok(direct)) if server.token.is_none() => direct,
             _ => Connection::Stdio(gateway()?.entry_for(server)?),
         };
         routes.push((server, connection));
@@ -154,7 +155,7 @@ fn direct(server: &Server, host: &Host, audience: Audience) -> Result<Connection
             return Err(server.unfit(Misfit::FrozenNeedsGateway));
         }
         Audience::Team => for_any_machine(server)?,
-        Audience::ThisUser => server.direct_connection()?,
+        Audience::ThisUser => direct_connection(server)?,
     };
     if server.token.is_some() {
         return Err(server.unfit(Misfit::CredentialNeedsGateway));
@@ -169,6 +170,15 @@ fn direct(server: &Server, host: &Host, audience: Audience) -> Result<Connection
         process.blank_host_tokens();
     }
     Ok(connection)
+}
+
+fn direct_connection(server: &Server) -> Result<Connection, Refusal> {
+    let connection = server.direct_connection()?;
+    let is_frozen = server.profile.dependencies_as_of().is_some();
+    let cooled = is_frozen
+        .then(|| block_on(within_cool_down(server)))
+        .flatten();
+    Ok(cooled.map_or(connection, |server| server.connection))
 }
 
 /// The launch as it is written, which must name no folder of this machine.

@@ -48,6 +48,12 @@ pub fn builder(url: &Url, redirects: Redirects) -> reqwest::ClientBuilder {
     if url.scheme() == "http" && is_loopback(url) {
         // Loading the system's certificates takes longer than a whole local probe.
         builder = builder.tls_certs_only([]);
+    } else if cfg!(any(windows, target_os = "macos"))
+        && let Some(Ok(pem)) = std::env::var_os("SSL_CERT_FILE").map(std::fs::read)
+    {
+        // The TLS library of these systems does not read the variable itself.
+        builder = builder
+            .tls_certs_merge(reqwest::Certificate::from_pem_bundle(&pem).unwrap_or_default());
     }
     builder
 }

@@ -127,7 +127,11 @@ def launchers(user: User) -> None:
     """Puts the pinned launchers on the user's `PATH`."""
     programs = user.home / "bin"
     programs.mkdir()
-    for target in [NPM_BIN / "npx", *(PEERS / "python/bin" / name for name in ["uv", "uvx", "python3"])]:
+    for target in [
+        NPM_BIN / "npm",
+        NPM_BIN / "npx",
+        *(PEERS / "python/bin" / name for name in ["uv", "uvx", "pipx", "python3"]),
+    ]:
         (programs / target.name).write_text(f'#!/bin/sh\nexec {target} "$@"\n')
         (programs / target.name).chmod(0o755)
     user.env["PATH"] = f"{programs}:{user.env['PATH']}"

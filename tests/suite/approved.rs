@@ -390,3 +390,33 @@ fn a_tree_is_drafted_once_for_each_distinct_server_and_nothing_is_overwritten() 
         .fails()
         .says("missing-allowlist");
 }
+
+#[test]
+fn an_inventory_names_a_go_packages_module_and_escapes_an_endpoints_brackets() {
+    let sandbox = Sandbox::new();
+    let packages = [
+        "github.com/a/b/tools/x@v1.0.0",
+        "github.com/a/b/v2/cmd/x@v2.0.0",
+        "go.example/b/cmd/x@v1.0.0",
+        "go.example/c@v1.0.0",
+    ];
+    let lines = packages.map(|package| format!("go|run|{package}"));
+    let mut file = host_file(&lines.each_ref().map(String::as_str));
+    file["mcpServers"]["web"] =
+        json!({ "type": "http", "url": "https://[2001:db8::1]/a[1]?b[]=2" });
+    sandbox.write_json(".mcp.json", &file);
+    let run = sandbox
+        .ok("inventory --format cyclonedx")
+        .says("\"https://[2001:db8::1]/a%5B1%5D?b%5B%5D=2\"");
+    for purl in [
+        "github.com/a/b@v1.0.0#tools/x",
+        "github.com/a/b/v2@v2.0.0#cmd/x",
+        "go.example/b@v1.0.0#cmd/x",
+        "go.example/c@v1.0.0",
+    ] {
+        assert!(
+            run.stdout.contains(&format!("\"pkg:golang/{purl}\"")),
+            "{purl}"
+        );
+    }
+}

@@ -20,7 +20,6 @@ mod gateway_faults;
 mod gateway_host;
 mod hosts;
 #[path = "../support/http.rs"]
-#[expect(dead_code, reason = "the scripted server uses the rest")]
 mod http;
 mod import;
 mod launches;
@@ -48,6 +47,7 @@ mod servers;
 mod sync;
 mod tool_rules;
 mod update;
+mod update_managers;
 mod update_registries;
 mod verdicts;
 mod waivers;

@@ -1,23 +1,13 @@
-//! One loopback server that is an npm registry, a Python index, an OCI registry and a Git server.
+//! One loopback server that is an OCI registry and a Git server, and a user who has a scripted npm and uv.
 
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use jiff::{SignedDuration, Timestamp};
-use serde_json::{Map, Value, json};
 
 use crate::http::{self, Request};
 use crate::sandbox::{Run, Sandbox};
-
-/// Every package has these: the version, its age in days, and whether it is deprecated or yanked.
-const RELEASES: [(&str, i64, bool); 6] = [
-    ("1.0.0", 400, false),
-    ("1.2.0", 300, false),
-    ("2.0.0", 100, false),
-    ("2.1.0", 50, true),
-    ("3.0.0-rc.1", 40, false),
-    ("2.2.0", 2, false),
-];
+use crate::servers::example;
 
 pub struct PackageRegistry {
     pub origin: String,
@@ -68,12 +58,28 @@ impl PackageRegistry {
         requests
     }
 
-    /// `line` for a user whose variables name this registry.
+    /// `line` for a user who has no other programs than the scripted package managers, and those in `bin`.
     pub fn command(&self, sandbox: &Sandbox, line: &str) -> Command {
+        let programs = sandbox.path("home/managers");
+        if std::fs::create_dir_all(sandbox.path("home"))
+            .and(std::fs::create_dir(&programs))
+            .is_ok()
+        {
+            for name in ["npm", "uv"] {
+                let program = programs
+                    .join(name)
+                    .with_extension(std::env::consts::EXE_EXTENSION);
+                #[cfg(unix)]
+                std::os::unix::fs::symlink(example("scripted-manager"), program).unwrap();
+                #[cfg(windows)]
+                std::fs::copy(example("scripted-manager"), program).unwrap();
+            }
+        }
         let mut command = sandbox.command(line);
-        command
-            .env("npm_config_registry", format!("{}/npm", self.origin))
-            .env("UV_DEFAULT_INDEX", format!("{}/simple", self.origin));
+        command.env(
+            "PATH",
+            std::env::join_paths([programs, sandbox.path("bin")]).unwrap(),
+        );
         command
     }
 
@@ -84,44 +90,13 @@ impl PackageRegistry {
 
 fn answer(request: &Request) {
     let target = request.target.as_str();
-    if target.starts_with("/npm/") {
-        request.respond(200, &[], &packument().to_string());
-    } else if target.starts_with("/simple/") {
-        request.respond(
-            200,
-            &["Content-Type: application/vnd.pypi.simple.v1+json"],
-            &project().to_string(),
-        );
-    } else if target.starts_with("/v2/") {
+    if target.starts_with("/v2/") {
         request.respond(200, &[&format!("Docker-Content-Digest: {}", digest())], "");
     } else if target.ends_with("/info/refs?service=git-upload-pack") {
         request.respond(200, &[], &references());
     } else {
         request.respond(404, &[], "");
     }
-}
-
-pub fn packument() -> Value {
-    let (mut versions, mut times) = (Map::new(), Map::new());
-    for (version, age, is_deprecated) in RELEASES {
-        versions.insert(
-            version.into(),
-            json!({ "deprecated": if is_deprecated { "old" } else { "" } }),
-        );
-        times.insert(version.into(), days_ago(age).to_string().into());
-    }
-    json!({ "versions": versions, "time": times, "dist-tags": { "latest": "2.2.0", "next": "3.0.0-rc.1" } })
-}
-
-fn project() -> Value {
-    let files = RELEASES.map(|(version, age, is_yanked)| {
-        json!({
-            "filename": format!("a-b-{}.tar.gz", version.replace("-rc.", "rc")),
-            "upload-time": days_ago(age).to_string(),
-            "yanked": is_yanked,
-        })
-    });
-    json!({ "files": files })
 }
 
 fn references() -> String {
@@ -133,6 +108,9 @@ fn references() -> String {
         ('3', "refs/tags/both"),
         ('4', "refs/tags/v1"),
         ('5', "refs/tags/v1^{}"),
+        ('6', "refs/tags/v1.2.0"),
+        ('7', "refs/tags/1.10.0"),
+        ('8', "refs/tags/v2.0.0"),
     ];
     let lines = references.map(|(digit, name)| line(format!("{} {name}", commit(digit))));
     format!(

@@ -273,13 +273,6 @@ pub fn shown(path: impl AsRef<Path>) -> String {
         .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Where programs keep a user's configuration, below a sandbox.
-pub const CONFIG_HOME: &str = if cfg!(windows) {
-    "home/AppData/Roaming"
-} else {
-    "home/.config"
-};
-
 /// The part of a made-up token that must never be shown.
 pub fn token_body() -> String {
     "q7Zk2Lp9Vx4T".repeat(3)

@@ -31,21 +31,14 @@ fn assert_updates(registry: &PackageRegistry, options: &str, cases: &[(&str, &st
         sandbox.read(".mcp.json"),
         format!("{:#}\n", host_file(&after))
     );
-    // A range is gone once it is pinned, so a second run could raise that pin.
-    let has_range = before.iter().any(|line| line.contains("@^"));
-    let again = if has_range {
-        "--floating-only"
-    } else {
-        options
-    };
     registry
-        .run(&sandbox, &format!("update {again}"))
+        .run(&sandbox, &format!("update {options}"))
         .passes()
         .says("Everything is up to date.");
 }
 
 #[test]
-fn a_package_gets_the_newest_stable_release_in_its_range_that_is_old_enough_and_not_withdrawn() {
+fn a_floating_package_gets_what_it_runs_or_an_earlier_one_in_line_and_a_pin_rises_in_its_line() {
     let registry = PackageRegistry::new();
     assert_updates(
         &registry,
@@ -54,36 +47,48 @@ fn a_package_gets_the_newest_stable_release_in_its_range_that_is_old_enough_and_
             ("npx|-y|a", "npx|-y|a@2.0.0"),
             ("npx|@s/a@latest", "npx|@s/a@2.0.0"),
             ("npx|a@^1", "npx|a@1.2.0"),
-            ("npx|a@<1.1", "npx|a@1.0.0"),
+            ("npx|a@<1.1", "npx|a@=1.0.0"),
+            ("npx|a@=1.0.0", "npx|a@=1.0.0"),
+            ("npx|a@2.1", "npx|a@2.1.0"),
             ("npx|a@next", "npx|a@3.0.0-rc.1"),
-            ("npx|a@v1.0.0", "npx|a@2.0.0"),
+            ("npx|a@v1.0.0", "npx|a@1.2.0"),
             ("npx|a@2.2.0", "npx|a@2.2.0"),
-            ("npx|a@9.0.0", "npx|a@9.0.0"),
             ("npx|b@npm:a@1", "npx|b@npm:a@1.2.0"),
             ("deno|run|npm:a/cli", "deno|run|npm:a@2.0.0/cli"),
             ("deno|x|a", "deno|x|a@2.0.0"),
             ("uvx|A_b", "uvx|A_b==2.0.0"),
             ("uvx|a-b@latest", "uvx|a-b@2.0.0"),
-            ("uvx|a-b@1.0", "uvx|a-b@2.0.0"),
+            ("uvx|a-b@1.0", "uvx|a-b@1.2.0"),
+            ("uvx|a-b<1.1", "uvx|a-b===1.0.0"),
+            (
+                "uvx|--with|b<1.1|--with|c==1.0|a",
+                "uvx|--with|b==1.0.0|--with|c==1.0|a==2.0.0",
+            ),
             ("uvx|a-b==2.0", "uvx|a-b==2.0"),
             (
                 "uvx|--from|a-b[x,y]>=1,<2; os_name=='posix'|a",
                 "uvx|--from|a-b[x,y]==1.2.0; os_name=='posix'|a",
             ),
-            ("pipx|run|a-b==1.*", "pipx|run|a-b==1.2.0"),
         ],
     );
-    // Each of the three names was asked for once.
-    assert_eq!(registry.requests().len(), 3);
+    assert_updates(
+        &registry,
+        "--major",
+        &[
+            ("npx|a@1.0.0", "npx|a@2.0.0"),
+            ("uvx|a==1.0", "uvx|a==2.0.0"),
+            ("npx|a@^1", "npx|a@=1.2.0"),
+        ],
+    );
+    assert_updates(
+        &registry,
+        "--package c",
+        &[("uvx|--with|c==1.0|a", "uvx|--with|c==1.2.0|a")],
+    );
     assert_updates(
         &registry,
         "--min-age 1",
         &[("npx|a", "npx|a@2.2.0"), ("uvx|a", "uvx|a==2.2.0")],
-    );
-    assert_updates(
-        &registry,
-        "--min-age 200",
-        &[("npx|a", "npx|a@1.2.0"), ("uvx|a", "uvx|a==1.2.0")],
     );
     assert_updates(
         &registry,
@@ -142,6 +147,10 @@ fn an_image_keeps_its_tag_and_a_reference_gets_its_commit() {
         (
             format!("npx|{repository}#{}", commit('9')),
             format!("npx|{repository}#{}", commit('9')),
+        ),
+        (
+            format!("npx|{repository}#semver:^1.0"),
+            format!("npx|{repository}#{}", commit('7')),
         ),
         (
             format!("uvx|--from|a @ {repository}@main#subdirectory=a|a"),
@@ -226,7 +235,7 @@ fn what_cannot_be_resolved_is_left_with_its_cause_and_the_rest_is_updated() {
     assert_eq!(report["unresolved"].as_array().unwrap().len(), 8);
     assert_eq!(
         report["files"][0]["packages"],
-        json!([{ "server": "s7", "source": "npm", "name": "a", "from": "", "to": "2.0.0", "hasOwnRegistry": false }])
+        json!([{ "server": "s7", "source": "npm", "name": "a", "from": "", "to": "2.0.0" }])
     );
     registry
         .run(&sandbox, "update --package typo")
@@ -284,7 +293,6 @@ fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
     assert!(sandbox.read("a.json").contains("a@1.0.0"));
     assert_eq!(age_after("a@1.0.0", None, "--floating-only"), None);
 
-    // The registry makes its times anew for each request, so this one is run only once.
     sandbox.write_json("a.json", &with(local("a"), json!({ "Args": ["a@2.2.0"] })));
     let report = registry
         .run(&sandbox, "update a.json --format json")
@@ -295,7 +303,7 @@ fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
         .unwrap()
         .parse()
         .unwrap();
-    assert!(date.duration_since(days_ago(2)).abs().as_mins() < 5);
+    assert!((days_ago(3)..days_ago(1)).contains(&date));
 
     sandbox.write_json(
         "a.json",
@@ -316,7 +324,7 @@ fn with_consent_a_changed_descriptor_is_pinned_again_or_else_left_as_it_is() {
     let npx = sandbox.write(
         "bin/npx",
         format!(
-            "#!/bin/sh\nexec {} $(cat {}/$1)\n",
+            "#!/bin/sh\nexec {} $(/bin/cat {}/$1)\n",
             example("scripted-server").display(),
             sandbox.path("bin").display()
         ),
@@ -327,7 +335,7 @@ fn with_consent_a_changed_descriptor_is_pinned_again_or_else_left_as_it_is() {
         &json!({ "description": "Now it also writes." }),
     );
     sandbox.write("bin/a@1.0.0", "");
-    sandbox.write("bin/a@2.0.0", "exit");
+    sandbox.write("bin/a@1.2.0", "exit");
     sandbox.write_json(
         "a.json",
         &with(
@@ -348,11 +356,11 @@ fn with_consent_a_changed_descriptor_is_pinned_again_or_else_left_as_it_is() {
         .says("a.json was left as it is: `a` failed");
     assert_eq!(sandbox.read("a.json"), pinned);
 
-    sandbox.write("bin/a@2.0.0", format!("patch={}", patch.display()));
+    sandbox.write("bin/a@1.2.0", format!("patch={}", patch.display()));
     registry
         .run(&sandbox, "update a.json --consent")
         .passes()
-        .says("- `a`: `a` from `1.0.0` to `2.0.0`\n")
+        .says("- `a`: `a` from `1.0.0` to `1.2.0`\n")
         .says("- tool `read`: changed its `description`\n");
     sandbox.ok("test --from a.json --consent");
 }
@@ -364,9 +372,33 @@ fn a_launch_that_a_new_version_would_break_is_left_with_its_cause() {
         ("cmd|/c|npx|a@^1.0.0", "make it by hand"),
         ("bash|-c|uvx a>=1.0", "make it by hand"),
         ("bash|-c|npx a@`cat v`", "make it by hand"),
-        ("npx|--before|2025-06-01|a@1.0.0", "a date of its own"),
-        ("env|UV_EXCLUDE_NEWER=2025-06-01|uvx|a", "a date of its own"),
-        ("uvx|--with|a<2|a", "names it twice"),
+        (
+            "npx|a@>2.1",
+            "it runs 2.2.0, which is younger than --min-age",
+        ),
+        ("npx|a@9.0.0", "no release that it names can be installed"),
+        (
+            "npx|--registry|https://other.example|a",
+            "names a registry that is not",
+        ),
+        (
+            "uvx|--index|https://other.example|a",
+            "names a registry that is not",
+        ),
+        (
+            "env|UV_INDEX_URL=https://other.example|uvx|a",
+            "names a registry that is not",
+        ),
+        (
+            "npx|--userconfig|ours|a",
+            "`--userconfig` gives its launcher settings",
+        ),
+        (
+            "uvx|--python|./python|a",
+            "`--python` gives its launcher settings",
+        ),
+        ("uvx|--with|a|--from|./here|b", "whose needs are not known"),
+        ("pipx|run|a", "`pipx` is not on the PATH"),
         ("npx|a@${V}", "a variable stands"),
         ("npx|a@${V:-latest}", "a variable stands"),
     ];
@@ -376,13 +408,27 @@ fn a_launch_that_a_new_version_would_break_is_left_with_its_cause() {
         registry
             .run(&sandbox, "update --package a")
             .fails()
-            .says(cause);
+            .says(cause)
+            .never_says("MANAGER-WORDS");
         assert_eq!(sandbox.read(".mcp.json"), before);
     }
-    sandbox.write_json(".mcp.json", &host_file(&["npx|a@9.0.0", "npx|a@2.1.0"]));
-    registry
-        .run(&sandbox, "update")
-        .passes()
-        .says("has neither that version")
-        .says("is yanked or deprecated");
+    let lines = [
+        "npx|library@1.0.0",
+        "npx|odd",
+        "npx|missing",
+        "npx|a",
+        "npx|b@1.0.0",
+        "npx|c@2.1.0",
+        "npx|d@next",
+    ];
+    sandbox.write_json(".mcp.json", &host_file(&lines));
+    insta::assert_snapshot!(registry.run(&sandbox, "update").fails().all());
+    sandbox.write_json(".mcp.json", &host_file(&["npx|a", "uvx|a"]));
+    let run = registry.run(&sandbox, "update --min-age 200").fails();
+    assert_eq!(
+        run.stderr
+            .matches("no earlier release in that line")
+            .count(),
+        2
+    );
 }

@@ -1,4 +1,4 @@
-//! `update`: which registry it asks, with which credential, and what it makes of bad answers.
+//! `update`: with which credential it asks about images and repositories, and what it makes of bad answers.
 
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,8 +10,8 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::http::Request;
-use crate::package_registry::{PackageRegistry, digest, packument};
-use crate::sandbox::{CONFIG_HOME, Run, Sandbox, set_mode, token_body};
+use crate::package_registry::{PackageRegistry, digest};
+use crate::sandbox::{Run, Sandbox, set_mode, token_body};
 use crate::update::host_file;
 
 fn basic(login: &str) -> Option<String> {
@@ -31,127 +31,8 @@ fn one_of_each(registry: &PackageRegistry) -> Sandbox {
     let sandbox = Sandbox::new();
     let image = format!("docker|run|-i|{}/a:1", registry.host());
     let repository = format!("npx|git+{}/a", registry.origin);
-    sandbox.write_json(
-        ".mcp.json",
-        &host_file(&["npx|a", "uvx|a", &image, &repository]),
-    );
+    sandbox.write_json(".mcp.json", &host_file(&[&image, &repository]));
     sandbox
-}
-
-#[test]
-fn the_users_npmrc_is_obeyed_and_the_projects_is_not() {
-    let [general, scoped, projects] = [(); 3].map(|()| PackageRegistry::new());
-    let sandbox = Sandbox::new();
-    sandbox.write("home/.npmrc", format!(
-        "\u{feff}; Ours.\r\nregistry = \"{}/npm/\"\r\n@corp:registry={}/npm/corp # inside\r\n//{}/npm/:_authToken=${{CORP_TOKEN}}\r\n//{}/other/:_authToken=other\r\n",
-        general.origin, scoped.origin, scoped.host(), general.host()
-    ));
-    sandbox.write(
-        ".npmrc",
-        format!(
-            "registry={0}/npm\n@corp:registry={0}/npm\n",
-            projects.origin
-        ),
-    );
-    let own = format!("npx|--registry|{}/npm|b", projects.origin);
-    sandbox.write_json(".mcp.json", &host_file(&["npx|a", "npx|@corp/a", &own]));
-    let run = Run::from(
-        sandbox
-            .command("update")
-            .env("CORP_TOKEN", token_body())
-            .output()
-            .unwrap(),
-    );
-    run.passes()
-        .says("`s2` installs from a registry of its own")
-        .never_says(&token_body());
-    assert_eq!(
-        general.requests(),
-        [("/npm/a".into(), None), ("/npm/b".into(), None)]
-    );
-    assert_eq!(
-        scoped.requests(),
-        [(
-            "/npm/corp/@corp%2fa".into(),
-            Some(format!("Bearer {}", token_body()))
-        )]
-    );
-    assert_eq!(projects.requests(), []);
-}
-
-#[test]
-fn the_first_of_the_users_python_indexes_that_has_a_package_is_the_only_one_for_it() {
-    let private = PackageRegistry::with(|request| {
-        let status = match request.target.as_str() {
-            "/simple/public/" => 404,
-            "/simple/locked/" => 401,
-            _ => return false,
-        };
-        request.respond(status, &[], "");
-        true
-    });
-    let (default, projects) = (PackageRegistry::new(), PackageRegistry::new());
-    let sandbox = Sandbox::new();
-    let index = |registry: &PackageRegistry, more: &str| {
-        format!("[[index]]\nurl = '{}/simple'\n{more}\n", registry.origin)
-    };
-    sandbox.write(
-        &format!("{CONFIG_HOME}/uv/uv.toml"),
-        index(&default, "default = true") + &index(&private, "name = 'our-own'"),
-    );
-    sandbox.write("uv.toml", index(&projects, ""));
-    sandbox.write_json(
-        ".mcp.json",
-        &host_file(&["uvx|public", "uvx|private", "uvx|locked"]),
-    );
-    let mut command = sandbox.command("update");
-    command
-        .env("UV_INDEX_OUR_OWN_USERNAME", "me")
-        .env("UV_INDEX_OUR_OWN_PASSWORD", "word");
-    Run::from(command.output().unwrap())
-        .fails()
-        .says("`locked` of `s2` was left as it is")
-        .says("HTTP 401");
-    assert_eq!(logins(&private), [(); 3].map(|()| basic("me:word")));
-    assert_eq!(default.requests(), [("/simple/public/".into(), None)]);
-    assert_eq!(projects.requests(), []);
-
-    sandbox.write(&format!("{CONFIG_HOME}/uv/uv.toml"), "[[index");
-    sandbox
-        .run("update")
-        .fails()
-        .says("uv.toml cannot be read, so the registry is not known");
-}
-
-#[test]
-fn pips_index_is_asked_where_uv_names_none_and_html_without_times_needs_no_minimum_age() {
-    let registry = PackageRegistry::with(|request| {
-        let page = "<A href=x>a-1.0-py3-none-any.whl</A><a href=w>a-1.0+cpu.zip</a><br/><A href=y>b.txt</A><a href=z data-yanked>a-2.0.tar.gz</a>";
-        request.respond(200, &["Content-Type: text/html"], page);
-        true
-    });
-    let sandbox = Sandbox::new();
-    sandbox.write(
-        &format!(
-            "{CONFIG_HOME}/pip/pip.{}",
-            if cfg!(windows) { "ini" } else { "conf" }
-        ),
-        format!(
-            "[install]\n index-url =\n  # Ours.\n  {}/simple\n[global]\nindex-url = x\n",
-            registry.origin
-        ),
-    );
-    sandbox.write(
-        "home/.netrc",
-        "machine example.com login a password b\nmachine 127.0.0.1\n login me\n password word\n",
-    );
-    sandbox.write_json(".mcp.json", &host_file(&["pipx|run|a"]));
-    sandbox
-        .run("update")
-        .fails()
-        .says("--min-age 0 takes any age");
-    sandbox.ok("update --min-age 0").says("to `1.0`");
-    assert_eq!(logins(&registry), [basic("me:word"), basic("me:word")]);
 }
 
 #[test]
@@ -159,20 +40,31 @@ fn a_credential_does_not_follow_a_redirect_to_another_origin() {
     let elsewhere = PackageRegistry::new();
     let onward = elsewhere.origin.clone();
     let registry = PackageRegistry::with(move |request| {
-        request.respond(302, &[&format!("Location: {onward}{}", request.target)], "");
+        let status = if request.headers.contains_key("authorization") {
+            302
+        } else {
+            401
+        };
+        request.respond(
+            status,
+            &[&format!("Location: {onward}{}", request.target)],
+            "",
+        );
         true
     });
     let sandbox = Sandbox::new();
-    sandbox.write_json(".mcp.json", &host_file(&["uvx|a"]));
-    let mut command = sandbox.command("update");
-    command.env(
-        "UV_INDEX_URL",
-        format!("http://me:w%40rd@{}/simple", registry.host()),
+    sandbox.write(
+        "home/.netrc",
+        "machine example.com login a password b\nmachine 127.0.0.1\n login me\n password word\n",
     );
-    Run::from(command.output().unwrap()).passes();
+    sandbox.write_json(
+        ".mcp.json",
+        &host_file(&[&format!("npx|git+{}/a", registry.origin)]),
+    );
+    registry.run(&sandbox, "update").passes();
     assert_eq!(
         (logins(&registry), logins(&elsewhere)),
-        (vec![basic("me:w@rd")], vec![None])
+        (vec![None, basic("me:word")], vec![None])
     );
 }
 
@@ -213,8 +105,11 @@ fn demand_token(request: &Request, realm: &str) -> bool {
 #[cfg(unix)]
 fn dockers_login_goes_only_to_the_registrys_own_token_service() {
     let stranger = PackageRegistry::with(|request| demand_token(request, ""));
-    let realm = stranger.origin.clone();
-    let own = PackageRegistry::with(|request| demand_token(request, ""));
+    let realm = stranger.origin.replace("127.0.0.1", "localhost");
+    // As at GitLab, its token service is on another port of the same host.
+    let service = PackageRegistry::with(|request| demand_token(request, ""));
+    let own_realm = service.origin.clone();
+    let own = PackageRegistry::with(move |request| demand_token(request, &own_realm));
     let pointing_away = PackageRegistry::with(move |request| demand_token(request, &realm));
     let sandbox = Sandbox::new();
     sandbox.write_json(
@@ -252,8 +147,59 @@ fn dockers_login_goes_only_to_the_registrys_own_token_service() {
             .count(),
         2
     );
-    assert_eq!(logins(&own)[0], basic(&format!("me:{}", own.host())));
+    assert_eq!(logins(&service), [basic(&format!("me:{}", own.host()))]);
     assert_eq!(logins(&stranger), [None]);
+}
+
+#[test]
+fn each_form_of_dockers_login_signs_in() {
+    let encoded = json!({ "auth": BASE64_STANDARD.encode("me:word") });
+    let cases = [
+        (
+            "HOST",
+            json!({ "identitytoken": "refresh", "auth": BASE64_STANDARD.encode("0000:") }),
+            false,
+        ),
+        ("https://HOST/v2/", encoded.clone(), false),
+        (
+            "HOST/a",
+            json!({ "username": "me", "password": "word" }),
+            false,
+        ),
+        ("HOST", encoded, true),
+    ];
+    for (key, login, is_in_variable) in cases {
+        let registry = PackageRegistry::with(|request| {
+            let has_refresh = request.method == "POST"
+                && String::from_utf8_lossy(&request.body).contains("grant_type=refresh_token")
+                && String::from_utf8_lossy(&request.body).contains("&refresh_token=refresh");
+            match request.target.starts_with("/token") {
+                true if has_refresh
+                    || request.headers.get("authorization").cloned() == basic("me:word") =>
+                {
+                    request.respond(200, &[], r#"{"access_token": "pull"}"#)
+                }
+                true => request.respond(401, &[], ""),
+                false => return demand_token(request, ""),
+            }
+            true
+        });
+        let sandbox = Sandbox::new();
+        let wrong = json!({ "auth": BASE64_STANDARD.encode("me:wrong") });
+        let settings = json!({ "auths": { key.replace("HOST", registry.host()): login, format!("{}/ab", registry.host()): wrong } });
+        sandbox.write_json(
+            ".mcp.json",
+            &host_file(&[&format!("docker|run|-i|{}/a", registry.host())]),
+        );
+        registry.run(&sandbox, "update").fails().says("HTTP 401");
+        let mut command = registry.command(&sandbox, "update");
+        if is_in_variable {
+            command.env("DOCKER_AUTH_CONFIG", settings.to_string());
+        } else {
+            sandbox.write_json("home/.docker/config.json", &settings);
+        }
+        Run::from(command.output().unwrap()).passes();
+    }
 }
 
 #[test]
@@ -285,10 +231,6 @@ fn a_login_in_the_checked_file_is_neither_sent_nor_shown() {
 }
 
 #[test]
-#[cfg_attr(
-    windows,
-    ignore = "Wine takes longer than the timeout to pass on 128 MiB"
-)]
 fn slow_failing_malformed_and_oversized_answers_change_nothing_and_name_their_cause() {
     let endless = |request: &Request| {
         request.respond(200, &[], "");
@@ -330,7 +272,7 @@ fn slow_failing_malformed_and_oversized_answers_change_nothing_and_name_their_ca
             .run(&sandbox, &format!("update --retries 0 {options}"))
             .fails()
             .never_says("SERVER-WORDS");
-        assert_eq!(run.stderr.matches(cause).count(), 4, "{}", run.stderr);
+        assert_eq!(run.stderr.matches(cause).count(), 2, "{}", run.stderr);
         assert_eq!(sandbox.read(".mcp.json"), before);
     }
 }
@@ -350,27 +292,31 @@ fn a_temporary_failure_is_retried() {
         .run(&sandbox, "update --retries 4")
         .passes()
         .says(&digest());
-    assert_eq!(registry.requests().len(), 8);
+    assert_eq!(registry.requests().len(), 6);
 }
 
 #[test]
-fn a_version_from_a_registry_cannot_carry_other_text_into_a_file() {
-    let registry = PackageRegistry::with(|request| {
-        let mut record = packument();
-        for version in ["2.0.5\", \"--evil", "2.0.6 --evil", "2.0.7;evil"] {
-            record["versions"][version] = json!({});
-            record["time"][version] = "2020-01-01T00:00:00Z".into();
+fn a_registry_that_says_when_to_come_back_is_not_asked_sooner() {
+    let first = std::sync::OnceLock::new();
+    let registry = PackageRegistry::with(move |request| {
+        let is_early =
+            first.get_or_init(std::time::Instant::now).elapsed() < Duration::from_secs(1);
+        if is_early {
+            request.respond(429, &["Retry-After: 1"], "");
         }
-        request.respond(200, &[], &record.to_string());
+        is_early
+    });
+    registry.run(&one_of_each(&registry), "update").passes();
+
+    let closed = PackageRegistry::with(|request| {
+        request.respond(503, &["Retry-After: Fri, 01 Jan 2100 00:00:00 GMT"], "");
         true
     });
-    let sandbox = Sandbox::new();
-    sandbox.write_json(".mcp.json", &host_file(&["npx|a"]));
-    registry.run(&sandbox, "update").passes();
-    assert_eq!(
-        sandbox.read(".mcp.json"),
-        format!("{:#}\n", host_file(&["npx|a@2.0.0"]))
-    );
+    closed
+        .run(&one_of_each(&closed), "update --retries 5")
+        .fails()
+        .says("HTTP 503");
+    assert_eq!(closed.requests().len(), 2);
 }
 
 #[test]
@@ -382,11 +328,13 @@ fn look_ups_run_at_once() {
         false
     });
     let sandbox = Sandbox::new();
-    let lines: Vec<String> = (0..50).map(|number| format!("npx|a{number}")).collect();
+    let lines: Vec<String> = (0..25)
+        .map(|number| format!("npx|git+{}/a{number}", registry.origin))
+        .collect();
     sandbox.write_json(
         ".mcp.json",
         &host_file(&lines.iter().map(String::as_str).collect::<Vec<_>>()),
     );
     registry.run(&sandbox, "update --retries 0").passes();
-    assert_eq!(sandbox.read(".mcp.json").matches("@2.0.0").count(), 50);
+    assert_eq!(sandbox.read(".mcp.json").matches("#1111").count(), 25);
 }

@@ -108,7 +108,7 @@ fn question(process: &Process, installer: Installer) -> Option<Process> {
     })
 }
 
-fn read(process: &Process) -> Launch {
+pub(super) fn read(process: &Process) -> Launch {
     let words: Vec<Text> = process
         .words()
         .into_iter()

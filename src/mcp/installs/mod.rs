@@ -5,10 +5,12 @@
 
 mod cache;
 mod carry;
+mod cool_down;
 mod locate;
 mod tidy;
 mod written;
 
 pub use cache::mark_in_use;
 pub use carry::carry_over;
+pub use cool_down::within_cool_down;
 pub use tidy::tidy;

@@ -1,6 +1,6 @@
 //! An inventory as a CycloneDX 1.6 bill of materials.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::items::{Item, Kind, What};
@@ -28,7 +28,7 @@ pub fn bill_of_materials(items: &[Item]) -> Value {
                 && !item.what.name.contains(['$', '{', '|', ' '])
                 && !item.what.name.contains(MASK)
             {
-                entry["endpoints"] = json!([item.what.name]);
+                entry["endpoints"] = json!([with_escaped_path(&item.what.name)]);
             }
             services.push(entry);
             continue;
@@ -95,7 +95,7 @@ fn package_url(what: &What) -> Option<String> {
         (Source::Npm, _) => ("npm", name.to_owned()),
         (Source::PyPi, _) => ("pypi", name.to_owned()),
         (Source::NuGet, _) => ("nuget", name.to_owned()),
-        (Source::Go, _) => ("golang", name.to_owned()),
+        (Source::Go, _) => ("golang", go_module(name).0.to_owned()),
         (Source::Jsr, _) => ("generic", format!("jsr/{name}")),
         (Source::Git, Some(repository)) => ("github", repository.to_ascii_lowercase()),
         (Source::Git, None) => {
@@ -119,5 +119,51 @@ fn package_url(what: &What) -> Option<String> {
     if !qualifiers.is_empty() {
         purl += &format!("?{}", qualifiers.join("&"));
     }
+    if let (Source::Go, (_, Some(package))) = (source, go_module(name)) {
+        purl += &format!("#{}", encoded(package));
+    }
     (!path.is_empty()).then_some(purl)
+}
+
+/// Browsers take more characters in a path and a query than the schema does. Brackets in the host are an IPv6 address's.
+fn with_escaped_path(address: &str) -> String {
+    const NOT_IN_PATHS: &AsciiSet = &CONTROLS
+        .add(b'[')
+        .add(b']')
+        .add(b'^')
+        .add(b'`')
+        .add(b'"')
+        .add(b'<')
+        .add(b'>')
+        .add(b'\\')
+        .add(b'}');
+    let host_start = address.find("://").map_or(0, |scheme_end| scheme_end + 3);
+    let host_length = address[host_start..]
+        .find(['/', '?', '#'])
+        .unwrap_or(address.len() - host_start);
+    let (origin, rest) = address.split_at(host_start + host_length);
+    format!("{origin}{}", utf8_percent_encode(rest, NOT_IN_PATHS))
+}
+
+/// Parts a Go package's path into its module, which advisories name, and the folder in that.
+///
+/// Only the network can say where a module ends. By custom it is at `/vN`, at a forge's repository, or before `/cmd/`.
+fn go_module(path: &str) -> (&str, Option<&str>) {
+    let parts: Vec<&str> = path.split('/').collect();
+    let is_major = |part: &&str| {
+        part.strip_prefix('v')
+            .is_some_and(|number| number.parse::<u32>().is_ok_and(|number| number >= 2))
+    };
+    let count = match (parts.iter().position(is_major), parts[0]) {
+        (Some(major), _) => major + 1,
+        // The one well-known module that lies inside another's repository.
+        _ if path.starts_with("golang.org/x/tools/gopls") => 4,
+        (None, "github.com" | "bitbucket.org" | "codeberg.org" | "golang.org") => 3,
+        (None, _) => parts
+            .iter()
+            .position(|part| *part == "cmd")
+            .unwrap_or(parts.len()),
+    };
+    let length = parts[..count.min(parts.len())].join("/").len();
+    (&path[..length], path.get(length + 1..))
 }

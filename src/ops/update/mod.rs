@@ -1,15 +1,20 @@
 //! `update`: changing the versions in the files that a check takes.
 //!
-//! `run` finds the packages and has them looked up, `edit` makes each file's new text, `freeze` adds a descriptor's
-//! date, and `repin` its tools.
+//! `run` finds the entries, and `decide` sorts each one's packages. `project` says which must stay, `choose` has the
+//! package manager find the versions of the others, and `freeze` a descriptor's date. `edit` makes each file's new
+//! text, and `repin` pins its tools again.
 
+mod choose;
+mod decide;
 mod edit;
 mod freeze;
+mod memo;
 mod outcome;
+mod project;
 mod repin;
 mod run;
 mod scope;
 
-pub use outcome::{Cause, Problem, UpdatedFile};
+pub use outcome::{Cause, Notice, Problem, Reason, UpdatedFile};
 pub use run::Update;
 pub use scope::Scope;

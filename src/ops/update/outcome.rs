@@ -7,17 +7,16 @@ use serde::Serialize;
 
 use crate::document::{Document, EditError};
 use crate::error::Error;
-use crate::launch::Source;
+use crate::launch::{Source, Version};
 use crate::ops::pin::{PinChange, PinError};
 use crate::probe::ServerReport;
-use crate::remote::packages::LookupError;
+use crate::remote::LookupError;
 
 #[derive(Default)]
 pub struct Outcome {
     pub files: Vec<UpdatedFile>,
     pub problems: Vec<Problem>,
-    /// Pins that stay, although they look wrong.
-    pub doubts: Vec<Problem>,
+    pub notices: Vec<Problem<Notice>>,
 }
 
 pub struct UpdatedFile {
@@ -43,30 +42,62 @@ pub struct VersionChange {
     /// Empty if no version was written.
     pub from: String,
     pub to: String,
-    /// Whether the entry installs from a registry of its own, which was not asked.
-    pub has_own_registry: bool,
 }
 
-/// Something that was left as it is. Its texts are safe to print.
-pub struct Problem {
+/// Something that was left as it is, or else a notice. Its texts are safe to print.
+pub struct Problem<C = Cause> {
     pub path: PathBuf,
     pub server: Option<String>,
     pub package: Option<String>,
-    pub cause: Cause,
+    pub cause: C,
 }
 
-pub enum Cause {
+/// What a person should know about a package's version.
+#[derive(Clone)]
+pub enum Notice {
+    Prerelease(Version),
+    Withdrawn(Version),
+    /// `present` ran until now, and is too young to pin.
+    Earlier {
+        present: Version,
+        chosen: Version,
+    },
+    /// This release is in a later line.
+    HeldBack(Version),
+    /// The pin is spelled so that it does not rise to this release, which the range had kept out.
+    Held(Version),
+}
+
+/// Why a package was left as it is.
+#[derive(Clone)]
+pub enum Reason {
     Lookup(LookupError),
     /// A variable stands where the package or its version should.
     Variable,
     /// What the launcher would take for the package is a credential.
     Credential,
-    /// The entry gives its launcher a date, after which a newer version could not be installed.
-    OwnDate,
-    /// The entry names the package again, with another range.
-    NamedTwice,
-    PinNotInRegistry,
-    PinWithdrawn,
+    OwnRegistry,
+    /// This flag or variable gives the launcher other settings.
+    OwnSetting(String),
+    /// The launcher finds it in the project, or among what the user has installed.
+    OwnProgram,
+    LocalImage,
+    /// It must suit a package that is not from an index, whose needs are not known.
+    BesideUnknown,
+    /// This release runs today, and no earlier one in its line can stand in for it.
+    TooYoung(Version),
+    /// This release lacks the program that the entry runs.
+    LosesProgram(Version),
+}
+
+impl From<LookupError> for Reason {
+    fn from(error: LookupError) -> Self {
+        Self::Lookup(error)
+    }
+}
+
+pub enum Cause {
+    Package(Reason),
     /// The file could not be read far enough to find its packages.
     Unread,
     /// The settings change only through an import.

@@ -1,23 +1,25 @@
 //! The steps of an update, in order.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use jiff::{SignedDuration, Timestamp};
+use futures_util::future::join_all;
+use jiff::SignedDuration;
 
-use super::edit::{Editor, packages_to_look_up};
+use super::decide::Decider;
 use super::outcome::{Cause, Outcome, Problem};
 use super::repin::repin_all;
 use super::scope::{Scope, is_named};
 use crate::error::{Error, Result};
 use crate::files::{Effect, remove_leftovers_beside, save_edited};
-use crate::launch::{Package, Pin};
+use crate::launch::Pin;
 use crate::lint::{Contents, File, LintedFile};
 use crate::mcp::block_on;
 use crate::model::Entry;
 use crate::ops::check::Check;
-use crate::remote::packages::Resolver;
-use crate::remote::retry::RetryPolicy;
+use crate::remote::RetryPolicy;
+use crate::remote::managers::Builds;
 use crate::secrets::safe_name;
 use crate::settings::Consent;
 
@@ -27,7 +29,7 @@ pub struct Update {
     pub scope: Scope,
     pub min_age: SignedDuration,
     pub retry_policy: RetryPolicy,
-    /// With it, changed descriptors' servers are started to pin their tools again.
+    /// With it, Python packages may be built, and changed descriptors' servers are started to pin their tools again.
     pub consent: Option<Consent>,
     /// What those servers get for `{workspace}`.
     pub workspace: PathBuf,
@@ -35,36 +37,37 @@ pub struct Update {
 }
 
 impl Update {
-    /// `progress` gets the number of look-ups that are done, and of all.
+    /// `progress` gets the number of entries that are done, and of all.
     pub fn run(&self, progress: impl Fn(usize, usize)) -> Result<Outcome> {
         let (linted, _) = self.files.read_files("nothing was updated")?;
         let (files, problems) = files_with_versions(&linted, &self.files.paths);
         self.refuse_unknown_names(&files)?;
-        let entries = files.iter().flat_map(|(_, file)| file.entries());
-        let packages: Vec<Package> = entries
-            .flat_map(|entry| packages_to_look_up(entry, &self.scope))
-            .collect();
-        let cut_off = Timestamp::now() - self.min_age;
-        let resolver = Resolver::new(
-            self.retry_policy,
-            self.min_age.is_positive().then_some(cut_off),
+        let builds = if self.consent.is_some() {
+            Builds::Allowed
+        } else {
+            Builds::Never
+        };
+        let decider = Decider::new(&self.scope, self.min_age, self.retry_policy, builds);
+        let (done, all) = (
+            Cell::new(0),
+            files.iter().map(|(_, file)| file.entries().len()).sum(),
         );
-        let mut editor = Editor {
-            scope: &self.scope,
-            cut_off,
-            releases: block_on(resolver.resolve(packages.iter(), progress)),
-            outcome: Outcome {
-                problems,
-                ..Outcome::default()
-            },
+        let decide = async |path, entry| {
+            let decision = decider.decide(entry, path, &self.workspace).await;
+            done.set(done.get() + 1);
+            progress(done.get(), all);
+            decision
         };
-        let edited = files
-            .iter()
-            .filter_map(|(path, file)| editor.edit(path, file));
+        let by_file = files.iter().map(|(path, file)| {
+            join_all(file.entries().into_iter().map(|entry| decide(path, entry)))
+        });
         let mut outcome = Outcome {
-            files: edited.collect(),
-            ..editor.outcome
+            problems,
+            ..Outcome::default()
         };
+        for ((path, file), decisions) in files.iter().zip(block_on(join_all(by_file))) {
+            outcome.edit(path, file, decisions, &self.scope);
+        }
         let bounds = self.files.bounds();
         outcome.keep_files(|file| bounds.refuse_outside(&file.path));
         if let Some(consent) = self.consent {

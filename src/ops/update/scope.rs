@@ -1,7 +1,7 @@
 //! Which packages an update is about.
 
 use crate::document::Text;
-use crate::launch::{Cause, Package, Pin, Source, is_digest, normalised_python_name};
+use crate::launch::{Cause, Fetch, Package, Pin, Source, is_digest, normalised_python_name};
 use crate::model::Entry;
 
 pub struct Scope {
@@ -11,6 +11,8 @@ pub struct Scope {
     pub floating_only: bool,
     /// Moves `DependenciesAsOf` even if no version changes.
     pub dependencies: bool,
+    /// Lets an exact pin leave its line of releases.
+    pub major: bool,
 }
 
 impl Scope {
@@ -32,14 +34,20 @@ impl Scope {
     }
 
     /// Whether the package's version may change.
-    pub(super) fn moves(&self, package: &Package) -> bool {
-        let can_be_raised = match package.source {
-            Source::Npm | Source::PyPi => true,
-            // A tag beside a digest says what the digest follows.
-            Source::Image => package.tag.is_some() && is_digest(&package.version),
-            _ => false,
-        };
-        self.names(package) && (package.pin != Pin::Fixed || (can_be_raised && !self.floating_only))
+    pub(super) fn moves(&self, fetch: &Fetch) -> bool {
+        let package = fetch.package();
+        // A tag beside a digest says what the digest follows.
+        let follows_tag =
+            package.tag.is_some() && is_digest(&package.version) && !self.floating_only;
+        self.names(&package) && (package.pin != Pin::Fixed || follows_tag || self.raises(fetch))
+    }
+
+    /// Whether an exact version of this npm or Python package may rise.
+    pub(super) fn raises(&self, fetch: &Fetch) -> bool {
+        // People add a package with `--with` to hold a dependency back.
+        let is_meant =
+            !(fetch.source == Source::PyPi && fetch.is_from_flag) || !self.names.is_empty();
+        fetch.manager().is_some() && is_meant && !self.floating_only && !fetch.is_held()
     }
 }
 

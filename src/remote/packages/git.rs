@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use reqwest::Method;
+use nodejs_semver::{Range, Version};
 use url::Url;
 
-use super::client::{Client, Request};
-use super::credential::Credential;
-use super::error::LookupError;
 use crate::launch::is_commit;
 use crate::model::is_loopback;
+use crate::remote::client::{Client, Request};
+use crate::remote::credential::Credential;
+use crate::remote::tool::Tool;
+use crate::remote::{LookupError, RequestError, RetryPolicy};
 
 /// Forges also list every pull request.
 const LIMIT: usize = 32 << 20;
@@ -23,15 +24,9 @@ impl References {
         let url = Url::parse(&format!("{repository}/info/refs?service=git-upload-pack"))
             .map_err(|_| LookupError::BadName)?;
         if url.scheme() != "https" && !(url.scheme() == "http" && is_loopback(&url)) {
-            return Err(LookupError::NotHttps);
+            return Err(RequestError::NotHttps.into());
         }
-        let mut request = Request {
-            method: Method::GET,
-            url,
-            accept: "*/*",
-            credential: None,
-            limit: LIMIT,
-        };
+        let mut request = Request::get(url, LIMIT);
         let mut response = client.send(&request).await?;
         if response.status == 401
             && let Some(login) = Credential::in_netrc(&request.url)
@@ -65,7 +60,47 @@ impl References {
     }
 
     /// An empty `reference` is the default branch.
-    pub fn commit_of(&self, reference: &str) -> Result<String, LookupError> {
+    pub async fn commit_of(
+        &self,
+        repository: &str,
+        reference: &str,
+        policy: RetryPolicy,
+    ) -> Result<String, LookupError> {
+        if let Some(range) = reference.strip_prefix("semver:") {
+            return self
+                .commit_in_range(range)
+                .ok_or(LookupError::NoSuchReference);
+        }
+        let is_short_commit =
+            reference.len() >= 4 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match self.commit_named(reference) {
+            Err(LookupError::NoSuchReference) if is_short_commit => {
+                full_commit(repository, reference, policy).await
+            }
+            found => found,
+        }
+    }
+
+    /// As npm does, it takes the highest tag in the range, unless one in the range is on the default branch's commit.
+    fn commit_in_range(&self, range: &str) -> Option<String> {
+        let range = Range::parse(
+            percent_encoding::percent_decode_str(range)
+                .decode_utf8()
+                .ok()?,
+        )
+        .ok()?;
+        let tags = self.0.iter().filter_map(|(name, commit)| {
+            let version = Version::parse(name.strip_prefix("refs/tags/")?).ok()?;
+            range.satisfies(&version).then_some((
+                self.0.get("HEAD") == Some(commit),
+                version,
+                commit,
+            ))
+        });
+        Some(tags.max()?.2.clone())
+    }
+
+    fn commit_named(&self, reference: &str) -> Result<String, LookupError> {
         let name = if reference.is_empty() {
             "HEAD"
         } else {
@@ -79,5 +114,34 @@ impl References {
             return Err(LookupError::AmbiguousReference);
         }
         Ok(commit.clone())
+    }
+}
+
+/// A server lists no commit that lacks a name. So the user's Git fetches the history, without any file.
+async fn full_commit(
+    repository: &str,
+    short: &str,
+    policy: RetryPolicy,
+) -> Result<String, LookupError> {
+    let git = Tool::find("git", policy)?;
+    let mut clone = git.command("clone --quiet --bare --filter=tree:0 --");
+    let clone = git
+        .run(
+            clone
+                .args([repository, "."])
+                .env("GIT_TERMINAL_PROMPT", "0"),
+            None,
+        )
+        .await?;
+    let mut parse = git.command("--git-dir");
+    parse
+        .arg(clone.folder.path())
+        .args(["rev-parse", "--verify", &format!("{short}^{{commit}}")]);
+    match git.ask(&mut parse).await {
+        _ if !clone.is_success => Err(git.failed()),
+        commit => commit
+            .ok()
+            .filter(|commit| is_commit(commit))
+            .ok_or(LookupError::NoSuchReference),
     }
 }

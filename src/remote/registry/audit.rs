@@ -12,7 +12,7 @@ use super::client::Registry;
 use super::cors;
 use super::error::RegistryError;
 use super::routes::{self, SERVERS};
-use crate::remote::retry::RetryPolicy;
+use crate::remote::RetryPolicy;
 use crate::text::counted;
 
 const MAX_PAGES: usize = 1_000;
@@ -103,9 +103,7 @@ impl RegistryAudit {
                 });
                 return Some(page.body);
             }
-            Err(RegistryError::Status(404))
-                if fetch_page(registry, "/v0/servers").await.is_ok() =>
-            {
+            Err(RegistryError::NotFound) if fetch_page(registry, "/v0/servers").await.is_ok() => {
                 format!("it serves only /v0, and Copilot needs {SERVERS}")
             }
             Err(error) => format!("GET {SERVERS}: {error}"),

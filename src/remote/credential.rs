@@ -2,11 +2,10 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use percent_encoding::percent_decode_str;
 use reqwest::header::HeaderValue;
 use url::Url;
 
-use super::settings_file::{path_in_variable, read_if_present};
+use crate::document::read_regular_file;
 
 /// The value of `Authorization`. It has no `Debug`.
 #[derive(Clone)]
@@ -32,21 +31,9 @@ impl Credential {
         (!value.is_empty()).then_some(Self(header))
     }
 
-    /// Removes the login from `url`, and returns it.
-    pub fn take_from(url: &mut Url) -> Option<Self> {
-        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let (user, password) = (decoded(url.username()), url.password().map(decoded));
-        if user.is_empty() && password.is_none() {
-            return None;
-        }
-        url.set_username("").and(url.set_password(None)).ok()?;
-        Self::basic(&user, &password.unwrap_or_default())
-    }
-
     /// The login that the user's `.netrc` has for exactly this host. Its `default` login would go to any host.
     pub fn in_netrc(url: &Url) -> Option<Self> {
-        let path = path_in_variable("NETRC").or_else(|| Some(std::env::home_dir()?.join(".netrc")));
-        let text = read_if_present(&path?).ok()?;
+        let text = read_settings("NETRC", ".netrc", None)?;
         let lines = text.lines().filter(|line| !line.trim().starts_with('#'));
         let words: Vec<&str> = lines.flat_map(str::split_whitespace).collect();
         let host = url.host_str()?;
@@ -63,4 +50,19 @@ impl Credential {
     pub fn header(&self) -> HeaderValue {
         self.0.clone()
     }
+}
+
+/// Another program's settings. They are at the path in `variable`, or else at `in_home`, or in `file` of that folder.
+pub fn read_settings(variable: &str, in_home: &str, file: Option<&str>) -> Option<String> {
+    let mut path = match std::env::var_os(variable) {
+        Some(path) if !path.is_empty() => path.into(),
+        _ => std::env::home_dir()?.join(in_home),
+    };
+    path.extend(file);
+    Some(
+        encoding_rs::UTF_8
+            .decode(&read_regular_file(&path).ok()?)
+            .0
+            .into_owned(),
+    )
 }

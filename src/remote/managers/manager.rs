@@ -1,0 +1,149 @@
+//! The questions that any package manager answers.
+
+use jiff::Timestamp;
+
+use super::npm::Npm;
+use super::pip::{Pip, Pipx};
+use super::question::{Builds, CoolDown, Release, Result, Wanted};
+use super::uv::Uv;
+use crate::launch::{Manager, Setup, Version};
+use crate::remote::tool::Tool;
+use crate::remote::{LookupError, RetryPolicy};
+
+pub enum PackageManager {
+    Npm(Npm),
+    Uv(Uv),
+    Pip(Pip),
+}
+
+impl PackageManager {
+    /// Finds the program, and asks it for its settings.
+    pub async fn open(setup: &Setup, policy: RetryPolicy, builds: Builds) -> Result<Self> {
+        let tool = Tool::find(setup.manager.program(), policy)?;
+        match setup.manager {
+            Manager::Npm => Npm::open(tool, setup).await.map(Self::Npm),
+            Manager::Uv => Uv::open(tool, setup, builds).await.map(Self::Uv),
+            Manager::Pipx => match Pipx::ask(&tool, setup).await? {
+                pipx if pipx.uses_uv() => pipx.uv(builds).await.map(Self::Uv),
+                pipx => pipx.pip(builds).map(Self::Pip),
+            },
+        }
+    }
+
+    pub fn cool_down(&self) -> &CoolDown {
+        match self {
+            Self::Npm(npm) => &npm.cool_down,
+            Self::Uv(uv) => &uv.cool_down,
+            Self::Pip(pip) => &pip.cool_down,
+        }
+    }
+
+    /// Resolves the whole tree of `wanted`, from what was published by `date`, and returns the release of each.
+    pub async fn install(
+        &self,
+        wanted: &[Wanted],
+        date: Option<Timestamp>,
+    ) -> Result<Vec<Release>> {
+        match self {
+            Self::Npm(npm) => npm.install(wanted, date).await,
+            Self::Uv(uv) => uv.install(wanted, date).await,
+            Self::Pip(pip) => pip.install(wanted, date).await,
+        }
+    }
+
+    /// The best version of `wanted` that was published by `date` and goes with the packages `beside` it.
+    pub async fn newest(
+        &self,
+        wanted: Wanted,
+        beside: &[Wanted],
+        date: Option<Timestamp>,
+    ) -> Result<Option<Version>> {
+        let all = [std::slice::from_ref(&wanted), beside].concat();
+        let releases = match self {
+            Self::Npm(npm) => return npm.newest(wanted, date).await,
+            Self::Uv(uv) => uv.install_with_first_by(&all, date).await,
+            Self::Pip(pip) => pip.install(&all, date).await,
+        };
+        match releases {
+            Ok(releases) => Ok(releases.into_iter().next().map(|release| release.version)),
+            Err(LookupError::NoRelease | LookupError::NeedsBuild) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Fails if the launcher may build a later release than `found` from its source, which `install` had to pass over.
+    pub async fn refuse_later_source(
+        &self,
+        wanted: &Wanted,
+        beside: &[Wanted],
+        found: &Version,
+    ) -> Result<()> {
+        let later = wanted.and(&format!("{},!={found}", found.and_later()));
+        match self {
+            Self::Npm(_) => Ok(()),
+            Self::Uv(uv) => uv.refuse_source(&[&[later], beside].concat()).await,
+            Self::Pip(pip) => pip.refuse_source(&later).await,
+        }
+    }
+
+    /// Whether `release` of `package` was published by `date`.
+    pub async fn is_as_old(
+        &self,
+        package: &Wanted,
+        release: &Release,
+        date: Timestamp,
+    ) -> Result<bool> {
+        let exact = package.within(release.version.exactly());
+        match self {
+            Self::Npm(npm) => npm.is_as_old(exact, date).await,
+            Self::Uv(_) => Ok(*release
+                .published
+                .as_ref()
+                .ok_or(LookupError::NoTimes)?
+                .start()
+                <= date),
+            Self::Pip(_) => Ok(self.newest(exact, &[], Some(date)).await?.is_some()),
+        }
+    }
+
+    /// When the last file of `release` was published, if that was after `date`.
+    pub async fn published_after(
+        &self,
+        package: &Wanted,
+        release: &Release,
+        date: Timestamp,
+    ) -> Result<Option<Timestamp>> {
+        let time = match self {
+            Self::Npm(_) if self.is_as_old(package, release, date).await? => return Ok(None),
+            Self::Npm(npm) => npm.published(&package.name, &release.version).await?,
+            _ => *release
+                .published
+                .as_ref()
+                .ok_or(LookupError::NoTimes)?
+                .end(),
+        };
+        Ok(Some(time).filter(|time| *time >= date))
+    }
+
+    /// Whether the launcher would run a copy that is installed for the user, which can have come from anywhere.
+    pub fn has_installed_copy(&self, name: &str) -> bool {
+        match self {
+            Self::Npm(npm) => npm.has_global(name),
+            Self::Uv(uv) => uv.has_tool(name),
+            Self::Pip(_) => false,
+        }
+    }
+}
+
+/// The latest publication time that the user's own settings let `manager` install.
+pub async fn cool_down_of(manager: Manager, policy: RetryPolicy) -> Result<Option<Timestamp>> {
+    let (tool, setup) = (
+        Tool::find(manager.program(), policy)?,
+        Setup::plain(manager),
+    );
+    Ok(match manager {
+        Manager::Npm => Npm::open(tool, &setup).await?.cool_down.all,
+        Manager::Uv => super::uv::cool_down(&tool, &[]).await?.all,
+        Manager::Pipx => None,
+    })
+}

@@ -1,0 +1,14 @@
+//! Asking the user's own npm, uv or pip what it would install.
+//!
+//! They alone know their settings: registries, sign-ins, proxies, certificates, cool-downs, and the version of Node or
+//! Python. Each is run in a throwaway project, and only resolves. Nothing is installed.
+
+mod batch;
+mod manager;
+mod npm;
+mod pip;
+mod question;
+mod uv;
+
+pub use manager::{PackageManager, cool_down_of};
+pub use question::{Builds, Release, Wanted};
