@@ -54,6 +54,7 @@ mod launch;
 mod lint;
 #[cfg(feature = "cli")]
 mod lsp;
+mod managers;
 mod mcp;
 mod model;
 mod ops;

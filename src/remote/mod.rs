@@ -1,16 +1,15 @@
-//! The network: one HTTP client, the registries that are read through it, and the package managers that read their own.
+//! The network: one HTTP client, and the registries that are read through it.
 
 #[cfg(feature = "cli")]
 pub mod client;
 #[cfg(feature = "cli")]
 mod credential;
 pub mod http;
-pub mod managers;
 #[cfg(feature = "cli")]
 pub mod packages;
 #[cfg(feature = "cli")]
 pub mod registry;
 mod request;
-mod tool;
+pub mod tool;
 
 pub use request::{LookupError, RequestError, RetryPolicy};

@@ -4,6 +4,7 @@ It prints figures, and judges none.
 """
 
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -14,11 +15,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
 from collections.abc import Iterable
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", "target")).resolve() / "release"
@@ -124,8 +123,6 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
         write(f"set/p{i}.json", descriptor(i))
         write(f"waived/{i}/.mcp.json", host_file(version="latest"))
         write(f"fixable/{i}/.mcp.json", {"mcpServers": {"s": {"url": f"https://h{i}.test/"}}})
-    for i in range(n // 10):
-        write(f"floating/{i}/.mcp.json", {"mcpServers": {"s": {"command": "npx", "args": ["-y", f"notes-{i}"]}}})
     waiver = "[[waive]]\nrule = 'unpinned-package'\npath = '%d/.mcp.json'\nreason = 'Later.'\n"
     write("waived/mcpermit.toml", "".join(waiver % i for i in range(n)))
     dead = {
@@ -166,7 +163,6 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
         "emit, N profiles and N entries": [*on, "emit", *policy("entries.json", "https://h%d.test/", n)],
         "enable, N IDs": [*off, "enable", *(f"p{i}" for i in range(n)), "--consent"],
         "disable, N IDs": [*settings("to-disable", profiles), "disable", *(f"p{i}" for i in range(n))],
-        "update, N/10 packages": ["update", "--dry-run", "floating"],
         "check --fix, N files": ["check", "--fix", "--dry-run", "fixable"],
         "sync, N descriptors": ["--root", "new", "sync", "set", "--enable", "--hosts", "cursor"],
         "inventory, N files": ["inventory", "fixable", "--approved", "set"],
@@ -175,28 +171,38 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
     }
 
 
-class Registry(BaseHTTPRequestHandler):
-    """An npm registry that has every name."""
+def update() -> None:
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "peers"))
+    os.environ["MCPERMIT_PEERS"] = str(PEERS)
+    from release_registry import Release, ReleaseRegistry
 
-    protocol_version = "HTTP/1.1"
-
-    def do_GET(self) -> None:
-        versions = [f"1.{minor}.0" for minor in range(20)]
-        record = {
-            "dist-tags": {"latest": versions[-1]},
-            "versions": {version: {"version": version} for version in versions},
-            "time": dict.fromkeys(versions, "2020-01-01T00:00:00Z"),
-        }
-        body = json.dumps(record).encode()
-        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+    registry = ReleaseRegistry()
+    registry.delay = 0.2
+    for number in range(500):
+        # The newest release of one package in five is too young.
+        ages = [400] * 19 + [1 if number % 5 == 0 else 30]
+        registry.add(f"p{number}", [Release(f"1.{minor}.0", age) for minor, age in enumerate(ages)])
+    env = os.environ | {
+        "PATH": f"{PEERS}/npm/node_modules/.bin:{PEERS}/python/bin:{os.environ['PATH']}",
+        "npm_config_registry": f"{registry.address}/main/npm/",
+        "UV_DEFAULT_INDEX": f"{registry.address}/main/simple/",
+    }
+    for line, count in itertools.product(["npx p%d", "npx p%d@1.0.0", "uvx p%d", "uvx p%d==1.0.0"], [1, 50, 500]):
+        launches = [(line % number).split() for number in range(count)]
+        servers = {f"s{n}": {"command": words[0], "args": words[1:]} for n, words in enumerate(launches)}
+        path, times = write("update/.mcp.json", json.dumps({"mcpServers": servers})), []
+        for _ in range(1 if count > 50 else 3):
+            with tempfile.TemporaryDirectory() as cache:
+                started = time.perf_counter()
+                caches = {"npm_config_cache": cache, "UV_CACHE_DIR": cache}
+                subprocess.run(
+                    [MCPERMIT, "update", "--dry-run", path], env=env | caches, check=True, capture_output=True
+                )
+                times.append(time.perf_counter() - started)
+        print(f"update, {count} of `{line}`: {statistics.median(times):.2f} s")
 
 
 def growth() -> None:
-    ThreadingHTTPServer.request_queue_size = 128
-    registry = ThreadingHTTPServer(("127.0.0.1", 0), Registry)
-    threading.Thread(target=registry.serve_forever, daemon=True).start()
-    os.environ["npm_config_registry"] = f"http://127.0.0.1:{registry.server_port}/"
-
     def processor_ms(words: list[str]) -> float:
         shutil.copy("saved", "off/mcp-servers.json")
         shutil.copy("on/mcp-servers.json", "to-disable")
@@ -398,6 +404,6 @@ with SCRATCH as scratch:
     os.chdir(scratch)
     os.environ.clear()
     os.environ |= {"HOME": scratch, "PATH": f"{PEERS}/node/bin:/usr/bin:/bin"}
-    for part in [check, walk, scaling, growth, limits, probe, gateway, soak]:
+    for part in [check, walk, scaling, growth, update, limits, probe, gateway, soak]:
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

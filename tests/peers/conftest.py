@@ -29,6 +29,7 @@ class User:
             "HOME": str(home),
             "PATH": f"{os.environ.get('MCPERMIT_BIN', BUILT)}:{PEERS}/node/bin:/usr/local/bin:/usr/bin:/bin",
             "XDG_RUNTIME_DIR": str(home),
+            "DOCKER_HOST": f"unix://{home}/no-engine",
             "AZURE_MCP_COLLECT_TELEMETRY": "false",
         }
         (home / ".npmrc").write_text(f"cache={PEERS}/npx-cache\noffline=true\n")

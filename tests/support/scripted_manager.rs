@@ -69,7 +69,12 @@ fn main() {
         ("npm", command) => println!("{}", npm(command, date)),
         ("uv", "python") => println!("3.12.0"),
         ("uv", "tool") => println!("{}", std::env::home_dir().unwrap().join("tools").display()),
-        _ => uv_lock(date),
+        _ => uv_lock(
+            date,
+            words
+                .iter()
+                .any(|word| word.starts_with("--exclude-newer-package")),
+        ),
     }
 }
 
@@ -139,7 +144,7 @@ fn npm(command: &str, date: Timestamp) -> Value {
     rows.into()
 }
 
-fn uv_lock(date: Timestamp) {
+fn uv_lock(mut date: Timestamp, is_for_first_only: bool) {
     let project: toml_edit::DocumentMut = fs::read_to_string("pyproject.toml")
         .unwrap()
         .parse()
@@ -167,6 +172,9 @@ fn uv_lock(date: Timestamp) {
             eprintln!("No solution found: MANAGER-WORDS");
             std::process::exit(1);
         };
+        if is_for_first_only {
+            date = Timestamp::MAX;
+        }
         let (name, time) = (name.split('[').next().unwrap(), days_ago(age));
         lock += &format!(
             "[[package]]\nname = '{name}'\nversion = '{version}'\nwheels = [{{ upload-time = '{time}' }}]\n"

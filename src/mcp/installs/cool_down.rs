@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use super::locate::read;
 use crate::emit::Server;
 use crate::launch::{Fetch, Manager, cache_name, freezing_variables};
+use crate::managers::cool_down_of;
 use crate::model::Connection;
 use crate::profile::cache_folder;
 use crate::remote::RetryPolicy;
-use crate::remote::managers::cool_down_of;
 
 /// Only settings are read, and no registry is asked.
 const POLICY: RetryPolicy = RetryPolicy {

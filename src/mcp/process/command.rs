@@ -73,7 +73,11 @@ fn set_apart(process: &mut Process, server: &Server, temporary: Option<&TempDir>
     }
     if let (Some(time), Some(caches)) = (server.profile.dependencies_as_of(), trial_cache_folder())
     {
-        process.env.extend(freezing_variables(time, Some(&caches)));
+        // The date itself may have yielded to the user's cool-down.
+        let variables = freezing_variables(time, Some(&caches)).into_iter();
+        process
+            .env
+            .extend(variables.filter(|(name, _)| name.eq_ignore_ascii_case("npm_config_cache")));
     }
 }
 

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::outcome::{Notice, Reason};
 use super::project::is_tag;
 use crate::launch::{Package, Pin, Source, Version};
-use crate::remote::managers::{PackageManager, Release, Wanted};
+use crate::managers::{PackageManager, Release, Wanted};
 
 /// One of the packages that a launcher installs together.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -26,6 +26,8 @@ pub struct Choice {
     /// The package as the entry will ask for it.
     pub wanted: Wanted,
     pub release: Release,
+    /// The release that the launcher has taken until now.
+    pub ran: Release,
     /// Whether to write it so that no later run raises it.
     pub is_held: bool,
     pub notices: Vec<Notice>,
@@ -72,7 +74,7 @@ impl Chooser<'_> {
     /// One choice for each of `members`. They stand or fall together, because they must suit each other.
     pub async fn choose(&self, members: &[Member]) -> Result<Vec<Choice>, Reason> {
         let written: Vec<Wanted> = members.iter().map(Member::as_written).collect();
-        let present = self.manager.install(&written, None).await?;
+        let present = self.manager.present(&written).await?;
         let start = |((member, wanted), release): ((&Member, &Wanted), &Release)| Choice {
             wanted: if member.moves {
                 wanted.within(release.version.exactly())
@@ -80,6 +82,7 @@ impl Chooser<'_> {
                 wanted.clone()
             },
             release: release.clone(),
+            ran: release.clone(),
             is_held: false,
             notices: Vec::new(),
         };
@@ -106,19 +109,20 @@ impl Chooser<'_> {
                 choices.iter().zip(&written).map(twin_or_chosen).collect();
             beside.remove(index);
             let choice = &mut choices[index];
-            if member.package.pin == Pin::Fixed {
-                self.raise(choice, &beside).await?;
-            } else {
-                self.pin(choice, member, &written[index], &beside).await?;
-            }
+            let dated = self.cut_off.map(|_| {
+                self.manager
+                    .refuse_undated(&written[index], &present[index])
+            });
+            let (dated, moved) = tokio::join!(OptionFuture::from(dated), async {
+                match member.package.pin {
+                    Pin::Fixed => self.raise(choice, &beside).await,
+                    _ => self.pin(choice, member, &written[index], &beside).await,
+                }
+            });
+            dated.transpose()?;
+            moved?;
         }
-        if choices
-            .iter()
-            .zip(&present)
-            .any(|(choice, old)| choice.release.version != old.version)
-        {
-            self.confirm(members, &mut choices, &present).await?;
-        }
+        self.confirm(members, &mut choices).await?;
         for (choice, member) in choices
             .iter_mut()
             .zip(members)
@@ -191,13 +195,14 @@ impl Chooser<'_> {
         };
         let line = present.version.and_earlier_in_line();
         let is_npm = matches!(present.version, Version::Npm(_));
+        let limit = self.limit(written).await?;
         let earlier = || {
             let wanted = if is_npm {
                 written.within(line.clone())
             } else {
                 written.and(&line)
             };
-            self.manager.newest(wanted, beside, self.limit(written))
+            self.manager.newest(wanted, beside, limit)
         };
         // npm answers both in one run, so it is asked before it is known to be needed.
         let early: OptionFuture<_> = is_npm.then(earlier).into();
@@ -217,7 +222,8 @@ impl Chooser<'_> {
 
     async fn above(&self, choice: &Choice, beside: &[Wanted]) -> Result<Above, Reason> {
         let (package, from) = (&choice.wanted, &choice.release.version);
-        let newest = |wanted| self.manager.newest(wanted, beside, self.limit(package));
+        let limit = self.limit(package).await?;
+        let newest = |wanted| self.manager.newest(wanted, beside, limit);
         let is_in_reach = |version: &Version| self.may_leave_line || version.is_in_line_of(from);
         let later = package.within(from.and_later());
         let (highest, best) = if let Version::Npm(_) = from {
@@ -251,23 +257,27 @@ impl Chooser<'_> {
     }
 
     /// Has the manager resolve the new versions together, under nothing but the user's settings.
-    async fn confirm(
-        &self,
-        members: &[Member],
-        choices: &mut [Choice],
-        present: &[Release],
-    ) -> Result<(), Reason> {
-        // uv has resolved the whole tree for each choice, and its dates replaced none of the user's.
-        if let PackageManager::Uv(_) = self.manager {
-            choices.iter_mut().zip(present).for_each(|(choice, old)| {
-                choice.release.is_withdrawn &= choice.release.version == old.version
-            });
-            return Ok(());
+    async fn confirm(&self, members: &[Member], choices: &mut [Choice]) -> Result<(), Reason> {
+        let is_same = choices
+            .iter()
+            .all(|choice| choice.release.version == choice.ran.version);
+        match self.manager {
+            // uv has resolved the whole tree for each choice, and its dates replaced none of the user's.
+            PackageManager::Uv(_) => return Ok(()),
+            PackageManager::Pip(_) if is_same => return Ok(()),
+            _ => {}
         }
-        let wanted: Vec<Wanted> = choices.iter().map(|choice| choice.wanted.clone()).collect();
-        let releases = self.manager.install(&wanted, None).await?;
-        for (((member, choice), new), old) in members.iter().zip(choices).zip(releases).zip(present)
-        {
+        let before: Vec<Wanted> = choices
+            .iter()
+            .map(|choice| choice.wanted.within(choice.ran.version.exactly()))
+            .collect();
+        let after: Vec<Wanted> = choices.iter().map(|choice| choice.wanted.clone()).collect();
+        let old = OptionFuture::from((!is_same).then(|| self.manager.install(&before, None)));
+        let (old, new) = tokio::join!(old, self.manager.install(&after, None));
+        let new = new?;
+        // What could not be installed before has nothing to lose.
+        let old = old.and_then(Result::ok).unwrap_or_else(|| new.clone());
+        for (((member, choice), new), old) in members.iter().zip(choices).zip(new).zip(&old) {
             if new.is_withdrawn && !old.is_withdrawn && new.version > old.version {
                 choice.take(old.version.clone());
             } else if loses_program(member, old, &new) {
@@ -279,16 +289,23 @@ impl Chooser<'_> {
         Ok(())
     }
 
-    fn limit(&self, package: &Wanted) -> Option<Timestamp> {
-        self.cut_off
-            .map(|cut_off| self.manager.cool_down().limit(&package.name, cut_off))
+    async fn limit(&self, package: &Wanted) -> Result<Option<Timestamp>, Reason> {
+        let cool_down = self.manager.cool_down().await?;
+        Ok(self
+            .cut_off
+            .map(|cut_off| cool_down.limit(&package.name, cut_off)))
     }
 }
 
 impl Choice {
     fn take(&mut self, version: Version) {
         self.wanted.range = version.exactly();
-        self.release.version = version;
+        self.release = Release {
+            version,
+            published: None,
+            is_withdrawn: false,
+            programs: None,
+        };
     }
 }
 

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Semaphore;
 
 use super::choose::{Choice, Chooser, Member};
-use super::freeze::{Freezing, as_wanted};
+use super::freeze::{Freezing, Install};
 use super::memo::Memo;
 use super::outcome::{Notice, Reason};
 use super::project::{Project, is_tag};
@@ -16,9 +16,9 @@ use crate::launch::{
     Fetch, Flag, Manager, OwnSetting, Package, Pin, Role, Setup, Source, is_npm_name,
     is_python_name, program_name,
 };
+use crate::managers::{Builds, PackageManager};
 use crate::model::Entry;
 use crate::remote::client::Client;
-use crate::remote::managers::{Builds, PackageManager, Wanted};
 use crate::remote::packages::{References, digest_of, is_built_here};
 use crate::remote::{LookupError, RetryPolicy};
 use crate::secrets::{mask_suspects, safe_name};
@@ -109,7 +109,7 @@ impl<'a> Decider<'a> {
                 .await;
             for (index, (fetch, place)) in own.iter().zip(places).enumerate() {
                 match &chosen {
-                    Ok((_, choices)) if self.scope.moves(fetch) => {
+                    Ok(Install { choices, .. }) if self.scope.moves(fetch) => {
                         *place = Ok(Verdict::of(&fetch.package(), &choices[index]))
                     }
                     Err(reason) if freezing.is_some() || self.scope.moves(fetch) => {
@@ -118,17 +118,12 @@ impl<'a> Decider<'a> {
                     _ => {}
                 }
             }
-            installs.push(chosen.map(|(manager, choices)| (manager, as_wanted(&choices))));
+            installs.extend(chosen);
         }
         let has_new_version = verdicts
             .iter()
             .flatten()
             .any(|verdict| verdict.new_version.is_some());
-        let installs: Vec<(&PackageManager, Vec<Wanted>)> = installs
-            .iter()
-            .flatten()
-            .map(|(manager, wanted)| (&**manager, wanted.clone()))
-            .collect();
         let date = match freezing {
             Some(freezing) if has_new_version || verdicts.iter().all(Result::is_ok) => {
                 freezing.new_date(&installs, has_new_version).await
@@ -145,7 +140,7 @@ impl<'a> Decider<'a> {
         kind: Manager,
         fetches: &[&Fetch],
         project: &Project,
-    ) -> Result<(Rc<PackageManager>, Vec<Choice>), Reason> {
+    ) -> Result<Install, Reason> {
         let follows_project = fetches
             .iter()
             .any(|fetch| fetch.follows_project(&entry.launch));
@@ -184,13 +179,8 @@ impl<'a> Decider<'a> {
         let mut members = Vec::new();
         for fetch in fetches {
             let package = fetch.package();
-            if names_other_registry(&settings, &package, &manager) {
+            if names_other_registry(&settings, &package, &manager).await {
                 return Err(Reason::OwnRegistry);
-            }
-            let takes_any_copy =
-                package.pin != Pin::Fixed && !is_tag(&package.version) && !fetch.is_from_flag;
-            if takes_any_copy && !entry.is_profile() && manager.has_installed_copy(&package.name) {
-                return Err(Reason::OwnProgram);
             }
             members.push(Member {
                 package,
@@ -204,11 +194,16 @@ impl<'a> Decider<'a> {
             cut_off: self.min_age.is_positive().then_some(self.cut_off),
             may_leave_line: self.scope.major,
         };
-        let choices = self
+        let choosing = self
             .choices
-            .get((setup.clone(), members.clone()), chooser.choose(&members))
-            .await?;
-        Ok((manager, choices))
+            .get((setup.clone(), members.clone()), chooser.choose(&members));
+        let (choices, installed) =
+            tokio::join!(choosing, refuse_installed(entry, &members, &manager));
+        installed?;
+        Ok(Install {
+            manager,
+            choices: choices?,
+        })
     }
 
     async fn ask_directly(&self, entry: &Entry<'_>, fetch: &Fetch) -> Result<Verdict, Reason> {
@@ -319,6 +314,31 @@ fn refuse_unclear(entry: &Entry<'_>, fetch: &Fetch) -> Result<(), Reason> {
     }
 }
 
+/// A host's launcher prefers a copy that the user has installed. A descriptor is for other machines too.
+async fn refuse_installed(
+    entry: &Entry<'_>,
+    members: &[Member],
+    manager: &PackageManager,
+) -> Result<(), Reason> {
+    for Member {
+        package,
+        is_from_flag,
+        ..
+    } in members
+    {
+        let has_copy = manager.has_installed_copy(&package.name).await?;
+        if has_copy
+            && package.pin != Pin::Fixed
+            && !is_tag(&package.version)
+            && !is_from_flag
+            && !entry.is_profile()
+        {
+            return Err(Reason::OwnProgram);
+        }
+    }
+    Ok(())
+}
+
 /// A repository, a download or a folder can limit the versions of the Python packages beside it.
 fn is_beside_unknown(entry: &Entry<'_>, fetches: &[&Fetch]) -> bool {
     let mut all = entry.launch.fetches.iter();
@@ -327,19 +347,23 @@ fn is_beside_unknown(entry: &Entry<'_>, fetches: &[&Fetch]) -> bool {
 }
 
 /// Whether `settings` send the launcher to another registry for this package than the user's own do.
-fn names_other_registry(settings: &[Flag], package: &Package, manager: &PackageManager) -> bool {
+async fn names_other_registry(
+    settings: &[Flag],
+    package: &Package,
+    manager: &PackageManager,
+) -> bool {
     let registries: Vec<&Flag> = settings
         .iter()
         .filter(|flag| flag.role == Role::Registry)
         .collect();
-    let PackageManager::Npm(npm) = manager else {
+    let (PackageManager::Npm(npm), [_, ..]) = (manager, &*registries) else {
         return !registries.is_empty();
     };
     let scope_key = package
         .name
         .split_once('/')
         .map(|(scope, _)| format!("{scope}:registry"));
-    let users_for_scope = scope_key.as_ref().and_then(|key| npm.registry(key));
+    let users_for_scope = npm.registry(scope_key.as_deref().unwrap_or_default()).await;
     // A variable's name has lost the difference between `_` and `-`.
     let is_for_scope = |flag: &&&Flag| {
         scope_key.as_ref().is_some_and(|key| {
@@ -358,5 +382,5 @@ fn names_other_registry(settings: &[Flag], package: &Package, manager: &PackageM
     };
     let bare =
         |address: Option<&str>| address.map(|address| address.trim_end_matches('/').to_owned());
-    bare(named.value.as_deref()) != bare(users_for_scope.or(npm.registry("registry")))
+    bare(named.value.as_deref()) != bare(users_for_scope.or(npm.registry("registry").await))
 }

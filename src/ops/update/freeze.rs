@@ -1,14 +1,16 @@
 //! The `DependenciesAsOf` that an update gives a descriptor.
 
+use std::rc::Rc;
+
 use futures_util::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 
 use super::choose::Choice;
 use super::scope::Scope;
 use crate::document::{Document, Edit, EditError};
+use crate::managers::{PackageManager, Wanted};
 use crate::model::Entry;
 use crate::remote::LookupError;
-use crate::remote::managers::{PackageManager, Wanted};
 
 const KEY: &str = "DependenciesAsOf";
 
@@ -41,11 +43,11 @@ impl Freezing {
     /// `None` if the date stays as it is, or stays absent. `installs` are what each of its launchers will install.
     pub async fn new_date(
         &self,
-        installs: &[(&PackageManager, Vec<Wanted>)],
+        installs: &[Install],
         has_new_version: bool,
     ) -> Result<Option<Timestamp>, LookupError> {
         let is_due = has_new_version || self.is_asked_for;
-        if !is_due && self.current_works(installs).await? {
+        if !is_due && works(installs, self.current).await? {
             return Ok(None);
         }
         let wanted = match self.wanted_date(installs).await {
@@ -57,65 +59,80 @@ impl Freezing {
             }
             wanted => wanted?,
         };
-        let is_near = self
+        let near = self
             .current
-            .is_some_and(|current| current.duration_since(wanted).abs() < NEAR_ENOUGH);
-        if is_near && self.current_works(installs).await? {
-            return Ok(None);
-        }
-        resolve_all(installs, wanted).await?;
-        Ok(Some(wanted))
-    }
-
-    async fn current_works(
-        &self,
-        installs: &[(&PackageManager, Vec<Wanted>)],
-    ) -> Result<bool, LookupError> {
-        let Some(current) = self.current else {
-            return Ok(false);
-        };
-        match resolve_all(installs, current).await {
-            Err(LookupError::NoRelease | LookupError::NeedsBuild) => Ok(false),
-            resolved => resolved.map(|()| true),
-        }
+            .filter(|current| current.duration_since(wanted).abs() < NEAR_ENOUGH);
+        Ok((!works(installs, near).await?).then_some(wanted))
     }
 
     /// The cut-off, or just after the last release if that is later, but never past the user's own cool-down.
-    async fn wanted_date(
-        &self,
-        installs: &[(&PackageManager, Vec<Wanted>)],
-    ) -> Result<Timestamp, LookupError> {
-        let cool_downs = installs
-            .iter()
-            .filter_map(|(manager, _)| manager.cool_down().all);
-        let latest = cool_downs.fold(Timestamp::MAX, Timestamp::min);
-        let mut second = self.cut_off.min(latest).as_second();
-        for (manager, wanted) in installs {
-            let releases = manager.install(wanted, None).await?;
-            let times = wanted.iter().zip(&releases).map(|(package, release)| {
-                manager.published_after(package, release, self.cut_off.min(latest))
-            });
-            for time in join_all(times).await {
+    async fn wanted_date(&self, installs: &[Install]) -> Result<Timestamp, LookupError> {
+        let mut latest = Timestamp::MAX;
+        for install in installs {
+            latest = latest.min(install.manager.cool_down().await?.all.unwrap_or(latest));
+        }
+        let cut_off = whole_second(self.cut_off.min(latest), 0);
+        let dated = installs.iter().flat_map(|Install { manager, choices }| {
+            choices
+                .iter()
+                .map(|choice| manager.refuse_undated(&choice.wanted, &choice.ran))
+        });
+        let (dated, cut_off_works) = tokio::join!(join_all(dated), works(installs, Some(cut_off)));
+        dated.into_iter().collect::<Result<(), _>>()?;
+        if cut_off_works? {
+            return Ok(cut_off);
+        }
+        let mut date = cut_off;
+        for install in installs {
+            let wanted = install.wanted();
+            for (package, release) in wanted
+                .iter()
+                .zip(install.manager.install(&wanted, None).await?)
+            {
                 // uv leaves out a file that was uploaded at the very time.
-                second = second.max(time?.map_or(0, |time| time.as_second() + 1));
+                date = date.max(whole_second(
+                    install.manager.published(package, &release).await?,
+                    1,
+                ));
             }
         }
-        Ok(Timestamp::from_second(second.min(latest.as_second())).unwrap_or(self.cut_off))
+        let date = date.min(whole_second(latest, 0));
+        if works(installs, Some(date)).await? {
+            Ok(date)
+        } else {
+            Err(LookupError::NoRelease)
+        }
     }
 }
 
-pub fn as_wanted(choices: &[Choice]) -> Vec<Wanted> {
-    choices.iter().map(|choice| choice.wanted.clone()).collect()
+/// What one of a descriptor's launchers will install.
+pub struct Install {
+    pub manager: Rc<PackageManager>,
+    pub choices: Vec<Choice>,
 }
 
-async fn resolve_all(
-    installs: &[(&PackageManager, Vec<Wanted>)],
-    date: Timestamp,
-) -> Result<(), LookupError> {
-    for (manager, wanted) in installs {
-        manager.install(wanted, Some(date)).await?;
+impl Install {
+    fn wanted(&self) -> Vec<Wanted> {
+        self.choices
+            .iter()
+            .map(|choice| choice.wanted.clone())
+            .collect()
     }
-    Ok(())
+}
+
+/// Whether there is a date, and everything can be installed as of it.
+async fn works(installs: &[Install], date: Option<Timestamp>) -> Result<bool, LookupError> {
+    for install in installs.iter().filter(|_| date.is_some()) {
+        match install.manager.install(&install.wanted(), date).await {
+            Err(LookupError::NoRelease | LookupError::NeedsBuild) => return Ok(false),
+            resolved => resolved?,
+        };
+    }
+    Ok(date.is_some())
+}
+
+fn whole_second(time: Timestamp, later_by: i64) -> Timestamp {
+    Timestamp::from_second(time.as_second() + later_by).unwrap_or(time)
 }
 
 pub fn with_date(descriptor: &Document, date: Timestamp) -> Result<Document, EditError> {

@@ -15,11 +15,11 @@ use crate::error::{Error, Result};
 use crate::files::{Effect, remove_leftovers_beside, save_edited};
 use crate::launch::Pin;
 use crate::lint::{Contents, File, LintedFile};
+use crate::managers::Builds;
 use crate::mcp::block_on;
 use crate::model::Entry;
 use crate::ops::check::Check;
 use crate::remote::RetryPolicy;
-use crate::remote::managers::Builds;
 use crate::secrets::safe_name;
 use crate::settings::Consent;
 

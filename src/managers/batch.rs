@@ -16,12 +16,18 @@ const GATHERING: Duration = Duration::from_millis(10);
 
 type Waiting<T> = Vec<(Wanted, oneshot::Sender<Result<T>>)>;
 
-/// One run of a program has one date, so each date has its own queue.
-pub struct Batches<T>(RefCell<HashMap<Option<Timestamp>, Waiting<T>>>);
+pub struct Batches<T> {
+    /// One run of a program has one date, so each date has its own queue.
+    waiting: RefCell<HashMap<Option<Timestamp>, Waiting<T>>>,
+    answered: RefCell<HashMap<(Wanted, Option<Timestamp>), T>>,
+}
 
-impl<T> Batches<T> {
+impl<T: Clone> Batches<T> {
     pub fn new() -> Self {
-        Self(RefCell::default())
+        Self {
+            waiting: RefCell::default(),
+            answered: RefCell::default(),
+        }
     }
 
     /// The first to ask waits for the others, and then calls `answer` for all.
@@ -31,23 +37,29 @@ impl<T> Batches<T> {
         date: Option<Timestamp>,
         answer: impl AsyncFn(&[Wanted]) -> Result<Vec<T>>,
     ) -> Result<T> {
+        let question = (wanted.clone(), date);
+        if let Some(known) = self.answered.borrow().get(&question) {
+            return Ok(known.clone());
+        }
         let (sender, receiver) = oneshot::channel();
-        let is_first = !self.0.borrow().contains_key(&date);
-        self.0
+        let is_first = !self.waiting.borrow().contains_key(&date);
+        self.waiting
             .borrow_mut()
             .entry(date)
             .or_default()
             .push((wanted, sender));
         if is_first {
             tokio::time::sleep(GATHERING).await;
-            let mut waiting = self.0.borrow_mut().remove(&date).unwrap_or_default();
+            let mut waiting = self.waiting.borrow_mut().remove(&date).unwrap_or_default();
             waiting.sort_by(|left, right| left.0.cmp(&right.0));
             let (all, senders): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
             for (sender, result) in senders.into_iter().zip(answer_each(&all, &answer).await) {
                 let _ = sender.send(result);
             }
         }
-        receiver.await.unwrap_or(Err(LookupError::Shape))
+        let found = receiver.await.unwrap_or(Err(LookupError::Shape))?;
+        self.answered.borrow_mut().insert(question, found.clone());
+        Ok(found)
     }
 }
 

@@ -17,11 +17,10 @@ pub enum PackageManager {
 }
 
 impl PackageManager {
-    /// Finds the program, and asks it for its settings.
     pub async fn open(setup: &Setup, policy: RetryPolicy, builds: Builds) -> Result<Self> {
         let tool = Tool::find(setup.manager.program(), policy)?;
         match setup.manager {
-            Manager::Npm => Npm::open(tool, setup).await.map(Self::Npm),
+            Manager::Npm => Ok(Self::Npm(Npm::new(tool, setup))),
             Manager::Uv => Uv::open(tool, setup, builds).await.map(Self::Uv),
             Manager::Pipx => match Pipx::ask(&tool, setup).await? {
                 pipx if pipx.uses_uv() => pipx.uv(builds).await.map(Self::Uv),
@@ -30,11 +29,32 @@ impl PackageManager {
         }
     }
 
-    pub fn cool_down(&self) -> &CoolDown {
+    pub async fn cool_down(&self) -> Result<CoolDown> {
         match self {
-            Self::Npm(npm) => &npm.cool_down,
-            Self::Uv(uv) => &uv.cool_down,
-            Self::Pip(pip) => &pip.cool_down,
+            Self::Npm(npm) => npm.cool_down().await,
+            Self::Uv(uv) => Ok(uv.cool_down.clone()),
+            Self::Pip(pip) => Ok(pip.cool_down.clone()),
+        }
+    }
+
+    /// The releases that the launcher would take today. For npm, only `install` gives more than their versions.
+    pub async fn present(&self, wanted: &[Wanted]) -> Result<Vec<Release>> {
+        match self {
+            Self::Npm(npm) => npm.present(wanted).await,
+            _ => self.install(wanted, None).await,
+        }
+    }
+
+    /// Fails if the registry does not say when `release` was published, so that no date can hold it back.
+    pub async fn refuse_undated(&self, package: &Wanted, release: &Release) -> Result<()> {
+        match self {
+            Self::Npm(npm) => {
+                npm.refuse_undated(package.within(release.version.exactly()))
+                    .await
+            }
+            Self::Uv(_) if release.published.is_none() => Err(LookupError::NoTimes),
+            // pip fails by itself when it is given a date.
+            Self::Uv(_) | Self::Pip(_) => Ok(()),
         }
     }
 
@@ -93,44 +113,33 @@ impl PackageManager {
         release: &Release,
         date: Timestamp,
     ) -> Result<bool> {
-        let exact = package.within(release.version.exactly());
-        match self {
-            Self::Npm(npm) => npm.is_as_old(exact, date).await,
-            Self::Uv(_) => Ok(*release
-                .published
-                .as_ref()
-                .ok_or(LookupError::NoTimes)?
-                .start()
-                <= date),
-            Self::Pip(_) => Ok(self.newest(exact, &[], Some(date)).await?.is_some()),
+        match &release.published {
+            Some(times) => Ok(*times.start() <= date),
+            None => Ok(self
+                .newest(package.within(release.version.exactly()), &[], Some(date))
+                .await?
+                .is_some()),
         }
     }
 
-    /// When the last file of `release` was published, if that was after `date`.
-    pub async fn published_after(
-        &self,
-        package: &Wanted,
-        release: &Release,
-        date: Timestamp,
-    ) -> Result<Option<Timestamp>> {
-        let time = match self {
-            Self::Npm(_) if self.is_as_old(package, release, date).await? => return Ok(None),
-            Self::Npm(npm) => npm.published(&package.name, &release.version).await?,
-            _ => *release
+    /// When the last file of `release` was published.
+    pub async fn published(&self, package: &Wanted, release: &Release) -> Result<Timestamp> {
+        match self {
+            Self::Npm(npm) => npm.published(&package.name, &release.version).await,
+            _ => Ok(*release
                 .published
                 .as_ref()
                 .ok_or(LookupError::NoTimes)?
-                .end(),
-        };
-        Ok(Some(time).filter(|time| *time >= date))
+                .end()),
+        }
     }
 
     /// Whether the launcher would run a copy that is installed for the user, which can have come from anywhere.
-    pub fn has_installed_copy(&self, name: &str) -> bool {
+    pub async fn has_installed_copy(&self, name: &str) -> Result<bool> {
         match self {
-            Self::Npm(npm) => npm.has_global(name),
-            Self::Uv(uv) => uv.has_tool(name),
-            Self::Pip(_) => false,
+            Self::Npm(npm) => npm.has_global(name).await,
+            Self::Uv(uv) => Ok(uv.has_tool(name)),
+            Self::Pip(_) => Ok(false),
         }
     }
 }
@@ -142,7 +151,7 @@ pub async fn cool_down_of(manager: Manager, policy: RetryPolicy) -> Result<Optio
         Setup::plain(manager),
     );
     Ok(match manager {
-        Manager::Npm => Npm::open(tool, &setup).await?.cool_down.all,
+        Manager::Npm => Npm::new(tool, &setup).cool_down().await?.all,
         Manager::Uv => super::uv::cool_down(&tool, &[]).await?.all,
         Manager::Pipx => None,
     })

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -10,7 +11,7 @@ use crate::remote::LookupError;
 
 pub type Result<T> = std::result::Result<T, LookupError>;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Wanted {
     pub name: String,
     /// A Python package's extras, with their brackets.
@@ -38,7 +39,7 @@ pub enum Builds {
 }
 
 /// The latest publication times that the user's and the entry's settings allow.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CoolDown {
     pub all: Option<Timestamp>,
     pub(super) by_package: HashMap<String, Timestamp>,
@@ -68,11 +69,13 @@ impl Wanted {
 
 impl CoolDown {
     pub(super) fn of_days(days: Option<f64>) -> Self {
+        // It counts from one moment, so that the questions of a run have one date and can share a batch.
+        static START: LazyLock<Timestamp> = LazyLock::new(Timestamp::now);
         let age = days
             .filter(|days| *days > 0.0)
             .and_then(|days| SignedDuration::try_from_secs_f64(days * 86_400.0).ok());
         Self {
-            all: age.and_then(|age| Timestamp::now().checked_sub(age).ok()),
+            all: age.and_then(|age| START.checked_sub(age).ok()),
             ..Self::default()
         }
     }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use futures_util::future::join_all;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
+use tokio::sync::OnceCell;
 
 use super::batch::Batches;
 use super::question::{CoolDown, Release, Result, Wanted};
@@ -15,30 +17,52 @@ const COOL_DOWN_FLAGS: &[&str] = &["--before", "--min-release-age"];
 
 /// npm would look for a workspace above the folder, and run the build script of a dependency in Git.
 const ALWAYS: &str = "--json --workspaces=false --global=false --ignore-scripts --allow-git=none --no-audit --no-fund \
-     --no-update-notifier --maxsockets=64 --fetch-retry-mintimeout=200 --fetch-retry-maxtimeout=2000";
+     --no-update-notifier --logs-max=0 --maxsockets=64 --fetch-retry-mintimeout=200 --fetch-retry-maxtimeout=2000";
 
 pub struct Npm {
     tool: Tool,
     setup: Setup,
-    settings: Value,
-    pub(super) cool_down: CoolDown,
+    settings: OnceCell<Result<Value>>,
     installs: Batches<Release>,
     choices: Batches<Option<Version>>,
 }
 
 impl Npm {
-    pub(super) async fn open(tool: Tool, setup: &Setup) -> Result<Self> {
-        let mut question = tool.command("config list --json --no-update-notifier");
-        let run = tool
-            .run(
-                question.args(setup.words(&[])),
-                Some(("package.json", "{}")),
-            )
-            .await?;
-        let settings = serde_json::from_str::<Value>(&run.stdout)
-            .ok()
-            .filter(|_| run.is_success)
-            .ok_or(tool.failed())?;
+    pub(super) fn new(tool: Tool, setup: &Setup) -> Self {
+        Self {
+            tool,
+            setup: setup.clone(),
+            settings: OnceCell::new(),
+            installs: Batches::new(),
+            choices: Batches::new(),
+        }
+    }
+
+    /// They are read while the first question is out.
+    async fn settings(&self) -> Result<&Value> {
+        let read = async || {
+            let mut question = self.tool.command("config list --json --no-update-notifier");
+            let run = self
+                .tool
+                .run(
+                    question.args(self.setup.words(&[])),
+                    Some(("package.json", "{}")),
+                )
+                .await?;
+            serde_json::from_str(&run.stdout)
+                .ok()
+                .filter(|_| run.is_success)
+                .ok_or(self.tool.failed())
+        };
+        self.settings
+            .get_or_init(read)
+            .await
+            .as_ref()
+            .map_err(|error| *error)
+    }
+
+    pub(super) async fn cool_down(&self) -> Result<CoolDown> {
+        let settings = self.settings().await?;
         let mut cool_down = CoolDown::of_days(settings["min-release-age"].as_f64());
         if let Some(before) = settings["before"]
             .as_str()
@@ -46,33 +70,45 @@ impl Npm {
         {
             cool_down.all = Some(cool_down.limit("", before));
         }
-        Ok(Self {
-            tool,
-            setup: setup.clone(),
-            settings,
-            cool_down,
-            installs: Batches::new(),
-            choices: Batches::new(),
-        })
+        Ok(cool_down)
     }
 
     /// The address that the user's settings give under `key`, such as `@scope:registry`.
-    pub fn registry(&self, key: &str) -> Option<&str> {
-        self.settings[key].as_str()
+    pub async fn registry(&self, key: &str) -> Option<&str> {
+        self.settings().await.ok()?[key].as_str()
     }
 
-    pub(super) fn has_global(&self, name: &str) -> bool {
+    pub(super) async fn has_global(&self, name: &str) -> Result<bool> {
         let places = if cfg!(windows) {
             ["node_modules", ""]
         } else {
             ["lib/node_modules", "bin"]
         };
-        let prefix = self.settings["prefix"].as_str().map(Path::new);
-        prefix.is_some_and(|prefix| {
+        let prefix = self.settings().await?["prefix"].as_str().map(Path::new);
+        Ok(prefix.is_some_and(|prefix| {
             places
                 .iter()
                 .any(|place| prefix.join(place).join(name).exists())
-        })
+        }))
+    }
+
+    /// `npm install` fetches a project's own dependencies one at a time, and `npm outdated` all at once. So that comes
+    /// first, and every later question finds their records in the cache.
+    pub(super) async fn present(&self, wanted: &[Wanted]) -> Result<Vec<Release>> {
+        let one = async |wanted: &Wanted| match self.newest_listed(wanted.clone(), None).await? {
+            Some(version) => Ok(Release {
+                version,
+                published: None,
+                is_withdrawn: false,
+                programs: None,
+            }),
+            // Only an install says why.
+            None => Ok(self
+                .install(std::slice::from_ref(wanted), None)
+                .await?
+                .remove(0)),
+        };
+        join_all(wanted.iter().map(one)).await.into_iter().collect()
     }
 
     pub(super) async fn install(
@@ -102,14 +138,17 @@ impl Npm {
         key: fn(usize, &Wanted) -> String,
         date: Option<Timestamp>,
     ) -> Result<Vec<Release>> {
-        let run = self
-            .run(
-                "install --package-lock-only --package-lock --lockfile-version=3",
-                all,
-                key,
-                date,
-            )
-            .await?;
+        let line = "install --package-lock-only --package-lock --lockfile-version=3";
+        let run = match self
+            .run(&format!("{line} --prefer-offline"), all, key, date)
+            .await
+        {
+            // The cache may have an old record of a dependency.
+            Err(LookupError::NoRelease) if all.len() == 1 || key(0, &all[0]) == all[0].name => {
+                self.run(line, all, key, date).await?
+            }
+            run => run?,
+        };
         let lock: Value = serde_json::from_str(&run.file("package-lock.json")).unwrap_or_default();
         let mut releases = Vec::new();
         for (index, wanted) in all.iter().enumerate() {
@@ -163,14 +202,14 @@ impl Npm {
         date: Option<Timestamp>,
     ) -> Result<Option<Version>> {
         let outdated = async |all: &[Wanted]| {
-            // `--long` fetches the publication times. An `install` has just put the records into the cache.
+            // `--long` fetches the publication times.
+            let options = if date.is_some() {
+                "--prefer-offline --min-release-age-exclude="
+            } else {
+                "--no-prefer-offline"
+            };
             let run = self
-                .run(
-                    "outdated --long --prefer-offline --min-release-age-exclude=",
-                    all,
-                    alias,
-                    date,
-                )
+                .run(&format!("outdated --long {options}"), all, alias, date)
                 .await?;
             let rows: Map<String, Value> =
                 serde_json::from_str(&run.stdout).map_err(|_| self.tool.failed())?;
@@ -193,14 +232,13 @@ impl Npm {
     }
 
     /// npm takes a release without a time for as old as any date. So it is also asked about a date before npm existed.
-    pub(super) async fn is_as_old(&self, exact: Wanted, date: Timestamp) -> Result<bool> {
-        let long_ago = Some(Timestamp::constant(86_400, 0));
-        match tokio::join!(
-            self.newest(exact.clone(), Some(date)),
-            self.newest_listed(exact, long_ago)
-        ) {
-            (_, Ok(Some(_))) => Err(LookupError::NoTimes),
-            (found, control) => control.and(found).map(|found| found.is_some()),
+    pub(super) async fn refuse_undated(&self, exact: Wanted) -> Result<()> {
+        match self
+            .newest_listed(exact, Some(Timestamp::constant(86_400, 0)))
+            .await?
+        {
+            Some(_) => Err(LookupError::NoTimes),
+            None => Ok(()),
         }
     }
 
