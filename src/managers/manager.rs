@@ -11,7 +11,7 @@ use crate::remote::tool::Tool;
 use crate::remote::{LookupError, RetryPolicy};
 
 pub enum PackageManager {
-    Npm(Npm),
+    Npm(Box<Npm>),
     Uv(Uv),
     Pip(Pip),
 }
@@ -20,7 +20,7 @@ impl PackageManager {
     pub async fn open(setup: &Setup, policy: RetryPolicy, builds: Builds) -> Result<Self> {
         let tool = Tool::find(setup.manager.program(), policy)?;
         match setup.manager {
-            Manager::Npm => Ok(Self::Npm(Npm::new(tool, setup))),
+            Manager::Npm => Ok(Self::Npm(Box::new(Npm::new(tool, setup)))),
             Manager::Uv => Uv::open(tool, setup, builds).await.map(Self::Uv),
             Manager::Pipx => match Pipx::ask(&tool, setup).await? {
                 pipx if pipx.uses_uv() => pipx.uv(builds).await.map(Self::Uv),

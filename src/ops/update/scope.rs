@@ -45,8 +45,8 @@ impl Scope {
     /// Whether an exact version of this npm or Python package may rise.
     pub(super) fn raises(&self, fetch: &Fetch) -> bool {
         // People add a package with `--with` to hold a dependency back.
-        let is_meant =
-            !(fetch.source == Source::PyPi && fetch.is_from_flag) || !self.names.is_empty();
+        let is_beside = fetch.source == Source::PyPi && fetch.is_from_flag;
+        let is_meant = !is_beside || !self.names.is_empty();
         fetch.manager().is_some() && is_meant && !self.floating_only && !fetch.is_held()
     }
 }
