@@ -4,7 +4,7 @@ use globset::{Glob, GlobBuilder};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 
-use super::layout;
+use super::schema::Schema;
 use super::violation::Violation;
 use crate::document::{Node, Span, Text};
 
@@ -91,7 +91,7 @@ pub enum ConfigMistake {
 impl ConfigReading {
     pub fn of(root: &Node) -> Self {
         let mut reading = Self {
-            violations: layout::CONFIG.violations(root),
+            violations: Schema::Config.violations(root, &root.to_json()),
             approved: root.str_at("approved").map(str::to_owned),
             ..Self::default()
         };

@@ -94,10 +94,6 @@ pub struct ArgumentRule {
     pub read_only: bool,
 }
 
-impl ArgumentRule {
-    pub const KEYS: [&str; 4] = ["Paths", "Commands", "Values", "ReadOnly"];
-}
-
 /// How the server is reached.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -127,43 +123,7 @@ impl PinnedTool {
     }
 }
 
-impl Descriptor {
-    pub const KEYS: [&str; 21] = [
-        "$schema",
-        "Id",
-        "DisplayName",
-        "Description",
-        "DeclaredCapabilities",
-        "Enabled",
-        "IsBuiltIn",
-        "Transport",
-        "Command",
-        "Args",
-        "Environment",
-        "WorkingDirectory",
-        "DependenciesAsOf",
-        "Url",
-        "Headers",
-        "HeaderSecretRefs",
-        "EnvironmentSecretRefs",
-        "PlainValues",
-        "Tools",
-        "ToolRules",
-        "PinnedTools",
-    ];
-}
-
 /// The JSON Schema of `T`, as the files under `schemas/` hold it.
 pub fn schema_of<T: JsonSchema>() -> String {
     crate::text::printable_json(&schemars::schema_for!(T))
-}
-
-#[test]
-fn the_list_of_keys_is_the_schemas() {
-    let schema = schemars::schema_for!(Descriptor);
-    let properties = schema
-        .get("properties")
-        .and_then(serde_json::Value::as_object)
-        .unwrap();
-    assert_eq!(properties.keys().collect::<Vec<_>>(), Descriptor::KEYS);
 }

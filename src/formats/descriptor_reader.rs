@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::descriptor::{ArgumentRule, Descriptor};
-use super::layout;
+use super::descriptor::Descriptor;
+use super::schema::Schema;
 use super::spelling::respell;
 use super::violation::{Violation, ViolationKind};
 use crate::document::{Node, Text, Value};
@@ -42,10 +42,10 @@ impl ProfileReading {
             });
         }
         let mut json = node.to_json();
-        let mut violations = layout::DESCRIPTOR.violations(&node);
+        let mut violations = Schema::Descriptor.violations(&node, &json);
         // A rule of its own explains a missing allowlist.
         violations
-            .retain(|violation| !matches!(violation.kind, ViolationKind::MissingKey("Tools")));
+            .retain(|violation| !matches!(&violation.kind, ViolationKind::MissingKey(key) if key == "Tools"));
         let mut entry = read_entry(node);
         if tool_keys == ToolKeys::Neither && json.is_object() {
             entry.allowlist = Some(Vec::new());
@@ -68,7 +68,7 @@ impl ProfileReading {
 
 /// A descriptor in the spelling of the schema.
 fn normalise(written: &Node) -> Node {
-    let mut node = respell(written, &Descriptor::KEYS);
+    let mut node = respell(written, &Schema::Descriptor.keys_at(""));
     let Value::Object(members) = &mut node.value else {
         return node;
     };
@@ -85,7 +85,10 @@ fn normalise(written: &Node) -> Node {
                 for tool in tools {
                     if let Value::Object(arguments) = &mut tool.node.value {
                         arguments.iter_mut().for_each(|argument| {
-                            argument.node = respell(&argument.node, &ArgumentRule::KEYS)
+                            argument.node = respell(
+                                &argument.node,
+                                &Schema::Descriptor.keys_at("/$defs/ArgumentRule"),
+                            )
                         });
                     }
                 }

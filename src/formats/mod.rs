@@ -1,4 +1,4 @@
-//! mcpermit's own files: descriptors, settings and `mcpermit.toml`. Each has a layout, and a reader that says what
+//! mcpermit's own files: descriptors, settings and `mcpermit.toml`. Each has a schema, and a reader that says what
 //! it saw. Judging that is left to the rules.
 
 mod built_ins;
@@ -6,7 +6,7 @@ mod config;
 mod descriptor;
 mod descriptor_reader;
 mod digest;
-mod layout;
+mod schema;
 mod settings;
 mod settings_reader;
 mod spelling;
@@ -22,4 +22,4 @@ pub use descriptor_reader::{
 };
 pub use settings::{Notice, SCHEMA_VERSION, SETTINGS_FILE, SavedEntry, SettingsFile};
 pub use settings_reader::{SavedBuiltIn, SettingsReading, is_settings, saved_entries};
-pub use violation::{JsonType, Place, Violation, ViolationKind};
+pub use violation::{Place, Violation, ViolationKind};

@@ -39,17 +39,6 @@ pub struct SettingsFile<'a> {
     pub awaiting_consent: Vec<String>,
 }
 
-impl SettingsFile<'_> {
-    pub const KEYS: [&'static str; 6] = [
-        "$schema",
-        "SchemaVersion",
-        "Enabled",
-        "Servers",
-        "ReviewRequired",
-        "AwaitingConsent",
-    ];
-}
-
 pub enum SavedEntry<'a> {
     Profile {
         descriptor: &'a Descriptor,

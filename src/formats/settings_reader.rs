@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::descriptor::Descriptor;
 use super::descriptor_reader::{ProfileReading, ToolKeys};
-use super::layout;
-use super::settings::{Notice, SCHEMA_VERSION, SettingsFile};
+use super::schema::Schema;
+use super::settings::{Notice, SCHEMA_VERSION};
 use super::spelling::respell;
 use super::violation::Violation;
 use crate::document::{Node, Span, Value};
@@ -87,7 +87,7 @@ impl<'a> SettingsReading<'a> {
         if reading.unknown_version.is_some() {
             return reading;
         }
-        reading.violations = layout::SETTINGS.violations(&reading.top);
+        reading.violations = Schema::Settings.violations(&reading.top, &reading.top.to_json());
         for written in saved_entries(root) {
             let profile = ProfileReading::of(written, ToolKeys::Both);
             match definitions
@@ -151,7 +151,7 @@ impl<'a> SettingsReading<'a> {
 }
 
 fn top_level(root: &Node) -> Node {
-    let mut top = respell(root, &SettingsFile::KEYS);
+    let mut top = respell(root, &Schema::Settings.keys_at(""));
     let Value::Object(members) = &mut top.value else {
         return top;
     };

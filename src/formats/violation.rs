@@ -1,8 +1,11 @@
-//! Where a file departs from its layout.
+//! A JSON Schema validator's errors, each with its place in the file.
 
-use serde::Deserialize;
+use std::collections::HashMap;
 
-use crate::document::{Node, Span, Value};
+use jsonschema::error::{TypeKind, ValidationErrorKind};
+use jsonschema::{JsonType, ValidationError};
+
+use crate::document::{Member, Node, Span};
 
 pub struct Violation {
     pub span: Span,
@@ -14,14 +17,21 @@ pub enum ViolationKind {
         key: String,
         known: Vec<&'static str>,
     },
-    MissingKey(&'static str),
+    MissingKey(String),
     WrongType {
-        place: Place<String>,
+        place: Place,
         found: Box<Node>,
         expected: JsonType,
     },
-    /// The layout passes it, and it still cannot be read.
+    /// The schema passes it, and it still cannot be read.
     Unreadable,
+}
+
+/// Where a value stands, by the nearest key above it.
+pub enum Place {
+    File,
+    Key(String),
+    ItemOf(String),
 }
 
 impl ViolationKind {
@@ -30,62 +40,105 @@ impl ViolationKind {
     }
 }
 
-/// Where a value stands, by the nearest key above it.
-#[derive(Clone, Copy)]
-pub enum Place<Key> {
-    File,
-    Key(Key),
-    ItemOf(Key),
-}
-
-impl Place<&str> {
-    /// The place of an item in the array that stands here.
-    pub(super) fn item(self) -> Self {
-        match self {
-            Self::Key(key) => Self::ItemOf(key),
-            other => other,
+/// `keys_at` gives the keys that a part of the schema knows.
+///
+/// The schemas' lengths and choices are for editors. Their errors are left out, because a rule says more about each.
+pub(super) fn locate<'a>(
+    root: &Node,
+    errors: impl Iterator<Item = ValidationError<'a>>,
+    keys_at: impl Fn(&str) -> Vec<&'static str>,
+) -> Vec<Violation> {
+    let (mut violations, mut index) = (Vec::new(), MemberIndex::default());
+    for error in errors {
+        let (place, node) = index.follow(root, error.instance_path().as_str());
+        match error.kind() {
+            ValidationErrorKind::AdditionalProperties { unexpected } => {
+                let known = keys_at(
+                    error
+                        .schema_path()
+                        .as_str()
+                        .trim_end_matches("/additionalProperties"),
+                );
+                for key in unexpected {
+                    let span = index
+                        .member(node, key)
+                        .map_or(node.span, |member| member.key.span);
+                    violations.push(
+                        ViolationKind::UnknownKey {
+                            key: key.clone(),
+                            known: known.clone(),
+                        }
+                        .at(span),
+                    );
+                }
+            }
+            ValidationErrorKind::Required { property } => {
+                let key = property.as_str().unwrap_or_default().to_owned();
+                violations.push(ViolationKind::MissingKey(key).at(node.opening()));
+            }
+            ValidationErrorKind::Type { kind } => {
+                let expected = match kind {
+                    TypeKind::Single(only) => *only,
+                    TypeKind::Multiple(several) => several
+                        .iter()
+                        .find(|one| *one != JsonType::Null)
+                        .unwrap_or(JsonType::Null),
+                };
+                violations.push(
+                    ViolationKind::WrongType {
+                        place,
+                        found: Box::new(node.clone()),
+                        expected,
+                    }
+                    .at(node.span),
+                );
+            }
+            _ => {}
         }
     }
-
-    pub(super) fn owned(self) -> Place<String> {
-        match self {
-            Self::File => Place::File,
-            Self::Key(key) => Place::Key(key.to_owned()),
-            Self::ItemOf(key) => Place::ItemOf(key.to_owned()),
-        }
-    }
+    violations
 }
 
-/// The types that the layouts ask for.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum JsonType {
-    Array,
-    Boolean,
-    Integer,
-    Object,
-    String,
+/// Each object's members by name, so that thousands of errors in one object do not each search it.
+#[derive(Default)]
+struct MemberIndex<'a> {
+    by_object: HashMap<*const Node, HashMap<&'a str, &'a Member>>,
 }
 
-impl JsonType {
-    pub(super) fn fits(self, node: &Node) -> bool {
-        match self {
-            Self::Array => node.is_array(),
-            Self::Boolean => matches!(node.value, Value::Bool(_)),
-            Self::Integer => node.as_number().is_some_and(|number| number.fract() == 0.0),
-            Self::Object => node.is_object(),
-            Self::String => node.as_str().is_some(),
-        }
+impl<'a> MemberIndex<'a> {
+    fn member(&mut self, object: &'a Node, key: &str) -> Option<&'a Member> {
+        let by_name = || {
+            object
+                .members()
+                .iter()
+                .map(|member| (&*member.key, member))
+                .collect()
+        };
+        self.by_object
+            .entry(object)
+            .or_insert_with(by_name)
+            .get(key)
+            .copied()
     }
 
-    /// As a message names it.
-    pub fn with_article(self) -> &'static str {
-        match self {
-            Self::Array => "an array",
-            Self::Boolean => "a boolean",
-            Self::Integer => "an integer",
-            Self::Object => "an object",
-            Self::String => "a string",
+    /// The value that a JSON pointer leads to.
+    fn follow(&mut self, root: &'a Node, pointer: &str) -> (Place, &'a Node) {
+        let (mut place, mut node) = (Place::File, root);
+        for step in pointer.split('/').skip(1) {
+            let key = step.replace("~1", "/").replace("~0", "~");
+            if let Some(item) = key
+                .parse()
+                .ok()
+                .and_then(|index: usize| node.items().get(index))
+            {
+                node = item;
+                if let Place::Key(key) = place {
+                    place = Place::ItemOf(key);
+                }
+            } else if let Some(member) = self.member(node, &key) {
+                (place, node) = (Place::Key(key), &member.node);
+            }
         }
+        (place, node)
     }
 }

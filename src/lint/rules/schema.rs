@@ -1,6 +1,8 @@
+use jsonschema::JsonType;
+
 use crate::document::{Node, Value};
 use crate::formats::{
-    ConfigMistake, ConfigReading, JsonType, Place, ProfileReading, Violation, ViolationKind, Waiver,
+    ConfigMistake, ConfigReading, Place, ProfileReading, Violation, ViolationKind, Waiver,
 };
 use crate::lint::context::Context;
 use crate::lint::file::{Contents, File};
@@ -95,7 +97,7 @@ fn report_violations(violations: &[Violation], context: &mut Context<'_>) {
                     format!(
                         "{place} is {}, and must be {}",
                         found.kind(),
-                        expected.with_article()
+                        with_article(*expected)
                     ),
                     help_for_wrong_type(found, *expected),
                 )
@@ -144,6 +146,14 @@ fn help_for_wrong_type(found: &Node, expected: JsonType) -> String {
             "write a list, with one word in each string: [\"a\", \"b\"]".to_owned()
         }
         (_, JsonType::Boolean) => "write true or false, without quotes".to_owned(),
-        _ => format!("write {} here", expected.with_article()),
+        _ => format!("write {} here", with_article(expected)),
     }
+}
+
+fn with_article(json_type: JsonType) -> String {
+    let starts_with_vowel = matches!(
+        json_type,
+        JsonType::Array | JsonType::Integer | JsonType::Object
+    );
+    format!("{} {json_type}", if starts_with_vowel { "an" } else { "a" })
 }
