@@ -218,7 +218,7 @@ fn explain(reason: Reason) -> String {
         Reason::Credential => "it holds a credential, and so was not looked up".into(),
         Reason::Variable => "a variable stands in its name or version".into(),
         Reason::OwnRegistry => {
-            "the entry or its project names a registry that is not the one in your own settings"
+            "the entry or its project names a registry that is not asked, because only your own settings may choose one"
                 .into()
         }
         Reason::OwnSetting(name) => {

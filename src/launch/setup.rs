@@ -102,18 +102,20 @@ impl Launch {
     }
 
     /// A flag or a variable that gives the launcher other settings than the user's.
-    pub fn other_settings(&self) -> Option<OwnSetting> {
+    pub fn other_settings<'a>(
+        &self,
+        mut variables: impl Iterator<Item = &'a Text>,
+    ) -> Option<OwnSetting> {
         let mut obstacles = self.obstacles.iter();
         if let Some(obstacle) = obstacles
             .find(|obstacle| matches!(obstacle.cause, Cause::ReplacesPin | Cause::UnknownFlag))
         {
             return Some(OwnSetting(obstacle.word.value.clone()));
         }
-        let has_folder = self
-            .risks
-            .iter()
-            .any(|(risk, _)| *risk == Risk::OtherSettingsFolder);
-        has_folder.then(|| OwnSetting("HOME".to_owned()))
+        let is_folder = |name: &&Text| self.risks.contains(&(Risk::OtherSettingsFolder, name.span));
+        variables
+            .find(is_folder)
+            .map(|name| OwnSetting(name.value.clone()))
     }
 }
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::npm::Npm;
 use super::pip::{Pip, Pipx};
-use super::question::{Builds, CoolDown, Release, Result, Wanted};
+use super::question::{Builds, Release, Result, Wanted};
 use super::uv::Uv;
 use crate::launch::{Manager, Setup, Version};
 use crate::remote::tool::Tool;
@@ -29,11 +29,12 @@ impl PackageManager {
         }
     }
 
-    pub async fn cool_down(&self) -> Result<CoolDown> {
+    /// The latest publication time that the user's and the entry's settings allow.
+    pub async fn cool_down(&self) -> Result<Option<Timestamp>> {
         match self {
             Self::Npm(npm) => npm.cool_down().await,
-            Self::Uv(uv) => Ok(uv.cool_down.clone()),
-            Self::Pip(pip) => Ok(pip.cool_down.clone()),
+            Self::Uv(uv) => Ok(uv.cool_down),
+            Self::Pip(pip) => Ok(pip.cool_down),
         }
     }
 
@@ -80,7 +81,13 @@ impl PackageManager {
     ) -> Result<Option<Version>> {
         let all = [std::slice::from_ref(&wanted), beside].concat();
         let releases = match self {
-            Self::Npm(npm) => return npm.newest(wanted, date).await,
+            Self::Npm(npm) => {
+                // A date replaces the user's own cool-down.
+                let cool_down = npm.cool_down().await?;
+                return npm
+                    .newest(wanted, date.map(|date| date.min(cool_down.unwrap_or(date))))
+                    .await;
+            }
             Self::Uv(uv) => uv.install_with_first_by(&all, date).await,
             Self::Pip(pip) => pip.install(&all, date).await,
         };
@@ -151,8 +158,8 @@ pub async fn cool_down_of(manager: Manager, policy: RetryPolicy) -> Result<Optio
         Setup::plain(manager),
     );
     Ok(match manager {
-        Manager::Npm => Npm::new(tool, &setup).cool_down().await?.all,
-        Manager::Uv => super::uv::cool_down(&tool, &[]).await?.all,
+        Manager::Npm => Npm::new(tool, &setup).cool_down().await?,
+        Manager::Uv => super::uv::cool_down(&tool, &[]).await?,
         Manager::Pipx => None,
     })
 }

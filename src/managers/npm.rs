@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use tokio::sync::OnceCell;
 
 use super::batch::Batches;
-use super::question::{CoolDown, Release, Result, Wanted};
+use super::question::{Release, Result, Wanted, days_ago};
 use crate::launch::{Setup, Source, Version};
 use crate::remote::tool::{Finished, Tool};
 use crate::remote::{LookupError, RequestError};
@@ -16,8 +16,9 @@ use crate::remote::{LookupError, RequestError};
 const COOL_DOWN_FLAGS: &[&str] = &["--before", "--min-release-age"];
 
 /// npm would look for a workspace above the folder, and run the build script of a dependency in Git.
+/// npx does not exempt a package from the cool-down, as the other commands would.
 const ALWAYS: &str = "--json --workspaces=false --global=false --ignore-scripts --allow-git=none --no-audit --no-fund \
-     --no-update-notifier --logs-max=0 --maxsockets=64 --fetch-retry-mintimeout=200 --fetch-retry-maxtimeout=2000";
+     --no-update-notifier --loglevel=warn --min-release-age-exclude= --logs-max=0 --maxsockets=64 --fetch-retry-mintimeout=200 --fetch-retry-maxtimeout=2000";
 
 pub struct Npm {
     tool: Tool,
@@ -41,7 +42,9 @@ impl Npm {
     /// They are read while the first question is out.
     async fn settings(&self) -> Result<&Value> {
         let read = async || {
-            let mut question = self.tool.command("config list --json --no-update-notifier");
+            let mut question = self
+                .tool
+                .command("config list --json --loglevel=warn --no-update-notifier");
             let run = self
                 .tool
                 .run(
@@ -61,16 +64,15 @@ impl Npm {
             .map_err(|error| *error)
     }
 
-    pub(super) async fn cool_down(&self) -> Result<CoolDown> {
+    pub(super) async fn cool_down(&self) -> Result<Option<Timestamp>> {
         let settings = self.settings().await?;
-        let mut cool_down = CoolDown::of_days(settings["min-release-age"].as_f64());
-        if let Some(before) = settings["before"]
+        let before = settings["before"]
             .as_str()
-            .and_then(|time| time.parse().ok())
-        {
-            cool_down.all = Some(cool_down.limit("", before));
-        }
-        Ok(cool_down)
+            .and_then(|time| time.parse().ok());
+        Ok(days_ago(settings["min-release-age"].as_f64())
+            .into_iter()
+            .chain(before)
+            .min())
     }
 
     /// The address that the user's settings give under `key`, such as `@scope:registry`.
@@ -96,12 +98,7 @@ impl Npm {
     /// first, and every later question finds their records in the cache.
     pub(super) async fn present(&self, wanted: &[Wanted]) -> Result<Vec<Release>> {
         let one = async |wanted: &Wanted| match self.newest_listed(wanted.clone(), None).await? {
-            Some(version) => Ok(Release {
-                version,
-                published: None,
-                is_withdrawn: false,
-                programs: None,
-            }),
+            Some(version) => Ok(Release::of(version)),
             // Only an install says why.
             None => Ok(self
                 .install(std::slice::from_ref(wanted), None)
@@ -156,10 +153,12 @@ impl Npm {
             let programs = locked["bin"].as_object().into_iter().flat_map(Map::keys);
             releases.push(match (version(&locked["version"]), &lock) {
                 (Some(version), _) => Release {
-                    version,
-                    published: None,
                     is_withdrawn: locked.get("deprecated").is_some(),
+                    needs_other_node: run
+                        .stderr
+                        .contains(&format!("package: '{}@{version}'", wanted.name)),
                     programs: Some(programs.cloned().collect()),
+                    ..Release::of(version)
                 },
                 // Its tree has a dependency in Git, which was not followed. So only the package itself is resolved.
                 (None, Value::Null) if all.len() == 1 => {
@@ -167,12 +166,7 @@ impl Npm {
                         .newest_listed(wanted.clone(), date)
                         .await?
                         .ok_or(LookupError::NoRelease)?;
-                    Release {
-                        version,
-                        published: None,
-                        is_withdrawn: false,
-                        programs: None,
-                    }
+                    Release::of(version)
                 }
                 (None, _) => return Err(self.tool.failed()),
             });
@@ -204,7 +198,7 @@ impl Npm {
         let outdated = async |all: &[Wanted]| {
             // `--long` fetches the publication times.
             let options = if date.is_some() {
-                "--prefer-offline --min-release-age-exclude="
+                "--prefer-offline"
             } else {
                 "--no-prefer-offline"
             };
@@ -243,7 +237,9 @@ impl Npm {
     }
 
     pub(super) async fn published(&self, name: &str, version: &Version) -> Result<Timestamp> {
-        let mut question = self.tool.command("view --json --no-update-notifier --");
+        let mut question = self
+            .tool
+            .command("view --json --loglevel=warn --no-update-notifier --");
         let run = self
             .tool
             .run(

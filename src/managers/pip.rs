@@ -5,7 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::question::{Builds, CoolDown, Release, Result, Wanted};
+use super::question::{Builds, Release, Result, Wanted, days_ago};
 use super::uv::Uv;
 use crate::launch::{Manager, Setup, Source, Version, normalised_python_name};
 use crate::remote::tool::{Finished, Tool};
@@ -22,7 +22,7 @@ pub struct Pip {
     tool: Tool,
     flags: Vec<String>,
     builds: Builds,
-    pub(super) cool_down: CoolDown,
+    pub(super) cool_down: Option<Timestamp>,
 }
 
 impl<'a> Pipx<'a> {
@@ -111,7 +111,7 @@ impl<'a> Pipx<'a> {
                 "--target=unused".to_owned(),
             ]);
         }
-        let cool_down = CoolDown::of_days(self.cool_down_days().and_then(|days| days.parse().ok()));
+        let cool_down = days_ago(self.cool_down_days().and_then(|days| days.parse().ok()));
         Ok(Pip {
             tool: Tool::at("pip", &python, self.policy),
             flags,
@@ -129,7 +129,9 @@ impl Pip {
     ) -> Result<Vec<Release>> {
         let mut words = self.flags.clone();
         words.extend(
-            date.or(self.cool_down.all)
+            date.into_iter()
+                .chain(self.cool_down)
+                .min()
                 .map(|date| format!("--uploaded-prior-to={date:.0}")),
         );
         words.extend((self.builds == Builds::Never).then(|| "--only-binary=:all:".to_owned()));
@@ -153,10 +155,8 @@ impl Pip {
             let item = report["install"].as_array()?.iter().find(is_it)?;
             let version = Version::parse(Source::PyPi, item["metadata"]["version"].as_str()?)?;
             Some(Release {
-                version,
-                published: None,
                 is_withdrawn: item["is_yanked"] == true,
-                programs: None,
+                ..Release::of(version)
             })
         };
         wanted
@@ -178,7 +178,6 @@ impl Pip {
             .collect();
         words.extend(
             self.cool_down
-                .all
                 .map(|date| format!("--uploaded-prior-to={date:.0}")),
         );
         words.extend(["--".to_owned(), later.name.clone()]);

@@ -1,6 +1,5 @@
 //! What a package manager is asked, and what it answers.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
@@ -27,6 +26,8 @@ pub struct Release {
     pub published: Option<RangeInclusive<Timestamp>>,
     /// Whether it is yanked or deprecated.
     pub is_withdrawn: bool,
+    /// Whether its `engines` rule this Node out, of which npm only warns.
+    pub needs_other_node: bool,
     /// The programs that it installs. Only npm says.
     pub programs: Option<Vec<String>>,
 }
@@ -38,11 +39,17 @@ pub enum Builds {
     Allowed,
 }
 
-/// The latest publication times that the user's and the entry's settings allow.
-#[derive(Clone, Default)]
-pub struct CoolDown {
-    pub all: Option<Timestamp>,
-    pub(super) by_package: HashMap<String, Timestamp>,
+impl Release {
+    /// With nothing known but its version.
+    pub fn of(version: Version) -> Self {
+        Self {
+            version,
+            published: None,
+            is_withdrawn: false,
+            needs_other_node: false,
+            programs: None,
+        }
+    }
 }
 
 impl Wanted {
@@ -67,24 +74,11 @@ impl Wanted {
     }
 }
 
-impl CoolDown {
-    pub(super) fn of_days(days: Option<f64>) -> Self {
-        // It counts from one moment, so that the questions of a run have one date and can share a batch.
-        static START: LazyLock<Timestamp> = LazyLock::new(Timestamp::now);
-        let age = days
-            .filter(|days| *days > 0.0)
-            .and_then(|days| SignedDuration::try_from_secs_f64(days * 86_400.0).ok());
-        Self {
-            all: age.and_then(|age| START.checked_sub(age).ok()),
-            ..Self::default()
-        }
-    }
-
-    /// `date`, or the cool-down for the package if that is earlier. A date that is given to a manager replaces its own.
-    pub fn limit(&self, package: &str, date: Timestamp) -> Timestamp {
-        self.all
-            .into_iter()
-            .chain(self.by_package.get(package).copied())
-            .fold(date, Timestamp::min)
-    }
+/// The end of a cool-down of so many days.
+pub(super) fn days_ago(days: Option<f64>) -> Option<Timestamp> {
+    // It counts from one moment, so that the questions of a run have one date and can share a batch.
+    static START: LazyLock<Timestamp> = LazyLock::new(Timestamp::now);
+    let age =
+        SignedDuration::try_from_secs_f64(days.filter(|days| *days > 0.0)? * 86_400.0).ok()?;
+    START.checked_sub(age).ok()
 }

@@ -5,13 +5,16 @@ use std::path::PathBuf;
 use jiff::{Span, Timestamp, tz::TimeZone};
 use toml_edit::{DocumentMut, Item};
 
-use super::question::{Builds, CoolDown, Release, Result, Wanted};
+use super::question::{Builds, Release, Result, Wanted};
 use crate::launch::{Setup, Source, Version};
 use crate::remote::tool::{Finished, Tool};
 use crate::remote::{LookupError, RequestError};
 
 /// Being a workspace of its own keeps uv from looking in the folders above.
 const PROJECT: &str = "[tool.uv.workspace]\n[project]\nname = 'mcpermit-question'\nversion = '0'\n";
+
+/// How many releases without a wheel for this machine are passed over, each at the cost of another run.
+const MAX_UNFIT: usize = 20;
 
 pub struct Uv {
     tool: Tool,
@@ -20,11 +23,24 @@ pub struct Uv {
     builds: Builds,
     /// Where the tools of `uv tool install` are, if the launcher would use them.
     tools: Option<PathBuf>,
-    pub(super) cool_down: CoolDown,
+    pub(super) cool_down: Option<Timestamp>,
 }
 
 impl Uv {
     pub(super) async fn open(tool: Tool, setup: &Setup, builds: Builds) -> Result<Self> {
+        // uvx obeys these files of requirements, and `uv lock` does not.
+        let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        if let Some(name) = ["UV_CONSTRAINT", "UV_OVERRIDE", "UV_EXCLUDE"]
+            .into_iter()
+            .find(is_set)
+        {
+            return Err(LookupError::UnusableVariable(name));
+        }
+        // `uv python find` does not read this variable.
+        let users_python = std::env::var("UV_PYTHON")
+            .ok()
+            .filter(|python| !python.is_empty());
+        let python = setup.value("--python").or(users_python.as_deref());
         let find = async |options: &str| {
             let mut question =
                 tool.command(&format!("python find --system --no-project {options}"));
@@ -32,7 +48,7 @@ impl Uv {
                 .words(&["--python"])
                 .into_iter()
                 .filter(|word| word.contains("python") || word == "--no-config");
-            tool.ask(question.args(others).args(setup.value("--python")))
+            tool.ask(question.args(others).args(python))
                 .await
                 .map_err(|_| LookupError::NoPython)
         };
@@ -73,11 +89,18 @@ impl Uv {
         wanted: &[Wanted],
         date: Option<Timestamp>,
     ) -> Result<Vec<Release>> {
-        self.lock(
-            wanted,
-            date.map(|date| format!("--exclude-newer-package={}={date}", wanted[0].name)),
-        )
-        .await
+        let releases = self.lock(wanted, None).await?;
+        // A date replaces the user's own cool-down. So it is given only where it has proved to be the stricter.
+        match (date, &releases[0].published) {
+            (Some(date), Some(times)) if *times.start() > date => {
+                self.lock(
+                    wanted,
+                    Some(format!("--exclude-newer-package={}={date}", wanted[0].name)),
+                )
+                .await
+            }
+            _ => Ok(releases),
+        }
     }
 
     pub(super) async fn refuse_source(&self, later: &[Wanted]) -> Result<()> {
@@ -92,11 +115,14 @@ impl Uv {
 
     async fn lock(&self, wanted: &[Wanted], date: Option<String>) -> Result<Vec<Release>> {
         let requirements: toml_edit::Array = wanted.iter().map(Wanted::requirement).collect();
-        let project = format!(
-            "{PROJECT}requires-python = '=={}'\ndependencies = {requirements}\n[tool.uv]\nenvironments = {1}\nrequired-environments = {1}\n",
-            self.python_version,
-            this_machine()
-        );
+        let project = |unfit: &toml_edit::Array| {
+            format!(
+                "{PROJECT}requires-python = '=={}'\ndependencies = {requirements}\n[tool.uv]\nconstraint-dependencies = {unfit}\n\
+                 environments = {1}\nrequired-environments = {1}\n",
+                self.python_version,
+                this_machine()
+            )
+        };
         // A flag may be given only once, but one for each package may be repeated.
         let replaced = date
             .as_deref()
@@ -105,42 +131,68 @@ impl Uv {
         flags.retain(|flag| replaced.is_none_or(|replaced| !flag.starts_with(replaced)));
         flags.extend(date);
         flags.extend((self.builds == Builds::Never).then(|| "--no-build".to_owned()));
-        let (run, lock) = lock(&self.tool, &project, &flags).await?;
-        wanted
-            .iter()
-            .map(|wanted| release(&lock, &run, &wanted.name).ok_or(self.tool.failed()))
-            .collect()
+        let mut unfit = toml_edit::Array::new();
+        while unfit.len() < MAX_UNFIT {
+            let (run, lock) = lock(&self.tool, &project(&unfit), &flags).await?;
+            match self.unfit_release(&run).await? {
+                Some(release) => unfit.push(release.replace("==", "!=")),
+                None => {
+                    return wanted
+                        .iter()
+                        .map(|wanted| release(&lock, &run, &wanted.name).ok_or(self.tool.failed()))
+                        .collect();
+                }
+            }
+        }
+        Err(LookupError::NoRelease)
+    }
+
+    /// A lock does not look at the C library or the version of the system. uvx does, and passes such a release over.
+    async fn unfit_release(&self, locked: &Finished) -> Result<Option<String>> {
+        let lock = locked.file("uv.lock");
+        if lock.matches(".whl\"").count() == lock.matches("-none-any.whl\"").count() {
+            return Ok(None);
+        }
+        let mut trial = self.tool.command("sync --frozen --dry-run --project");
+        trial.arg(locked.folder.path()).args(
+            self.flags
+                .iter()
+                .filter(|flag| flag.starts_with("--python=")),
+        );
+        // A dry run only plans, so it builds nothing.
+        trial
+            .env("UV_NO_WRAP", "1")
+            .env_remove("UV_PROJECT_ENVIRONMENT");
+        let run = self.tool.run(trial.env_remove("UV_LOCKED"), None).await?;
+        let named = run
+            .stderr
+            .split_once("Distribution `")
+            .and_then(|(_, rest)| rest.split(' ').next());
+        match named {
+            _ if run.is_success => Ok(None),
+            Some(release) => Ok(Some(release.to_owned())),
+            None => Err(self.tool.failed()),
+        }
     }
 }
 
 /// The lock of an empty project records the settings that it was made under.
-pub async fn cool_down(tool: &Tool, flags: &[String]) -> Result<CoolDown> {
+pub async fn cool_down(tool: &Tool, flags: &[String]) -> Result<Option<Timestamp>> {
     let (_, lock) = lock(tool, PROJECT, &[flags, &["--offline".to_owned()]].concat()).await?;
-    let Some(options) = lock.get("options") else {
-        return Ok(CoolDown::default());
+    let option = |name: &str| lock.get("options")?.get(name)?.as_str();
+    let before_now = |span: Span| {
+        Timestamp::now()
+            .to_zoned(TimeZone::UTC)
+            .checked_sub(span)
+            .ok()
     };
-    let time = |time: Option<&Item>, span: Option<&Item>| match span.and_then(Item::as_str) {
-        Some(span) => Some(
-            Timestamp::now()
-                .to_zoned(TimeZone::UTC)
-                .checked_sub(span.parse::<Span>().ok()?)
-                .ok()?
-                .timestamp(),
-        ),
-        None => time?.as_str()?.parse().ok(),
-    };
-    let packages = options
-        .get("exclude-newer-package")
-        .and_then(Item::as_table_like);
-    let packages = packages.into_iter().flat_map(|table| table.iter());
-    Ok(CoolDown {
-        all: time(
-            options.get("exclude-newer"),
-            options.get("exclude-newer-span"),
-        ),
-        by_package: packages
-            .filter_map(|(name, item)| Some((name.to_owned(), time(Some(item), item.get("span"))?)))
-            .collect(),
+    Ok(match option("exclude-newer-span") {
+        Some(span) => span
+            .parse()
+            .ok()
+            .and_then(before_now)
+            .map(|time| time.timestamp()),
+        None => option("exclude-newer").and_then(|time| time.parse().ok()),
     })
 }
 
@@ -189,7 +241,6 @@ fn release(lock: &DocumentMut, run: &Finished, name: &str) -> Option<Release> {
         })
         .collect();
     Some(Release {
-        version: Version::parse(Source::PyPi, version)?,
         published: times
             .iter()
             .min()
@@ -198,7 +249,7 @@ fn release(lock: &DocumentMut, run: &Finished, name: &str) -> Option<Release> {
         is_withdrawn: run
             .stderr
             .contains(&format!("`{name}=={version}` is yanked")),
-        programs: None,
+        ..Release::of(Version::parse(Source::PyPi, version)?)
     })
 }
 

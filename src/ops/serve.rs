@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::arguments::{Folders, ToolRules};
 use crate::call_log::CallLog;
 use crate::emit::{Server, ServerMap};
 use crate::error::{Error, Misfit, Refusal, Result};
@@ -12,6 +11,7 @@ use crate::gateway::Guard;
 use crate::launch::HOME;
 use crate::model::data_folder;
 use crate::settings::Store;
+use crate::tool_rules::{Folders, ToolRules};
 use crate::{gateway, mcp};
 
 /// Returns whether the server ran without a fault and was closed.

@@ -43,6 +43,8 @@ pub enum LookupError {
     ProgramFailed(&'static str),
     #[error("uv finds no installed Python for it; `uv python install` adds one")]
     NoPython,
+    #[error("your `{0}` limits what uvx runs, and uv cannot be asked with it")]
+    UnusableVariable(&'static str),
     #[error("its name or its range is not one that a registry can have")]
     BadName,
     #[error(

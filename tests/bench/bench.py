@@ -178,7 +178,7 @@ def update() -> None:
 
     registry = ReleaseRegistry()
     registry.delay = 0.2
-    for number in range(500):
+    for number in range(200):
         # The newest release of one package in five is too young.
         ages = [400] * 19 + [1 if number % 5 == 0 else 30]
         registry.add(f"p{number}", [Release(f"1.{minor}.0", age) for minor, age in enumerate(ages)])
@@ -187,7 +187,7 @@ def update() -> None:
         "npm_config_registry": f"{registry.address}/main/npm/",
         "UV_DEFAULT_INDEX": f"{registry.address}/main/simple/",
     }
-    for line, count in itertools.product(["npx p%d", "npx p%d@1.0.0", "uvx p%d", "uvx p%d==1.0.0"], [1, 50, 500]):
+    for line, count in itertools.product(["npx p%d", "npx p%d@1.0.0", "uvx p%d", "uvx p%d==1.0.0"], [1, 50, 200]):
         launches = [(line % number).split() for number in range(count)]
         servers = {f"s{n}": {"command": words[0], "args": words[1:]} for n, words in enumerate(launches)}
         path, times = write("update/.mcp.json", json.dumps({"mcpServers": servers})), []

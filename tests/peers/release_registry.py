@@ -35,6 +35,7 @@ class Release:
     needs_future: bool = False
     needs: str = ""
     has_wheel: bool = True
+    platform: str = "any"
 
     @property
     def time(self) -> str:
@@ -95,7 +96,7 @@ def source_archive(source: str, name: str, release: Release) -> bytes:
 
 
 def file_name(name: str, release: Release) -> str:
-    return f"{name}-{release.version}" + ("-py3-none-any.whl" if release.has_wheel else ".tar.gz")
+    return f"{name}-{release.version}" + (f"-py3-none-{release.platform}.whl" if release.has_wheel else ".tar.gz")
 
 
 class ReleaseRegistry(Registry):

@@ -1,6 +1,7 @@
 """`update` and real package managers, in the cases that the generated ones seldom or never reach."""
 
 import json
+import platform
 from collections.abc import Iterator
 
 import pytest
@@ -123,3 +124,29 @@ def test_a_date_never_loosens_the_users_cool_down(user: User, registry: ReleaseR
     assert [path for path in registry.asked if "/lib/-/" in path and "1.0.0" in path]
     assert not [path for path in registry.asked if "/lib/-/" in path and "1.1.0" in path]
     assert frozen_for() < last_week
+
+
+def test_a_release_that_cannot_run_here_is_never_pinned(user: User, registry: ReleaseRegistry) -> None:
+    unfit = f"manylinux_2_99_{platform.machine()}"
+    registry.add("a", [Release("1.0.0"), Release("1.1.0", platform=unfit)])
+    registry.add("b", [Release("1.0.0"), Release("1.1.0", needs="a>=1.1")])
+    registry.add("c", [Release("1.0.0"), Release("1.1.0", platform=f"manylinux_2_5_{platform.machine()}")])
+    lines, _ = update(user, ["uvx a", "uvx a==1.0.0", "uvx b", "uvx c"])
+    assert lines == ["uvx a==1.0.0", "uvx a==1.0.0", "uvx b==1.0.0", "uvx c==1.1.0"]
+    registry.add("d", [Release("1.0.0", needs_future=True), Release("1.1.0", 1)])
+    assert update(user, ["npx d"], status=1)[0] == ["npx d"]
+
+
+def test_the_users_rarer_settings_hold(user: User, registry: ReleaseRegistry) -> None:
+    registry.add("a", [Release("1.0.0"), Release("1.1.0", 20)])
+    with (user.home / ".npmrc").open("a") as settings:
+        settings.write("loglevel=silent\nmin-release-age=30\nmin-release-age-exclude=a\n")
+    address = user.env.pop("UV_DEFAULT_INDEX")
+    user.write("../.config/uv/uv.toml", f"[[index]]\nurl = '{address}'\ndefault = true\nexclude-newer = '30 days'")
+    lines, _ = update(user, ["npx -y a", "uvx a", "uvx a==1.0.0"])
+    assert lines == ["npx -y a@1.0.0", "uvx a==1.0.0", "uvx a==1.0.0"]
+    assert [user.run(*line.split()).stdout for line in ["npx -y a", "uvx a"]] == ["main a 1.0.0\n"] * 2
+    user.env["UV_PYTHON"] = "3.99"
+    assert "no installed Python" in update(user, ["uvx a"], status=1)[1]
+    user.env["UV_CONSTRAINT"] = "limits.txt"
+    assert "`UV_CONSTRAINT` limits" in update(user, ["uvx a"], status=1)[1]

@@ -87,6 +87,12 @@ fn what_the_project_or_the_user_provides_is_never_pointed_at_a_registry() {
         ),
         (
             "uv|run|--with|notes|a.py",
+            "p/.python-version",
+            "3.10",
+            "`.python-version` gives its launcher settings",
+        ),
+        (
+            "uv|run|--with|notes|a.py",
             "p/pyproject.toml",
             "[[tool.uv.index]]\nurl = 'https://other.example'",
             registry,

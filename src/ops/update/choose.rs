@@ -195,14 +195,13 @@ impl Chooser<'_> {
         };
         let line = present.version.and_earlier_in_line();
         let is_npm = matches!(present.version, Version::Npm(_));
-        let limit = self.limit(written).await?;
         let earlier = || {
             let wanted = if is_npm {
                 written.within(line.clone())
             } else {
                 written.and(&line)
             };
-            self.manager.newest(wanted, beside, limit)
+            self.manager.newest(wanted, beside, self.cut_off)
         };
         // npm answers both in one run, so it is asked before it is known to be needed.
         let early: OptionFuture<_> = is_npm.then(earlier).into();
@@ -222,8 +221,7 @@ impl Chooser<'_> {
 
     async fn above(&self, choice: &Choice, beside: &[Wanted]) -> Result<Above, Reason> {
         let (package, from) = (&choice.wanted, &choice.release.version);
-        let limit = self.limit(package).await?;
-        let newest = |wanted| self.manager.newest(wanted, beside, limit);
+        let newest = |wanted| self.manager.newest(wanted, beside, self.cut_off);
         let is_in_reach = |version: &Version| self.may_leave_line || version.is_in_line_of(from);
         let later = package.within(from.and_later());
         let (highest, best) = if let Version::Npm(_) = from {
@@ -278,8 +276,11 @@ impl Chooser<'_> {
         // What could not be installed before has nothing to lose.
         let old = old.and_then(Result::ok).unwrap_or_else(|| new.clone());
         for (((member, choice), new), old) in members.iter().zip(choices).zip(new).zip(&old) {
-            if new.is_withdrawn && !old.is_withdrawn && new.version > old.version {
+            let breaks = new.needs_other_node && !old.needs_other_node;
+            if new.version > old.version && (breaks || (new.is_withdrawn && !old.is_withdrawn)) {
                 choice.take(old.version.clone());
+            } else if breaks {
+                return Err(Reason::TooYoung(old.version.clone()));
             } else if loses_program(member, old, &new) {
                 return Err(Reason::LosesProgram(new.version));
             } else {
@@ -288,24 +289,12 @@ impl Chooser<'_> {
         }
         Ok(())
     }
-
-    async fn limit(&self, package: &Wanted) -> Result<Option<Timestamp>, Reason> {
-        let cool_down = self.manager.cool_down().await?;
-        Ok(self
-            .cut_off
-            .map(|cut_off| cool_down.limit(&package.name, cut_off)))
-    }
 }
 
 impl Choice {
     fn take(&mut self, version: Version) {
         self.wanted.range = version.exactly();
-        self.release = Release {
-            version,
-            published: None,
-            is_withdrawn: false,
-            programs: None,
-        };
+        self.release = Release::of(version);
     }
 }
 

@@ -165,7 +165,7 @@ impl<'a> Decider<'a> {
         let settings = entry.launch.settings(kind, variables);
         let setup = entry
             .launch
-            .other_settings()
+            .other_settings(entry.variables().map(|(name, _)| name))
             .map_or_else(|| Setup::with(kind, &settings), Err);
         let setup = setup
             .map_err(|OwnSetting(name)| Reason::OwnSetting(safe_name(&mask_suspects(&name))))?;

@@ -69,7 +69,7 @@ impl Freezing {
     async fn wanted_date(&self, installs: &[Install]) -> Result<Timestamp, LookupError> {
         let mut latest = Timestamp::MAX;
         for install in installs {
-            latest = latest.min(install.manager.cool_down().await?.all.unwrap_or(latest));
+            latest = latest.min(install.manager.cool_down().await?.unwrap_or(latest));
         }
         let cut_off = whole_second(self.cut_off.min(latest), 0);
         let dated = installs.iter().flat_map(|Install { manager, choices }| {

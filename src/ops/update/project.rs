@@ -66,6 +66,14 @@ impl Project {
         settings.collect()
     }
 
+    /// A file by which `uv run` may get another Python, or other limits.
+    fn python_settings(&self) -> Option<&'static str> {
+        let is_there = |file: &&str| self.folders.iter().any(|folder| folder.join(file).exists());
+        ["pyproject.toml", "uv.toml", ".python-version"]
+            .into_iter()
+            .find(is_there)
+    }
+
     /// Fails if the project gives the launcher this package itself, or a registry in a file that npm does not read.
     pub fn refuse_own(&self, fetch: &Fetch, package: &Package) -> Result<(), Reason> {
         let (files, words): (Vec<&str>, &[&str]) = match package.source {
@@ -97,6 +105,11 @@ impl Project {
             in_home.map(|(file, home)| home.join(format!(".{}", file.trim_start_matches('.'))));
         if in_project.chain(in_home).any(names_registry) {
             Err(Reason::OwnRegistry)
+        } else if let Some(file) = self
+            .python_settings()
+            .filter(|_| package.source == Source::PyPi)
+        {
+            Err(Reason::OwnSetting(file.to_owned()))
         } else if package.source == Source::Npm
             && self.folders.iter().any(|folder| has_own(folder, package))
         {
