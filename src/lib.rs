@@ -35,7 +35,6 @@
 // Some code of the lower layers, such as the editor, has no caller but the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod arguments;
 #[cfg(feature = "cli")]
 mod call_log;
 #[cfg(feature = "cli")]
@@ -69,6 +68,7 @@ mod settings;
 #[doc(hidden)]
 pub mod test_seams;
 mod text;
+mod tool_rules;
 
 /// Makes `cargo test` compile and run the examples of the manual's page.
 #[cfg(doctest)]
@@ -79,7 +79,6 @@ struct LibraryPage;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::arguments::{CommandRule, Folders, PathRule, PathUse, why_malformed};
     pub use crate::document::{Span, Text};
     pub use crate::launch::{CommandLine, Launch, Pin};
     pub use crate::lsp::Editor;
@@ -89,6 +88,7 @@ pub mod internals {
     pub use crate::plain_values::PlainValues;
     pub use crate::policy::{Match, copilot_matches, is_allowed, is_denied};
     pub use crate::text::hidden_characters;
+    pub use crate::tool_rules::{CommandRule, Folders, PathRule, PathUse, why_malformed};
 }
 
 #[cfg(feature = "cli")]

@@ -23,5 +23,5 @@ pub fn run_command_line(catalogue: fn() -> Catalogue) -> ExitCode {
 
 /// Where `Paths` takes `path` to lead, unless it refuses the path.
 pub fn resolve(path: &std::path::Path) -> Option<std::path::PathBuf> {
-    crate::arguments::resolve(path, crate::arguments::Twins::Apart).ok()
+    crate::tool_rules::resolve(path, crate::tool_rules::Twins::Apart).ok()
 }

@@ -7,6 +7,7 @@ use clap::{CommandFactory, Parser};
 
 use super::args::{self, Cli, Command};
 use super::failure::Result;
+use super::help::with_grouped_commands;
 use super::output::{self, Exit};
 use super::{
     check, credential, emit, import, inventory, log, policy, reference, remote, run, state,
@@ -38,7 +39,13 @@ pub fn run_with_catalogue(catalogue: fn() -> Catalogue) -> ExitCode {
     }));
     let exit = match Cli::try_parse() {
         Ok(cli) => dispatch(cli, catalogue).unwrap_or_else(|error| output::fail(&error)),
-        Err(error) => usage_error(&error),
+        // Only a run that prints help pays for its layout.
+        Err(error) => usage_error(
+            &with_grouped_commands(Cli::command())
+                .try_get_matches()
+                .err()
+                .unwrap_or(error),
+        ),
     };
     if exit == Exit::Success && output::is_intact() {
         ExitCode::SUCCESS

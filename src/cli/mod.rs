@@ -6,6 +6,7 @@ mod credential;
 mod dispatch;
 mod emit;
 mod failure;
+mod help;
 mod import;
 mod inventory;
 mod log;

@@ -4,13 +4,13 @@ use jiff::Timestamp;
 
 use super::call::{Call, Ending};
 use super::offer::{Offer, cause};
-use crate::arguments::ToolRules;
 use crate::call_log::{CallLog, Event, Outcome, Record};
 use crate::emit::Server;
 use crate::mcp::message::{INTERNAL_ERROR, INVALID_PARAMS};
 use crate::mcp::tools::ToolState;
 use crate::model::is_tool_name;
 use crate::secrets::{mask_suspects, safe_name};
+use crate::tool_rules::ToolRules;
 
 pub struct Guard<'a> {
     pub server: &'a Server,

@@ -40,7 +40,9 @@ probe_server.main()
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_a_tools_schema_is_valid_where_its_meta_schema_says_so(user: User, dialect: type) -> None:
-    inner = [{keyword: value} for keyword in KEYWORDS for value in VALUES]
+    # The two libraries have different editions of draft 7's meta-schema, and only the later one has `writeOnly`.
+    keywords = [word for word in KEYWORDS if (word, dialect) != ("writeOnly", jsonschema.Draft7Validator)]
+    inner = [{keyword: value} for keyword in keywords for value in VALUES]
     inner += [{bound: 1, f"exclusive{bound.title()}": value} for bound in ["minimum", "maximum"] for value in VALUES]
     top = {"$schema": dialect.META_SCHEMA["$schema"], "type": "object"}
     schemas = {f"t{number}": top | {"properties": {"a": schema}} for number, schema in enumerate(inner)}

@@ -33,9 +33,8 @@ fn every_command_has_help_and_a_completion() {
     let help = sandbox.ok("--help").says("Examples:").stdout;
     let commands: Vec<&str> = help
         .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .map_while(|line| line.split_whitespace().next())
+        .take_while(|line| *line != "Options:")
+        .filter_map(|line| line.strip_prefix("  ")?.split_whitespace().next())
         .collect();
     assert!(commands.len() > 20);
     let (completions, manual) = (
@@ -43,7 +42,7 @@ fn every_command_has_help_and_a_completion() {
         read("docs/commands.md"),
     );
     let mut pages = help.clone();
-    for command in commands.into_iter().filter(|command| *command != "help") {
+    for command in commands {
         pages += &format!(
             "\n---- {command}\n{}",
             sandbox.ok(&format!("{command} --help")).stdout

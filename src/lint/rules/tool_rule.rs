@@ -1,4 +1,3 @@
-use crate::arguments::{is_plain_command, why_malformed};
 use crate::document::{Member, Node};
 use crate::launch::PLACEHOLDERS;
 use crate::lint::context::Context;
@@ -6,6 +5,7 @@ use crate::lint::rule::{Hook, Rule, example};
 use crate::model::{Entry, Transport};
 use crate::secrets::{lowercase_words, quote};
 use crate::text::nearest;
+use crate::tool_rules::{is_plain_command, why_malformed};
 
 pub static RULE: Rule = Rule {
     id: "tool-rule",

@@ -9,8 +9,8 @@ use std::time::SystemTime;
 use walkdir::WalkDir;
 
 use super::cache::name_of;
-use crate::arguments::without_dots;
 use crate::settings::Installer;
+use crate::tool_rules::without_dots;
 
 /// The files below `install` that its installer did not put there as they are, relative to it.
 pub fn written_files(install: &Path, installer: Installer) -> io::Result<Vec<PathBuf>> {
