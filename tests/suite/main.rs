@@ -3,6 +3,8 @@
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
 mod approval;
+#[cfg(unix)]
+mod approval_variants;
 mod approved;
 mod call_log;
 mod check;
