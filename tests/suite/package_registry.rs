@@ -76,6 +76,8 @@ impl PackageRegistry {
             }
         }
         let mut command = sandbox.command(line);
+        // Windows finds a program by its name only with this list.
+        command.env("PATHEXT", ".EXE");
         command.env(
             "PATH",
             std::env::join_paths([programs, sandbox.path("bin")]).unwrap(),
