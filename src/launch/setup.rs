@@ -38,7 +38,7 @@ impl Manager {
 
     /// The flags that change which release is chosen, and cannot name a registry, a file or a program.
 #[rustfmt::skip]
-    pub fn choosing_flags(self) -> &'static [&'static str] {
+    fn choosing_flags(self) -> &'static [&'static str] {
     match self {
         Self::Npm => &["--before", "--min-release-age", "--tag", "--engine-strict", "--legacy-peer-deps", "--force"],
         Self::Uv => &[

@@ -26,13 +26,13 @@ fn no_walk_writes_through_a_link_that_leaves_its_tree() {
     sandbox.write_json("outside/a.json", &file);
     sandbox.write_json("outside/cursor/mcp.json", &file);
     sandbox.write("outside/config.toml", "");
-    sandbox.write_json("tree/shared.txt", &file);
+    sandbox.write_json("tree/linked.txt", &file);
     sandbox.write("tree/inner/a", "");
     for (link, target) in [
         (".mcp.json", "../outside/a.json"),
         (".cursor", "../outside/cursor"),
         ("mcpermit.toml", "../outside/config.toml"),
-        ("inner/.mcp.json", "../shared.txt"),
+        ("inner/.mcp.json", "../linked.txt"),
     ] {
         std::os::unix::fs::symlink(target, sandbox.path("tree").join(link)).unwrap();
     }
@@ -43,7 +43,7 @@ fn no_walk_writes_through_a_link_that_leaves_its_tree() {
         .says("leads out of the folder, to")
         .says("outside/cursor/mcp.json");
     assert_eq!(
-        read_json(&sandbox, "tree/shared.txt")["mcpServers"]["a"]["command"],
+        read_json(&sandbox, "tree/linked.txt")["mcpServers"]["a"]["command"],
         "npx"
     );
     registry
