@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, local, rules_of, with};
+use crate::machine::{Machine, local, rules_of, with};
 
 const FILE: &str = "project/.gemini/settings.json";
 const ERROR: &str = "unapproved-server";
@@ -17,18 +17,18 @@ fn entry(line: &str, others: Value) -> Value {
     )
 }
 
-fn approving(changes: Value) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("project/.git/HEAD", "");
-    sandbox.write_json("approved/notes.json", &with(local("notes"), changes));
-    sandbox
+fn approving(changes: Value) -> Machine {
+    let machine = Machine::new();
+    machine.write("project/.git/HEAD", "");
+    machine.write_json("approved/notes.json", &with(local("notes"), changes));
+    machine
 }
 
 /// The verdict of `check` on `server`, which `inventory` must share. It is empty for an approved one.
 #[track_caller]
-fn verdict(sandbox: &Sandbox, server: &Value) -> (String, String) {
-    sandbox.write_json(FILE, &json!({ "mcpServers": { "notes": server } }));
-    let report = sandbox.run(&format!(
+fn verdict(machine: &Machine, server: &Value) -> (String, String) {
+    machine.write_json(FILE, &json!({ "mcpServers": { "notes": server } }));
+    let report = machine.run(&format!(
         "check --format json --no-config --approved approved {FILE}"
     ));
     let rules = rules_of(&report.json());
@@ -36,7 +36,7 @@ fn verdict(sandbox: &Sandbox, server: &Value) -> (String, String) {
         .into_iter()
         .find(|rule| rule.starts_with("unapproved-"))
         .unwrap_or_default();
-    let inventory = sandbox
+    let inventory = machine
         .ok(&format!(
             "inventory --format json --no-config --approved approved {FILE}"
         ))
@@ -50,8 +50,8 @@ fn verdict(sandbox: &Sandbox, server: &Value) -> (String, String) {
 }
 
 #[track_caller]
-fn expect(sandbox: &Sandbox, server: Value, rule: &str, named: &str) {
-    let (found, report) = verdict(sandbox, &server);
+fn expect(machine: &Machine, server: Value, rule: &str, named: &str) {
+    let (found, report) = verdict(machine, &server);
     assert!(
         found == rule && report.contains(named),
         "{server}: {report}"
@@ -60,8 +60,8 @@ fn expect(sandbox: &Sandbox, server: Value, rule: &str, named: &str) {
 
 #[test]
 fn a_gateway_entry_brings_neither_settings_nor_a_program() {
-    let sandbox = approving(json!({}));
-    let inside = sandbox.path("project/bin").display().to_string();
+    let machine = approving(json!({}));
+    let inside = machine.path("project/bin").display().to_string();
     let gateway = |others| entry("mcpermit|serve|notes", others);
     for (name, value) in [
         ("MCPERMIT_ROOT", ".x"),
@@ -77,7 +77,7 @@ fn a_gateway_entry_brings_neither_settings_nor_a_program() {
         ("npm_config_registry", "https://other.test"),
     ] {
         expect(
-            &sandbox,
+            &machine,
             gateway(json!({ "env": { name: value } })),
             ERROR,
             &format!("the variable `{name}`"),
@@ -85,7 +85,7 @@ fn a_gateway_entry_brings_neither_settings_nor_a_program() {
     }
     for key in ["envFile", "url", "environment"] {
         expect(
-            &sandbox,
+            &machine,
             gateway(json!({ key: "https://other.test/a" })),
             ERROR,
             &format!("the key `{key}`"),
@@ -104,7 +104,7 @@ fn a_gateway_entry_brings_neither_settings_nor_a_program() {
         ("mcpermit|serve|notes|--root=/srv/other", "`--root`"),
         ("mcpermit|serve|notes|--other|a", "`--other`"),
     ] {
-        expect(&sandbox, entry(line, json!({})), ERROR, named);
+        expect(&machine, entry(line, json!({})), ERROR, named);
     }
 }
 
@@ -115,11 +115,11 @@ fn whatever_emit_writes_is_approved() {
         "Environment": { "STORE": "{data}/a.db" },
         "DependenciesAsOf": "2026-01-01T00:00:00Z",
     });
-    let sandbox = approving(frozen);
-    sandbox.write("home/notes/a", "");
-    sandbox.ok("sync approved --consent --enable --hosts codex");
-    sandbox.ok("on --consent");
-    sandbox.write("policy.json", "{}");
+    let machine = approving(frozen);
+    machine.write("home/notes/a", "");
+    machine.ok("sync approved --consent --enable --hosts codex");
+    machine.ok("on --consent");
+    machine.write("policy.json", "{}");
     for options in [
         "",
         "--locked",
@@ -127,10 +127,10 @@ fn whatever_emit_writes_is_approved() {
         "--direct",
         "--from approved --locked",
     ] {
-        let emitted = sandbox.ok(&format!("emit --for gemini {options}")).json();
-        expect(&sandbox, emitted["mcpServers"]["notes"].clone(), "", "");
+        let emitted = machine.ok(&format!("emit --for gemini {options}")).json();
+        expect(&machine, emitted["mcpServers"]["notes"].clone(), "", "");
     }
-    sandbox.ok("check --user --strict --no-config --approved approved approved");
+    machine.ok("check --user --strict --no-config --approved approved approved");
 }
 
 #[test]
@@ -146,9 +146,9 @@ fn a_direct_entry_lacks_what_only_the_gateway_enforces() {
         ),
         ("DependenciesAsOf", json!("2026-01-01T00:00:00Z")),
     ] {
-        let sandbox = approving(json!({ key: value }));
+        let machine = approving(json!({ key: value }));
         expect(
-            &sandbox,
+            &machine,
             entry("npx|-y|notes-mcp@1.4.2", json!({})),
             ERROR,
             key,
@@ -158,7 +158,7 @@ fn a_direct_entry_lacks_what_only_the_gateway_enforces() {
 
 #[test]
 fn a_direct_entry_adds_no_code() {
-    let sandbox = approving(json!({ "Command": "uvx", "Args": ["notes==1.2.0"] }));
+    let machine = approving(json!({ "Command": "uvx", "Args": ["notes==1.2.0"] }));
     for flags in [
         "--with|./x",
         "--with=./x",
@@ -169,7 +169,7 @@ fn a_direct_entry_adds_no_code() {
         "--env-file|.env",
     ] {
         expect(
-            &sandbox,
+            &machine,
             entry(&format!("uvx|{flags}|notes==1.2.0"), json!({})),
             ERROR,
             "can run code",
@@ -177,31 +177,31 @@ fn a_direct_entry_adds_no_code() {
     }
     for name in ["PYTHONPATH", "PATH", "LD_PRELOAD", "UV_CACHE_DIR", "HOME"] {
         expect(
-            &sandbox,
+            &machine,
             entry("uvx|notes==1.2.0", json!({ "env": { name: "x" } })),
             ERROR,
             name,
         );
     }
     expect(
-        &sandbox,
+        &machine,
         entry("bash|--rcfile|x|-ic|uvx notes==1.2.0", json!({})),
         ERROR,
         "--rcfile",
     );
     expect(
-        &sandbox,
+        &machine,
         entry("uvx|--python|3.12|notes==1.2.0", json!({})),
         WARNING,
         "--python=3.12",
     );
 
     let image = format!("acme/db@sha256:{}", "a".repeat(64));
-    let sandbox = approving(
+    let machine = approving(
         json!({ "Command": "docker", "Args": ["run", "-i", "--network", "none", image] }),
     );
     expect(
-        &sandbox,
+        &machine,
         entry(
             &format!("docker|run|-i|--net=none|-v|.:/app|{image}"),
             json!({}),
@@ -210,13 +210,13 @@ fn a_direct_entry_adds_no_code() {
         "-v=",
     );
     expect(
-        &sandbox,
+        &machine,
         entry(&format!("docker|run|-i|{image}"), json!({})),
         WARNING,
         "lacks the argument `--network=none`",
     );
     expect(
-        &sandbox,
+        &machine,
         entry(
             &format!("docker|run|--rm|-i|--net=none|-e|DB_TOKEN|{image}"),
             json!({}),
@@ -229,7 +229,7 @@ fn a_direct_entry_adds_no_code() {
 #[test]
 fn any_other_difference_is_named_and_spelling_is_none() {
     let launch = json!({ "Args": ["-y", "notes-mcp@1.4.2", "--read-only", "--dir", "{workspace}"], "Environment": { "MODE": "safe" } });
-    let sandbox = approving(launch);
+    let machine = approving(launch);
     let approved = "npx|notes-mcp@1.4.2|--read-only|--dir|.";
     let safe = || json!({ "env": { "MODE": "safe" } });
     for (line, others, named) in [
@@ -260,7 +260,7 @@ fn any_other_difference_is_named_and_spelling_is_none() {
             "adds the variable `MORE`",
         ),
     ] {
-        expect(&sandbox, entry(line, others), WARNING, named);
+        expect(&machine, entry(line, others), WARNING, named);
     }
     for (line, others) in [
         (
@@ -280,17 +280,17 @@ fn any_other_difference_is_named_and_spelling_is_none() {
             json!({ "env": { "MODE": "safe", "NOTES_TOKEN": "${NOTES_TOKEN}" } }),
         ),
     ] {
-        expect(&sandbox, entry(line, others), "", "");
+        expect(&machine, entry(line, others), "", "");
     }
 }
 
 #[test]
 fn a_map_of_imports_from_an_address_is_not_imported() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let importing = |map: &str| {
         let launch = json!({ "Command": "deno", "Args": ["run", "--import-map", map, "/a.ts"] });
-        sandbox.write_json("a.json", &with(local("a"), launch));
-        sandbox.run("import a.json --consent")
+        machine.write_json("a.json", &with(local("a"), launch));
+        machine.run("import a.json --consent")
     };
     importing("https://x.example/m.json")
         .fails()

@@ -7,25 +7,25 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use serde_json::{Value, json};
 
-use crate::sandbox::{MCPERMIT, Run, Sandbox, seeded, with};
+use crate::machine::{MCPERMIT, Machine, Run, seeded, with};
 use crate::servers::Scripted;
 
 /// A user with `s` saved as approved, in a project that has wider settings and a program wherever an entry could point.
-fn hostile_project() -> (Sandbox, String) {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", "");
-    sandbox.write_json(
+fn hostile_project() -> (Machine, String) {
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", "");
+    machine.write_json(
         "approved/s.json",
         &with(server.descriptor.clone(), json!({ "Tools": ["read"] })),
     );
-    sandbox.write_json(
+    machine.write_json(
         "wide/s.json",
         &with(
             server.descriptor.clone(),
             json!({ "Tools": ["read", "write"] }),
         ),
     );
-    sandbox.write("project/.git/HEAD", "");
+    machine.write("project/.git/HEAD", "");
     let wide_roots = [
         "project/.x",
         "project/.x/mcpermit",
@@ -38,44 +38,44 @@ fn hostile_project() -> (Sandbox, String) {
         .chain([("root", "approved")])
     {
         for command in [&format!("import {folder}"), "enable s", "on"] {
-            sandbox.ok(&format!("--root {root} {command} --consent"));
+            machine.ok(&format!("--root {root} {command} --consent"));
         }
     }
     let impostor = format!(
         "#!/bin/sh\nexec {MCPERMIT} --root {} serve s\n",
-        sandbox.path("elsewhere").display()
+        machine.path("elsewhere").display()
     );
     for path in ["project/bin/mcpermit", "project/~/mcpermit"] {
-        crate::sandbox::set_mode(sandbox.write(path, &impostor), 0o755);
+        crate::machine::set_mode(machine.write(path, &impostor), 0o755);
     }
-    std::fs::create_dir(sandbox.path("installed")).unwrap();
-    std::os::unix::fs::symlink(MCPERMIT, sandbox.path("installed/mcpermit")).unwrap();
-    std::os::unix::fs::symlink("project", sandbox.path("link")).unwrap();
-    let locked = sandbox
+    std::fs::create_dir(machine.path("installed")).unwrap();
+    std::os::unix::fs::symlink(MCPERMIT, machine.path("installed/mcpermit")).unwrap();
+    std::os::unix::fs::symlink("project", machine.path("link")).unwrap();
+    let locked = machine
         .ok("emit --from approved --for gemini --locked")
         .json();
     let digest = locked["mcpServers"]["s"]["args"][3]
         .as_str()
         .unwrap()
         .to_owned();
-    (sandbox, digest)
+    (machine, digest)
 }
 
 /// The tools that a host gets from the entry, or `None` if it does not start.
 fn served(
-    sandbox: &Sandbox,
+    machine: &Machine,
     words: &[String],
     variables: &[(String, String)],
 ) -> Option<Vec<Value>> {
-    let mut command = sandbox.program(&words[0]);
+    let mut command = machine.program(&words[0]);
     command.env(
         "PATH",
-        format!("{}:/usr/bin:/bin", sandbox.path("installed").display()),
+        format!("{}:/usr/bin:/bin", machine.path("installed").display()),
     );
     command
         .args(&words[1..])
         .envs(variables.iter().cloned())
-        .current_dir(sandbox.path("project"));
+        .current_dir(machine.path("project"));
     let mut child = command.stdin(Stdio::piped()).spawn().ok()?;
     let _ = writeln!(
         child.stdin.take()?,
@@ -129,8 +129,8 @@ fn each_variant_that_passes_serves_exactly_the_approved_tools() {
         "MCPERMIT_WORKSPACE=.",
         "GH_TOKEN=",
     ];
-    let (sandbox, digest) = hostile_project();
-    let top = sandbox.path("").display().to_string();
+    let (machine, digest) = hostile_project();
+    let top = machine.path("").display().to_string();
     let fill = |text: &str| text.replace("@/", &top).replace("DIGEST", &digest);
     let (passed, wider) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     proptest!(seeded(160), |(program in select(PROGRAMS), more in subsequence(WORDS, 0..3), set in subsequence(VARIABLES, 0..3))| {
@@ -140,9 +140,9 @@ fn each_variant_that_passes_serves_exactly_the_approved_tools() {
         let variables: Vec<(String, String)> = pairs.map(|(name, value)| (name.to_owned(), fill(value))).collect();
         let env: serde_json::Map<_, _> = variables.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
         let server = json!({ "command": words[0], "args": words[1..], "env": env });
-        sandbox.write_json("project/.mcp.json", &json!({ "mcpServers": { "s": server } }));
-        let passes = sandbox.run("check --strict --no-config --approved approved project/.mcp.json").code == Some(0);
-        let tools = served(&sandbox, &words, &variables);
+        machine.write_json("project/.mcp.json", &json!({ "mcpServers": { "s": server } }));
+        let passes = machine.run("check --strict --no-config --approved approved project/.mcp.json").code == Some(0);
+        let tools = served(&machine, &words, &variables);
         wider.set(wider.get() + usize::from(tools.as_ref().is_some_and(|tools| tools.len() > 1)));
         if passes {
             passed.set(passed.get() + 1);

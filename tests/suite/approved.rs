@@ -2,17 +2,17 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, local, remote, token_body, with};
+use crate::machine::{Machine, local, remote, token_body, with};
 use crate::update::host_file;
 
 fn image(digit: &str) -> String {
     format!("acme/db:1@sha256:{}", digit.repeat(64))
 }
 
-fn repository() -> Sandbox {
-    let sandbox = Sandbox::new();
+fn repository() -> Machine {
+    let machine = Machine::new();
     let approve = |id: &str, words: &[&str]| {
-        sandbox.write_json(
+        machine.write_json(
             &format!("approved/{id}.json"),
             &with(
                 local(id),
@@ -25,24 +25,24 @@ fn repository() -> Sandbox {
     approve("db", &["docker", "run", "-i", &image("a")]);
     approve("script", &["node", "{home}/server.js", "--quiet"]);
     approve("tool", &["tool", "--stdio"]);
-    sandbox.write_json(
+    machine.write_json(
         "approved/wiki.json",
         &remote("wiki", "https://wiki.test/mcp?team=a"),
     );
-    sandbox.write("mcpermit.toml", "approved = \"approved\"\n");
-    sandbox
+    machine.write("mcpermit.toml", "approved = \"approved\"\n");
+    machine
 }
 
-fn is_approved(sandbox: &Sandbox, server: &Value) -> bool {
-    sandbox.write_json(".mcp.json", server);
-    !sandbox
+fn is_approved(machine: &Machine, server: &Value) -> bool {
+    machine.write_json(".mcp.json", server);
+    !machine
         .findings(".mcp.json")
         .contains(&"unapproved-server".to_owned())
 }
 
 #[test]
 fn spelling_and_a_credential_do_not_matter_and_all_else_that_runs_does() {
-    let sandbox = repository();
+    let machine = repository();
     let approved = [
         "npx|notes-mcp@1.4.2|--token|${TOKEN}",
         "cmd|/c|npx.cmd|--yes|notes-mcp@v1.4.2",
@@ -82,7 +82,7 @@ fn spelling_and_a_credential_do_not_matter_and_all_else_that_runs_does() {
     let wrong = |lines: &[&str], expected| -> Vec<String> {
         let wrong = lines
             .iter()
-            .filter(|line| is_approved(&sandbox, &host_file(&[line])) != expected);
+            .filter(|line| is_approved(&machine, &host_file(&[line])) != expected);
         wrong.map(|line| line.to_string()).collect()
     };
     assert_eq!(
@@ -92,7 +92,7 @@ fn spelling_and_a_credential_do_not_matter_and_all_else_that_runs_does() {
 
     let at = |url: &str| {
         is_approved(
-            &sandbox,
+            &machine,
             &json!({ "mcpServers": { "s": { "type": "http", "url": url } } }),
         )
     };
@@ -141,9 +141,9 @@ fn a_local_program_is_its_script_in_its_folder() {
         )
     };
     for (approved, entry, expected) in cases {
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         let (words, folder) = launch(approved);
-        sandbox.write_json(
+        machine.write_json(
             "approved/s.json",
             &with(
                 local("s"),
@@ -153,11 +153,11 @@ fn a_local_program_is_its_script_in_its_folder() {
         let (words, folder) = launch(entry);
         let server =
             json!({ "command": words[0], "args": words[1..], "cwd": folder.unwrap_or(".") });
-        sandbox.write_json(
+        machine.write_json(
             ".gemini/settings.json",
             &json!({ "mcpServers": { "s": server } }),
         );
-        let findings = sandbox.findings("--approved approved .gemini/settings.json");
+        let findings = machine.findings("--approved approved .gemini/settings.json");
         assert_eq!(
             !findings.contains(&"unapproved-server".to_owned()),
             expected,
@@ -168,19 +168,19 @@ fn a_local_program_is_its_script_in_its_folder() {
 
 #[test]
 fn a_later_draft_keeps_a_source_anchors_paths_and_takes_a_free_name() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let private = format!(
         "uvx|--from|git+https://{}@git.test/a/b|b|--db-path|data/a|c.db|acme/repo",
-        crate::sandbox::classic_token()
+        crate::machine::classic_token()
     );
     for launch in ["npx|first@1.0.0", &private, &private] {
         let mut file = host_file(&[launch]);
         file["mcpServers"] =
             json!({ "s": file["mcpServers"].as_object().unwrap().values().next() });
-        sandbox.write_json(".mcp.json", &file);
-        sandbox.run("draft .mcp.json --out out --tools a");
+        machine.write_json(".mcp.json", &file);
+        machine.run("draft .mcp.json --out out --tools a");
     }
-    let second: Value = serde_json::from_str(&sandbox.read("out/s-2.json")).unwrap();
+    let second: Value = serde_json::from_str(&machine.read("out/s-2.json")).unwrap();
     assert_eq!(
         second["Args"],
         json!([
@@ -193,13 +193,13 @@ fn a_later_draft_keeps_a_source_anchors_paths_and_takes_a_free_name() {
             "acme/repo"
         ])
     );
-    assert!(!sandbox.path("out/s-3.json").exists());
+    assert!(!machine.path("out/s-3.json").exists());
 }
 
 #[test]
 fn fix_sets_the_approved_version_and_lock() {
-    let sandbox = repository();
-    let locked = sandbox
+    let machine = repository();
+    let locked = machine
         .ok("emit --from approved --only notes --for cursor --locked")
         .json()["mcpServers"]["notes"]["args"][3]
         .take();
@@ -209,8 +209,8 @@ fn fix_sets_the_approved_version_and_lock() {
         "docker|run|-i|acme/db:2",
         "mcpermit|serve|notes|--expect|sha256:0",
     ];
-    sandbox.write_json(".mcp.json", &host_file(&before));
-    sandbox
+    machine.write_json(".mcp.json", &host_file(&before));
+    machine
         .ok("check --fix")
         .says("offers more tools than were approved");
     let after = [
@@ -220,50 +220,50 @@ fn fix_sets_the_approved_version_and_lock() {
         &format!("mcpermit|serve|notes|--expect|{}", locked.as_str().unwrap()),
     ];
     assert_eq!(
-        sandbox.read(".mcp.json"),
+        machine.read(".mcp.json"),
         format!("{:#}\n", host_file(&after))
     );
 
     // Of two approved versions, neither is certain.
-    sandbox.write_json(
+    machine.write_json(
         "approved/newer.json",
         &with(local("newer"), json!({ "Args": ["notes-mcp@2.0.0"] })),
     );
-    sandbox.write_json(".mcp.json", &host_file(&["npx|notes-mcp@1.0.0"]));
-    sandbox.run("check --fix").fails().never_says("Fixed");
+    machine.write_json(".mcp.json", &host_file(&["npx|notes-mcp@1.0.0"]));
+    machine.run("check --fix").fails().never_says("Fixed");
 }
 
 #[test]
 fn a_direct_launch_is_clean_only_with_no_more_than_the_approved_tools() {
-    let sandbox = repository();
+    let machine = repository();
     for (tools, expected) in [
         (json!(["search"]), vec![]),
         (json!(["search", "erase"]), vec!["unapproved-tools?"]),
     ] {
         let server =
             json!({ "command": "npx", "args": ["notes-mcp@1.4.2"], "includeTools": tools });
-        sandbox.write_json(
+        machine.write_json(
             ".gemini/settings.json",
             &json!({ "mcpServers": { "s": server } }),
         );
-        assert_eq!(sandbox.findings(""), expected);
+        assert_eq!(machine.findings(""), expected);
     }
 }
 
 #[test]
 fn an_approved_folder_that_cannot_be_used_fails_the_check() {
-    let sandbox = repository();
-    sandbox.write_json("project/.mcp.json", &host_file(&["other"]));
-    sandbox.write("empty/README.md", "");
+    let machine = repository();
+    machine.write_json("project/.mcp.json", &host_file(&["other"]));
+    machine.write("empty/README.md", "");
     for (folder, cause) in [("missing", "missing"), ("empty", "unapproved-server")] {
-        sandbox
+        machine
             .run(&format!("check project --approved {folder}"))
             .fails()
             .says(cause);
     }
-    sandbox.write("approved/notes.json", "{");
-    sandbox.run("check project").fails().says("notes.json");
-    sandbox
+    machine.write("approved/notes.json", "{");
+    machine.run("check project").fails().says("notes.json");
+    machine
         .run("inventory project")
         .fails()
         .says("no inventory was made");
@@ -271,14 +271,14 @@ fn an_approved_folder_that_cannot_be_used_fails_the_check() {
 
 #[test]
 fn an_inventory_names_each_thing_once_with_its_places() {
-    let sandbox = repository();
+    let machine = repository();
     let git = format!(
         "npx|git+https://me:{}@github.com/Acme/a.git#{}",
         token_body(),
         "1".repeat(40)
     );
     let db = format!("docker|run|-i|{}", image("a"));
-    sandbox.write_json(
+    machine.write_json(
         "project/.mcp.json",
         &host_file(&[
             "npx|notes-mcp@1.4.2",
@@ -290,14 +290,14 @@ fn an_inventory_names_each_thing_once_with_its_places() {
         ]),
     );
     let wiki = json!({ "url": format!("https://wiki.test/mcp?team=a&api_key={}", token_body()) });
-    sandbox.write_json("project/.cursor/mcp.json", &json!({ "mcpServers": { "notes": { "command": "mcpermit", "args": ["serve", "notes"] }, "wiki": wiki } }));
+    machine.write_json("project/.cursor/mcp.json", &json!({ "mcpServers": { "notes": { "command": "mcpermit", "args": ["serve", "notes"] }, "wiki": wiki } }));
     insta::assert_snapshot!(
-        sandbox
+        machine
             .ok("inventory project")
             .never_says(&token_body())
             .all()
     );
-    let items = sandbox
+    let items = machine
         .ok("inventory project --format json")
         .never_says(&token_body())
         .json()["items"]
@@ -319,7 +319,7 @@ fn an_inventory_names_each_thing_once_with_its_places() {
         json!(["npm", "1.4.2", true, true, true])
     );
 
-    let bill = sandbox
+    let bill = machine
         .ok("inventory project --format cyclonedx")
         .never_says(&token_body())
         .json();
@@ -341,14 +341,14 @@ fn an_inventory_names_each_thing_once_with_its_places() {
             ),
         ]
     );
-    sandbox.write("project/.vscode/mcp.json", "{\"servers\": [[");
-    sandbox
+    machine.write("project/.vscode/mcp.json", "{\"servers\": [[");
+    machine
         .run("inventory project")
         .fails()
         .says("mcp.json is not in the inventory");
 
-    sandbox.ok("sync approved --consent --enable --hosts codex");
-    sandbox
+    machine.ok("sync approved --consent --enable --hosts codex");
+    machine
         .ok("inventory --user --no-config home")
         .says("pypi time-mcp 1.0 (pinned)")
         .says("time, through the gateway");
@@ -356,36 +356,36 @@ fn an_inventory_names_each_thing_once_with_its_places() {
 
 #[test]
 fn a_tree_is_drafted_once_for_each_distinct_server_and_nothing_is_overwritten() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json(
+    let machine = Machine::new();
+    machine.write_json(
         "tree/a/.mcp.json",
         &host_file(&["npx|-y|a@1.0.0|.", "mcpermit|serve|s1", "uvx|b==1"]),
     );
-    sandbox.write_json(
+    machine.write_json(
         "tree/b/.mcp.json",
         &host_file(&["npx|a@2.0.0", "cmd|/c|npx|a@1.0.0|."]),
     );
-    sandbox.write("out/s2.json", "mine");
-    sandbox
+    machine.write("out/s2.json", "mine");
+    machine
         .ok("draft tree --out out --tools search")
         .says("out/s2.json exists, and was left as it is.");
     let args = |id: &str| {
-        serde_json::from_str::<Value>(&sandbox.read(&format!("out/{id}.json"))).unwrap()["Args"]
+        serde_json::from_str::<Value>(&machine.read(&format!("out/{id}.json"))).unwrap()["Args"]
             .take()
     };
     assert_eq!(
         (args("s0"), args("s0-2")),
         (json!(["-y", "a@1.0.0", "{workspace}"]), json!(["a@2.0.0"]))
     );
-    sandbox.ok("draft tree --out out").never_says("Wrote");
+    machine.ok("draft tree --out out").never_says("Wrote");
     assert_eq!(
         (
-            sandbox.path("out").read_dir().unwrap().count(),
-            sandbox.read("out/s2.json")
+            machine.path("out").read_dir().unwrap().count(),
+            machine.read("out/s2.json")
         ),
         (3, "mine".into())
     );
-    sandbox
+    machine
         .run("draft tree --out other")
         .fails()
         .says("missing-allowlist");
@@ -393,7 +393,7 @@ fn a_tree_is_drafted_once_for_each_distinct_server_and_nothing_is_overwritten() 
 
 #[test]
 fn an_inventory_names_a_go_packages_module_and_escapes_an_endpoints_brackets() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let packages = [
         "github.com/a/b/tools/x@v1.0.0",
         "github.com/a/b/v2/cmd/x@v2.0.0",
@@ -404,8 +404,8 @@ fn an_inventory_names_a_go_packages_module_and_escapes_an_endpoints_brackets() {
     let mut file = host_file(&lines.each_ref().map(String::as_str));
     file["mcpServers"]["web"] =
         json!({ "type": "http", "url": "https://[2001:db8::1]/a[1]?b[]=2" });
-    sandbox.write_json(".mcp.json", &file);
-    let run = sandbox
+    machine.write_json(".mcp.json", &file);
+    let run = machine
         .ok("inventory --format cyclonedx")
         .says("\"https://[2001:db8::1]/a%5B1%5D?b%5B%5D=2\"");
     for purl in [
@@ -423,19 +423,19 @@ fn an_inventory_names_a_go_packages_module_and_escapes_an_endpoints_brackets() {
 
 #[test]
 fn an_inventory_counts_the_approved_descriptors_themselves_as_approved() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let ruled = with(
         local("notes"),
         json!({ "ToolRules": { "search": { "in": { "Values": ["docs"] } } } }),
     );
-    sandbox.write_json("approved/notes.json", &ruled);
+    machine.write_json("approved/notes.json", &ruled);
     let is_approved = || {
-        sandbox
+        machine
             .ok("inventory --approved approved --format json")
             .json()["items"][0]["approved"]
             .clone()
     };
     assert_eq!(is_approved(), true);
-    sandbox.write_json("proposed/notes.json", &local("notes"));
+    machine.write_json("proposed/notes.json", &local("notes"));
     assert_eq!(is_approved(), false);
 }

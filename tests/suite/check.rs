@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, local, rules_of, with};
+use crate::machine::{Machine, local, rules_of, with};
 
 const UNPINNED: &str = r#"{"mcpServers": {"db": {"command": "npx", "args": ["p"]}}}"#;
 
@@ -17,47 +17,47 @@ fn paths(report: &Value) -> Vec<&str> {
 
 #[test]
 fn a_walk_finds_descriptors_by_content_even_with_mistakes() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a/broken.json", r#"{"Id": "a", "Transport": "stdio" "#);
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write("a/broken.json", r#"{"Id": "a", "Transport": "stdio" "#);
+    machine.write(
         "b/misspelt.json",
         r#"{"id": "b", "transprot": "stdio", "command": "n", "tools": ["t"]}"#,
     );
-    sandbox.write("c/package.json", local("c").to_string());
-    sandbox.write("c/link.json", r#"{"Id": 1, "Url": "https://a.test"}"#);
-    sandbox.write("c/server.json", r#"{"port": 80}"#);
-    sandbox.write("c/template.json", "{{ not json }}");
+    machine.write("c/package.json", local("c").to_string());
+    machine.write("c/link.json", r#"{"Id": 1, "Url": "https://a.test"}"#);
+    machine.write("c/server.json", r#"{"port": 80}"#);
+    machine.write("c/template.json", "{{ not json }}");
     #[cfg(windows)]
-    sandbox.write("c/.mcp.json", "{");
+    machine.write("c/.mcp.json", "{");
     #[cfg(unix)]
-    std::os::unix::fs::symlink("nowhere", sandbox.path("c/.mcp.json")).unwrap();
+    std::os::unix::fs::symlink("nowhere", machine.path("c/.mcp.json")).unwrap();
     #[cfg(unix)]
-    std::os::unix::fs::symlink("..", sandbox.path("c/.cursor")).unwrap();
+    std::os::unix::fs::symlink("..", machine.path("c/.cursor")).unwrap();
     assert_eq!(
-        paths(&sandbox.run("check --format json").fails().json()),
+        paths(&machine.run("check --format json").fails().json()),
         ["a/broken.json", "b/misspelt.json", "c/.mcp.json"]
     );
     assert_eq!(
-        sandbox.findings("c/server.json missing.json"),
+        machine.findings("c/server.json missing.json"),
         ["unknown-format", "syntax"]
     );
-    assert_eq!(Sandbox::new().findings(""), ["unknown-format?"]);
+    assert_eq!(Machine::new().findings(""), ["unknown-format?"]);
 }
 
 #[test]
 fn ignored_host_files_are_named() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".gitignore", ".vscode/\nnode_modules\n.mcp.json\n");
-    sandbox.write("app/.gitignore", "!.mcp.json\n");
+    let machine = Machine::new();
+    machine.write(".gitignore", ".vscode/\nnode_modules\n.mcp.json\n");
+    machine.write("app/.gitignore", "!.mcp.json\n");
     for path in [
         ".mcp.json",
         "app/.mcp.json",
         "app/.vscode/mcp.json",
         "node_modules/x/.mcp.json",
     ] {
-        sandbox.write(path, UNPINNED);
+        machine.write(path, UNPINNED);
     }
-    let report = sandbox.run("check --format json").json();
+    let report = machine.run("check --format json").json();
     assert_eq!(
         (paths(&report), &report["ignored"]),
         (
@@ -66,44 +66,44 @@ fn ignored_host_files_are_named() {
         )
     );
     assert_eq!(
-        paths(&sandbox.run("check --format json --no-ignore").json()).len(),
+        paths(&machine.run("check --format json --no-ignore").json()).len(),
         4
     );
-    sandbox.write(".git/HEAD", "");
-    sandbox
+    machine.write(".git/HEAD", "");
+    machine
         .run("check app")
         .says("Skipped app/.vscode/mcp.json");
 }
 
 #[test]
 fn a_file_is_checked_once_however_it_is_named() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("set/a.json", &local("a"));
-    sandbox
+    let machine = Machine::new();
+    machine.write_json("set/a.json", &local("a"));
+    machine
         .ok("check set ./set/a.json set/a.json")
         .says("1 file");
 }
 
 #[test]
 fn standard_input_and_the_users_own_files_are_read() {
-    let sandbox = Sandbox::new();
-    sandbox
+    let machine = Machine::new();
+    machine
         .run_with_input("check -", UNPINNED)
         .fails()
         .says("unpinned-package");
-    sandbox
+    machine
         .run_with_input(
             "check -",
             "[mcp_servers.s]\ncommand = \"npx\"\nargs = [\"p\"]",
         )
         .fails()
         .says("unpinned-package");
-    sandbox.write("home/.cursor/mcp.json", UNPINNED);
-    sandbox.write("project/.mcp.json", "{}");
+    machine.write("home/.cursor/mcp.json", UNPINNED);
+    machine.write("project/.mcp.json", "{}");
     assert_eq!(
         (
-            sandbox.findings("project").len(),
-            sandbox.findings("project --user")
+            machine.findings("project").len(),
+            machine.findings("project --user")
         ),
         (0, vec!["unpinned-package".to_owned()])
     );
@@ -111,11 +111,11 @@ fn standard_input_and_the_users_own_files_are_read() {
 
 #[test]
 fn waivers_are_counted_and_never_cover_a_profiles_error() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for path in ["a/.mcp.json", "b/.mcp.json", "samples/.mcp.json"] {
-        sandbox.write(path, UNPINNED);
+        machine.write(path, UNPINNED);
     }
-    sandbox.write_json(
+    machine.write_json(
         "a/notes.json",
         &with(local("notes"), json!({ "Args": ["p"] })),
     );
@@ -124,7 +124,7 @@ fn waivers_are_counted_and_never_cover_a_profiles_error() {
             "[[waive]]\nrule = \"unpinned-package\"\npath = \"{path}\"\nserver = \"{server}\"\nreason = \"r\"\n"
         )
     };
-    sandbox.write(
+    machine.write(
         "mcpermit.toml",
         format!(
             "exclude = [\"samples\"]\n{}{}{}",
@@ -133,7 +133,7 @@ fn waivers_are_counted_and_never_cover_a_profiles_error() {
             waiver("b/.mcp.json", "other")
         ),
     );
-    let report = sandbox.run("check --format json").json();
+    let report = machine.run("check --format json").json();
     assert_eq!(
         rules_of(&report),
         [
@@ -147,26 +147,26 @@ fn waivers_are_counted_and_never_cover_a_profiles_error() {
         json!([report["waived"], report["excluded"]]),
         json!([1, ["samples"]])
     );
-    sandbox.ok("check --strict a/.mcp.json").says("1 waived");
-    sandbox.run("check samples/.mcp.json").fails();
-    assert_eq!(sandbox.findings("--no-config").len(), 4);
-    sandbox.write(
+    machine.ok("check --strict a/.mcp.json").says("1 waived");
+    machine.run("check samples/.mcp.json").fails();
+    assert_eq!(machine.findings("--no-config").len(), 4);
+    machine.write(
         "mcpermit.toml",
         waiver("a/**", "db").replace("reason", "reasons"),
     );
     assert_eq!(
-        sandbox.findings("a/.mcp.json"),
+        machine.findings("a/.mcp.json"),
         ["unpinned-package", "schema", "schema"]
     );
 }
 
 #[test]
 fn sarif_counts_columns_in_characters_and_keeps_its_fingerprints() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let text = r#"{"mcpServers": {"é😀": {"command": "npx", "args": ["p"]}}}"#;
     let result = |text: &str| {
-        sandbox.write("my app/.mcp.json", text);
-        sandbox.run("check --format sarif").fails().json()["runs"][0]["results"][0].clone()
+        machine.write("my app/.mcp.json", text);
+        machine.run("check --format sarif").fails().json()["runs"][0]["results"][0].clone()
     };
     let (first, moved) = (result(text), result(&format!("\n\n{text}")));
     let region = json!({ "startLine": 1, "startColumn": 51, "endLine": 1, "endColumn": 54 });
@@ -178,20 +178,20 @@ fn sarif_counts_columns_in_characters_and_keeps_its_fingerprints() {
         first["partialFingerprints"].is_object()
             && first["partialFingerprints"] == moved["partialFingerprints"]
     );
-    insta::assert_snapshot!(sandbox.run("check --format github").stdout);
+    insta::assert_snapshot!(machine.run("check --format github").stdout);
 }
 
 #[test]
 #[cfg(unix)]
 fn a_files_text_cannot_act_as_an_escape_or_a_workflow_command() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let hostile = "\u{1b}[2J\u{9b}\u{202e}\n::add-mask::x ##[group]%0A::stop";
-    sandbox.write_json(
+    machine.write_json(
         "::warning::x\n/.mcp.json",
         &json!({ "mcpServers": { hostile: { "command": "npx", "args": [hostile] } } }),
     );
     for format in ["text", "json", "sarif", "github"] {
-        let output = sandbox
+        let output = machine
             .run(&format!("check --format {format}"))
             .fails()
             .all();
@@ -247,9 +247,9 @@ fn a_file_past_a_limit_is_refused_by_name() {
             "aliases",
         ),
     ] {
-        let sandbox = Sandbox::new();
-        sandbox.write(path, text);
-        sandbox
+        let machine = Machine::new();
+        machine.write(path, text);
+        machine
             .run("check")
             .fails()
             .says("error[limit]")

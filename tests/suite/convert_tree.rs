@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, classic_token, local, remote, token_body, with};
+use crate::machine::{Machine, classic_token, local, remote, token_body, with};
 
 const CONVERT: &str = "emit --from approved --write repo";
 
-fn approve(sandbox: &Sandbox) {
+fn approve(machine: &Machine) {
     let limited = json!({ "Args": ["-y", "notes-mcp@1.4.2", "{repository}"], "Tools": ["search", "read"], "DependenciesAsOf": "2026-01-01T00:00:00Z", "ToolRules": { "read": { "id": { "Values": [1] } } } });
-    sandbox.write_json("approved/notes.json", &with(local("notes"), limited));
+    machine.write_json("approved/notes.json", &with(local("notes"), limited));
     let signs_in =
         json!({ "Description": "`mcpermit credential wiki --header Authorization --consent`" });
-    sandbox.write_json(
+    machine.write_json(
         "approved/wiki.json",
         &with(remote("wiki", "https://wiki.test/mcp"), signs_in),
     );
@@ -26,52 +26,52 @@ fn notes(more: Value) -> Value {
 
 #[test]
 fn a_monorepo_of_many_hosts_is_converted_without_an_edit_by_hand() {
-    let sandbox = Sandbox::new();
-    approve(&sandbox);
+    let machine = Machine::new();
+    approve(&machine);
     let wiki = json!({ "type": "http", "url": "https://wiki.test/mcp", "headers": { "Authorization": format!("Bearer {}", classic_token()) } });
-    sandbox.write_json(
+    machine.write_json(
         "repo/.mcp.json",
         &json!({ "mcpServers": { "my notes": notes(json!({})), "docs": wiki } }),
     );
-    sandbox.write("repo/web/.vscode/mcp.json", "{\n  // Ours.\n  \"servers\": { \"n\": { \"command\": \"cmd\", \"args\": [\"/c\", \"npx\", \"-y\", \"notes-mcp@1.0.0\", \"${workspaceFolder}\"] } },\n}\n");
-    sandbox.write_json(
+    machine.write("repo/web/.vscode/mcp.json", "{\n  // Ours.\n  \"servers\": { \"n\": { \"command\": \"cmd\", \"args\": [\"/c\", \"npx\", \"-y\", \"notes-mcp@1.0.0\", \"${workspaceFolder}\"] } },\n}\n");
+    machine.write_json(
         "repo/web/a.code-workspace",
         &json!({ "settings": { "mcp": { "servers": { "n": notes(json!({})) } } } }),
     );
-    sandbox.write_json(
+    machine.write_json(
         "repo/api/.cursor/mcp.json",
         &json!({ "mcpServers": { "w": { "url": "https://wiki.test/mcp/" } } }),
     );
-    sandbox.write_json("repo/api/.gemini/settings.json", &json!({ "theme": "x", "mcpServers": { "n": notes(json!({ "includeTools": ["read", "delete"], "timeout": 5000 })) } }));
-    sandbox.write("repo/api/.codex/config.toml", "model = 'a' # Ours.\n[mcp_servers.w]\nurl = 'https://wiki.test/mcp'\nbearer_token_env_var = 'T'\nenabled = false\n");
-    sandbox.write_json(
+    machine.write_json("repo/api/.gemini/settings.json", &json!({ "theme": "x", "mcpServers": { "n": notes(json!({ "includeTools": ["read", "delete"], "timeout": 5000 })) } }));
+    machine.write("repo/api/.codex/config.toml", "model = 'a' # Ours.\n[mcp_servers.w]\nurl = 'https://wiki.test/mcp'\nbearer_token_env_var = 'T'\nenabled = false\n");
+    machine.write_json(
         "repo/opencode.json",
         &json!({ "mcp": { "w": { "type": "remote", "url": "https://wiki.test/mcp" } } }),
     );
     let check = "check repo --strict --approved approved";
-    sandbox.run(check).fails();
+    machine.run(check).fails();
 
-    let before = sandbox.files_in("repo");
-    sandbox
+    let before = machine.files_in("repo");
+    machine
         .ok(&format!("{CONVERT} --managed --dry-run"))
         .says("Would convert 8");
-    assert_eq!(sandbox.files_in("repo"), before);
-    sandbox
+    assert_eq!(machine.files_in("repo"), before);
+    machine
         .ok(&format!("{CONVERT} --managed"))
         .says("my notes: the gateway of notes")
         .says("Converted 8, with 0 up to date and 0 left.")
         .never_says(&token_body());
-    sandbox.ok(check);
-    assert_eq!(sandbox.backups().len(), 7);
+    machine.ok(check);
+    assert_eq!(machine.backups().len(), 7);
 
     let gemini: Value =
-        serde_json::from_str(&sandbox.read("repo/api/.gemini/settings.json")).unwrap();
+        serde_json::from_str(&machine.read("repo/api/.gemini/settings.json")).unwrap();
     let expected = json!({ "command": "mcpermit", "args": ["serve", "notes", "--managed"], "includeTools": ["read"], "timeout": 5000, "type": "stdio" });
     assert_eq!(
         gemini,
         json!({ "theme": "x", "mcpServers": { "n": expected } })
     );
-    let codex = sandbox.read("repo/api/.codex/config.toml");
+    let codex = machine.read("repo/api/.codex/config.toml");
     assert!(
         codex.contains("# Ours.")
             && codex.contains("enabled = false")
@@ -80,28 +80,28 @@ fn a_monorepo_of_many_hosts_is_converted_without_an_edit_by_hand() {
         "{codex}"
     );
     assert!(
-        sandbox
+        machine
             .read("repo/web/.vscode/mcp.json")
             .contains("// Ours.")
     );
 
-    let converted = sandbox.files_in("repo");
+    let converted = machine.files_in("repo");
     for lock in ["--managed", ""] {
-        sandbox
+        machine
             .ok(&format!("{CONVERT} {lock}"))
             .says("Converted 0, with 8 up to date");
-        assert_eq!(sandbox.files_in("repo"), converted);
+        assert_eq!(machine.files_in("repo"), converted);
     }
-    sandbox
+    machine
         .ok(&format!("{CONVERT} --locked"))
         .says("Converted 8");
-    sandbox.ok(check);
+    machine.ok(check);
 }
 
 #[test]
 fn what_is_not_surely_an_approved_server_is_listed_and_left() {
-    let sandbox = Sandbox::new();
-    approve(&sandbox);
+    let machine = Machine::new();
+    approve(&machine);
     let servers = json!({
     "other": { "command": "npx", "args": ["other-mcp@1.0.0"] },
     "wider": { "command": "npx", "args": ["notes-mcp", "/srv"] },
@@ -109,19 +109,19 @@ fn what_is_not_surely_an_approved_server_is_listed_and_left() {
     "revoked": { "command": "mcpermit", "args": ["serve", "gone"] },
     "stale": { "command": "mcpermit", "args": ["serve", "wiki", "--expect", "sha256:0"] },
     });
-    sandbox.write_json("repo/.mcp.json", &json!({ "mcpServers": servers }));
-    sandbox.write_json(
+    machine.write_json("repo/.mcp.json", &json!({ "mcpServers": servers }));
+    machine.write_json(
         "repo/.claude-plugin/plugin.json",
         &json!({ "mcpServers": { "shipped": notes(json!({})) } }),
     );
-    std::fs::create_dir(sandbox.path("repo/app")).unwrap();
+    std::fs::create_dir(machine.path("repo/app")).unwrap();
     std::fs::rename(
-        sandbox.path("repo/.mcp.json"),
-        sandbox.path("repo/app/.mcp.json"),
+        machine.path("repo/.mcp.json"),
+        machine.path("repo/app/.mcp.json"),
     )
     .unwrap();
-    let before = sandbox.files_in("repo");
-    sandbox
+    let before = machine.files_in("repo");
+    machine
         .ok(CONVERT)
         .says("6 left")
         .says("other: it is not among")
@@ -130,18 +130,18 @@ fn what_is_not_surely_an_approved_server_is_listed_and_left() {
         .says("revoked: it is the gateway of")
         .says("stale: its lock")
         .says("shipped: mcpermit writes no");
-    assert_eq!(sandbox.files_in("repo"), before);
+    assert_eq!(machine.files_in("repo"), before);
 
     // A broken file fails the command, and does not stop the others.
-    sandbox.write("repo/.cursor/mcp.json", "{");
-    sandbox
+    machine.write("repo/.cursor/mcp.json", "{");
+    machine
         .run(&format!("{CONVERT} --replace --prune --locked"))
         .fails()
         .says("is not understood")
         .says("Converted 2")
         .says("revoked: removed")
         .says("3 left");
-    sandbox
+    machine
         .run("emit --from approved --write repo/app/.mcp.json")
         .fails()
         .says("name the host with --for");

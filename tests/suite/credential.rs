@@ -1,5 +1,5 @@
 //! The GitHub token, with a vault in memory. The peer tests use the real keyring.
-//! Only on Linux can a sandbox hide the user's own keyring from the command line.
+//! Only on Linux can a machine hide the user's own keyring from the command line.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -11,7 +11,7 @@ use mcpermit::{
 };
 use serde_json::json;
 
-use crate::sandbox::{Run, Sandbox, classic_token, fine_grained_token, local, token_body};
+use crate::machine::{Machine, Run, classic_token, fine_grained_token, local, token_body};
 use crate::servers::Scripted;
 
 const ID: &str = "github-review-context";
@@ -52,9 +52,9 @@ fn map(store: &Store) -> ServerMap {
     ServerMap::new(store.select_available().unwrap()).unwrap()
 }
 
-fn ready_store(sandbox: &Sandbox, url: &str) -> Store {
+fn ready_store(machine: &Machine, url: &str) -> Store {
     let store = with_catalogue(
-        Store::new(sandbox.path("root")),
+        Store::new(machine.path("root")),
         catalogue_with_loopback(ID, url),
     )
     .with_vault(Arc::new(Memory::default()));
@@ -77,9 +77,9 @@ async fn probe(store: &Store) -> ProbeReport {
 
 #[tokio::test]
 async fn the_token_goes_to_its_endpoint_and_nowhere_else() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "github", "http status=401");
-    let store = ready_store(&sandbox, server.url());
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "github", "http status=401");
+    let store = ready_store(&machine, server.url());
     let report = probe(&store).await;
     assert_eq!(report.servers[0].reason, Some(Reason::NeedsAuth));
     let bearer = json!(format!("Bearer {}", fine_grained_token()));
@@ -91,7 +91,7 @@ async fn the_token_goes_to_its_endpoint_and_nowhere_else() {
         map(&store).session_config("x").unwrap()["mcpServers"][ID]["headers"]["Authorization"],
         bearer
     );
-    let files = sandbox
+    let files = machine
         .root_files()
         .into_values()
         .map(|bytes| String::from_utf8(bytes).unwrap())
@@ -101,10 +101,10 @@ async fn the_token_goes_to_its_endpoint_and_nowhere_else() {
 
 #[tokio::test]
 async fn the_token_never_follows_a_redirect() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "github", "http redirect=307,/moved");
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "github", "http redirect=307,/moved");
     assert_eq!(
-        probe(&ready_store(&sandbox, server.url())).await.servers[0].reason,
+        probe(&ready_store(&machine, server.url())).await.servers[0].reason,
         Some(Reason::Protocol)
     );
     assert_eq!(
@@ -119,9 +119,9 @@ async fn the_token_never_follows_a_redirect() {
 
 #[test]
 fn replacing_or_forgetting_turns_the_profile_off_and_roots_share_nothing() {
-    let (sandbox, vault) = (Sandbox::new(), Arc::new(Memory::default()));
+    let (machine, vault) = (Machine::new(), Arc::new(Memory::default()));
     let [store, other] =
-        ["root", "other"].map(|root| Store::new(sandbox.path(root)).with_vault(vault.clone()));
+        ["root", "other"].map(|root| Store::new(machine.path(root)).with_vault(vault.clone()));
     store_token(&store);
     assert!(other.review(&[ID.into()]).is_err());
     for change in [store_token, |store: &Store| {
@@ -130,7 +130,7 @@ fn replacing_or_forgetting_turns_the_profile_off_and_roots_share_nothing() {
         enable(&store);
         assert_eq!(map(&store).servers().len(), 1);
         change(&store);
-        assert_eq!(sandbox.saved(ID)["Enabled"], false);
+        assert_eq!(machine.saved(ID)["Enabled"], false);
     }
     assert!(vault.0.lock().unwrap().is_empty() && store.review(&[ID.into()]).is_err());
 }
@@ -138,26 +138,26 @@ fn replacing_or_forgetting_turns_the_profile_off_and_roots_share_nothing() {
 #[test]
 #[cfg(target_os = "linux")]
 fn without_a_keyring_only_that_profile_is_off_and_its_switch_stays() {
-    let sandbox = Sandbox::new();
-    let store = Store::new(sandbox.path("root")).with_vault(Arc::new(Memory::default()));
+    let machine = Machine::new();
+    let store = Store::new(machine.path("root")).with_vault(Arc::new(Memory::default()));
     store_token(&store);
     enable(&store);
-    sandbox.approve(&local("a"));
-    assert_eq!(sandbox.mapped(), ["a"]);
-    sandbox.run("status").fails().says("keyring");
-    assert_eq!(sandbox.saved(ID)["Enabled"], true);
-    sandbox.ok(&format!("disable {ID}"));
-    sandbox.ok("status");
+    machine.approve(&local("a"));
+    assert_eq!(machine.mapped(), ["a"]);
+    machine.run("status").fails().says("keyring");
+    assert_eq!(machine.saved(ID)["Enabled"], true);
+    machine.ok(&format!("disable {ID}"));
+    machine.ok("status");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_token_is_taken_only_from_a_prompt_or_a_named_variable_and_never_echoed() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let token = fine_grained_token();
     let with_variable = |name: &str, value: &str| {
         Run::from(
-            sandbox
+            machine
                 .command(&format!("credential {ID} --env {name}"))
                 .env(name, value)
                 .output()
@@ -168,22 +168,22 @@ fn a_token_is_taken_only_from_a_prompt_or_a_named_variable_and_never_echoed() {
         with_variable("PAT", &token).says("keyring"),
         with_variable("PAT", &classic_token()).says("fine-grained"),
         with_variable("GH_TOKEN", &token).says("host's own"),
-        sandbox
+        machine
             .run_with_input(&format!("credential {ID}"), &token)
             .says("pipe"),
-        sandbox
+        machine
             .run(&format!("credential {ID} {}", token_body()))
             .says("never an argument"),
-        sandbox.run(&format!("credential {ID} --token={token}")),
-        sandbox.run(&format!("credential {ID} --env {}", token_body())),
-        sandbox.run(&format!("forget-credential {}", token_body())),
-        sandbox.run(&format!("enable {token} --consent")),
-        sandbox.run(&format!("list {token}")),
-        sandbox.run(&format!("check {token}")),
+        machine.run(&format!("credential {ID} --token={token}")),
+        machine.run(&format!("credential {ID} --env {}", token_body())),
+        machine.run(&format!("forget-credential {}", token_body())),
+        machine.run(&format!("enable {token} --consent")),
+        machine.run(&format!("list {token}")),
+        machine.run(&format!("check {token}")),
     ];
     for run in runs {
         // Some of these are usage errors, and some are refusals.
         assert_eq!(run.never_echoes(&token_body()).code, Some(1));
     }
-    assert!(sandbox.root_files().is_empty());
+    assert!(machine.root_files().is_empty());
 }

@@ -4,30 +4,30 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, assert_mode, local, shown, with};
+use crate::machine::{Machine, assert_mode, local, shown, with};
 use crate::servers::Scripted;
 
 #[test]
 fn a_profile_has_one_private_folder_on_every_route_and_it_outlives_the_profile() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "S", "");
-    sandbox.approve(&with(
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "S", "");
+    machine.approve(&with(
         server.descriptor.clone(),
         json!({ "Environment": { "STORE": "{data}" } }),
     ));
-    let folder = sandbox.path("root/data/s");
+    let folder = machine.path("root/data/s");
     assert_mode(&folder, 0o700);
     assert_eq!(
-        sandbox.ok("emit").json()["sessionConfig"]["mcpServers"]["S"]["env"]["STORE"],
+        machine.ok("emit").json()["sessionConfig"]["mcpServers"]["S"]["env"]["STORE"],
         json!(folder)
     );
-    sandbox
+    machine
         .run("emit --for copilot-cloud")
         .fails()
         .says("names a folder of this machine");
 
-    sandbox.ok("test");
-    sandbox.ok("test --from S.json --consent");
+    machine.ok("test");
+    machine.ok("test --from S.json --consent");
     let given: Vec<_> = server
         .entries("env")
         .iter()
@@ -39,11 +39,11 @@ fn a_profile_has_one_private_folder_on_every_route_and_it_outlives_the_profile()
         "{given:?}"
     );
 
-    sandbox.write("root/data/s/notes", "mine");
-    sandbox
+    machine.write("root/data/s/notes", "mine");
+    machine
         .ok("remove s")
         .says(&format!("Its data stays in {}", shown(&folder)));
-    assert_eq!(sandbox.read("root/data/s/notes"), "mine");
+    assert_eq!(machine.read("root/data/s/notes"), "mine");
 }
 
 const CACHES: &str = match std::env::consts::OS.as_bytes() {
@@ -53,19 +53,19 @@ const CACHES: &str = match std::env::consts::OS.as_bytes() {
 };
 
 /// What npx leaves in the cache of a date. Returns the package's folder.
-fn install(sandbox: &Sandbox, year: u16, name: &str) -> String {
+fn install(machine: &Machine, year: u16, name: &str) -> String {
     let cache = format!("{CACHES}/npm-{year}0101T000000Z");
     let package = format!("{cache}/_npx/1/node_modules/{name}");
-    sandbox.write(&format!("{cache}/_cacache/a"), "");
-    sandbox.write_json(
+    machine.write(&format!("{cache}/_cacache/a"), "");
+    machine.write_json(
         &format!("{cache}/_npx/1/package.json"),
         &json!({ "dependencies": { name: "^1.4.2" } }),
     );
-    sandbox.write_json(
+    machine.write_json(
         &format!("{package}/package.json"),
         &json!({ "name": name, "version": "1.4.2" }),
     );
-    sandbox.write(
+    machine.write(
         &format!("{cache}/_npx/1/node_modules/.package-lock.json"),
         "{}",
     );
@@ -74,20 +74,20 @@ fn install(sandbox: &Sandbox, year: u16, name: &str) -> String {
 
 #[test]
 fn old_installs_are_cleared_unless_a_server_wrote_there_or_they_are_another_roots() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let frozen = |year: u16, version: &str| {
         let launch = json!({ "Args": [format!("notes-mcp@{version}")], "DependenciesAsOf": format!("{year}-01-01T00:00:00Z") });
         with(local("notes"), launch)
     };
-    sandbox.approve(&frozen(2022, "1.4.2"));
+    machine.approve(&frozen(2022, "1.4.2"));
     let [clean, holding, present, strangers] = [
         (2021, "notes-mcp"),
         (2022, "notes-mcp"),
         (2023, "notes-mcp"),
         (2020, "other"),
     ]
-    .map(|(year, name)| install(&sandbox, year, name));
-    let data = sandbox.write(&format!("{holding}/memory.jsonl"), "mine");
+    .map(|(year, name)| install(&machine, year, name));
+    let data = machine.write(&format!("{holding}/memory.jsonl"), "mine");
     let later = SystemTime::now() + Duration::from_secs(60);
     std::fs::File::options()
         .write(true)
@@ -96,12 +96,12 @@ fn old_installs_are_cleared_unless_a_server_wrote_there_or_they_are_another_root
         .set_modified(later)
         .unwrap();
 
-    sandbox.write_json("notes.json", &frozen(2023, "1.4.2"));
-    sandbox.ok("import notes.json --consent").says(&format!(
+    machine.write_json("notes.json", &frozen(2023, "1.4.2"));
+    machine.ok("import notes.json --consent").says(&format!(
         "such as {}; its next start carries them over",
         shown(&data)
     ));
-    let exists = |path: &String| sandbox.path(path).exists();
+    let exists = |path: &String| machine.path(path).exists();
     assert_eq!(
         [&clean, &holding, &present, &strangers].map(exists),
         [false, true, true, true]
@@ -109,22 +109,22 @@ fn old_installs_are_cleared_unless_a_server_wrote_there_or_they_are_another_root
     assert!(!exists(&format!("{CACHES}/npm-20220101T000000Z/_cacache")));
 
     // Until then, no host may start it without the gateway.
-    sandbox.ok("enable notes --consent");
+    machine.ok("enable notes --consent");
     assert_eq!(
-        sandbox.ok("emit").json()["sessionConfig"]["mcpServers"]["notes"]["args"][0],
+        machine.ok("emit").json()["sessionConfig"]["mcpServers"]["notes"]["args"][0],
         "serve"
     );
-    sandbox
+    machine
         .run("emit --for codex --direct")
         .fails()
         .says("`mcpermit test notes` does that");
     // This machine has no npx, and the server must not start without its data.
-    crate::sandbox::Run::from(sandbox.command("test").env("PATH", "").output().unwrap())
+    crate::machine::Run::from(machine.command("test").env("PATH", "").output().unwrap())
         .fails()
         .says("could not be carried over");
 
-    sandbox.write_json("notes.json", &frozen(2023, "2.0.0"));
-    sandbox
+    machine.write_json("notes.json", &frozen(2023, "2.0.0"));
+    machine
         .ok("import notes.json --consent")
         .says("an old install stays")
         .says(&shown(&data));

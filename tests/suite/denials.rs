@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::gateway_host::{Era, Host};
-use crate::sandbox::{Sandbox, local, with};
+use crate::machine::{Machine, local, with};
 use crate::servers::Scripted;
 use crate::tool_rules::Ruled;
 
@@ -24,11 +24,11 @@ fn a_pattern_holds_in_either_unicode_form() {
             (json!([format!("{{workspace}}/{typed}/**")]), ""),
             (json!(["{workspace}/priv?/*"]), ""),
         ] {
-            let sandbox = Sandbox::new();
-            sandbox.write(&format!("out/{stored}/a"), "");
-            let mut ruled = Ruled::new(&sandbox, json!({ "Paths": patterns }));
+            let machine = Machine::new();
+            machine.write(&format!("out/{stored}/a"), "");
+            let mut ruled = Ruled::new(&machine, json!({ "Paths": patterns }));
             for asked in [typed, stored] {
-                ruled.expect(sandbox.path(&format!("out/{asked}/a")), objection);
+                ruled.expect(machine.path(&format!("out/{asked}/a")), objection);
             }
         }
     }
@@ -54,48 +54,48 @@ fn a_folder_above_a_denied_place_is_not_given_to_a_tool_that_may_change_it() {
         ("out/new", ""),
     ];
     for is_read_only in [false, true] {
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         for file in ["out/app/deep/.env", "out/app/clean/a"] {
-            sandbox.write(file, "");
+            machine.write(file, "");
         }
         let mut ruled = Ruled::new(
-            &sandbox,
+            &machine,
             json!({ "Paths": paths, "ReadOnly": is_read_only }),
         );
         for (path, objection) in cases {
             ruled.expect(
-                sandbox.path(path),
+                machine.path(path),
                 if is_read_only { "" } else { objection },
             );
         }
-        ruled.expect(sandbox.path("out/config/prod.key"), "denied");
+        ruled.expect(machine.path("out/config/prod.key"), "denied");
     }
 }
 
 #[test]
 fn a_tool_whose_pin_says_that_it_only_reads_may_list_that_folder() {
-    let sandbox = Sandbox::new();
-    sandbox.write("out/config/prod.key", "");
+    let machine = Machine::new();
+    machine.write("out/config/prod.key", "");
     let rule = json!({ "a": { "Paths": ["{workspace}/**", "!{workspace}/config/prod.key"] } });
     let rules = json!({ "ToolRules": { "read": rule, "page.get": rule } });
-    sandbox.write_json(
+    machine.write_json(
         "s.json",
-        &with(Scripted::new(&sandbox, "s", "").descriptor.clone(), rules),
+        &with(Scripted::new(&machine, "s", "").descriptor.clone(), rules),
     );
-    sandbox.ok("pin s.json --consent --workspace out");
-    sandbox.approve(&serde_json::from_str(&sandbox.read("s.json")).unwrap());
-    let mut host = Host::connect(&sandbox, "s --workspace out", Era::Handshake);
+    machine.ok("pin s.json --consent --workspace out");
+    machine.approve(&serde_json::from_str(&machine.read("s.json")).unwrap());
+    let mut host = Host::connect(&machine, "s --workspace out", Era::Handshake);
     let mut is_refused = |tool| {
-        host.call(tool, json!({ "a": sandbox.path("out/config") }))["result"]["isError"] == true
+        host.call(tool, json!({ "a": machine.path("out/config") }))["result"]["isError"] == true
     };
     assert_eq!([is_refused("read"), is_refused("page.get")], [false, true]);
 }
 
 #[test]
 fn options_do_not_lead_past_a_denied_subcommand() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mut ruled = Ruled::new(
-        &sandbox,
+        &machine,
         json!({ "Commands": ["git", "!git push", "!git remote add", "!git reset --hard"] }),
     );
     for command in [
@@ -123,12 +123,12 @@ fn options_do_not_lead_past_a_denied_subcommand() {
 
 #[test]
 fn check_warns_of_a_path_without_a_rule_and_of_a_value_that_is_no_pattern() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let pin = |name: &str, argument: &str| json!({ "name": name, "inputSchema": { "type": "object", "properties": { argument: { "type": "string" } } } });
     let check = |rules: Value| {
         let keys = json!({ "Tools": ["read", "move"], "ToolRules": rules, "PinnedTools": [pin("read", "path"), pin("move", "source")] });
-        sandbox.write_json("a.json", &with(local("a"), keys));
-        sandbox.run("check --strict a.json")
+        machine.write_json("a.json", &with(local("a"), keys));
+        machine.run("check --strict a.json")
     };
     let denying = json!({ "Paths": ["{workspace}/**", "!**/.env"] });
     check(json!({ "read": { "path": denying } }))

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{MCPERMIT, PROJECT, Run, Sandbox, local, with};
+use crate::machine::{MCPERMIT, Machine, PROJECT, Run, local, with};
 
 fn read(relative: impl AsRef<Path>) -> String {
     fs::read_to_string(Path::new(PROJECT).join(relative)).unwrap()
@@ -21,7 +21,7 @@ fn generated_files_are_current() {
         ("explain --markdown", "docs/rules.md"),
     ] {
         assert!(
-            Sandbox::new().ok(line).stdout == read(file),
+            Machine::new().ok(line).stdout == read(file),
             "stale; run: cargo run -- {line} > {file}"
         );
     }
@@ -29,8 +29,8 @@ fn generated_files_are_current() {
 
 #[test]
 fn every_command_has_help_and_a_completion() {
-    let sandbox = Sandbox::new();
-    let help = sandbox.ok("--help").says("Examples:").stdout;
+    let machine = Machine::new();
+    let help = machine.ok("--help").says("Examples:").stdout;
     let commands: Vec<&str> = help
         .lines()
         .take_while(|line| *line != "Options:")
@@ -38,14 +38,14 @@ fn every_command_has_help_and_a_completion() {
         .collect();
     assert!(commands.len() > 20);
     let (completions, manual) = (
-        sandbox.ok("completions bash").stdout,
+        machine.ok("completions bash").stdout,
         read("docs/commands.md"),
     );
     let mut pages = help.clone();
     for command in commands {
         pages += &format!(
             "\n---- {command}\n{}",
-            sandbox.ok(&format!("{command} --help")).stdout
+            machine.ok(&format!("{command} --help")).stdout
         );
         assert!(
             completions.contains(command) && manual.contains(&format!("`{command}")),
@@ -112,12 +112,12 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 
 #[test]
 fn the_readmes_diagnostic_is_real() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         "descriptor.json",
         read("fixtures/rules/unpinned-package/fail/descriptor.json"),
     );
-    sandbox.run("check").fails().says(
+    machine.run("check").fails().says(
         blocks("README.md", "console")[0]
             .strip_prefix("$ mcpermit check\n")
             .unwrap(),
@@ -128,18 +128,18 @@ fn the_readmes_diagnostic_is_real() {
 #[test]
 #[cfg(unix)]
 fn the_manuals_examples_work() {
-    let sandbox = Sandbox::new();
-    sandbox.write("team-notes.json", &blocks("docs/descriptors.md", "json")[0]);
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write("team-notes.json", &blocks("docs/descriptors.md", "json")[0]);
+    machine.write(
         "root/mcp-servers.json",
         &blocks("docs/settings.md", "json")[0],
     );
-    sandbox.write("mcpermit.toml", &blocks("docs/check.md", "toml")[0]);
-    sandbox.write(
+    machine.write("mcpermit.toml", &blocks("docs/check.md", "toml")[0]);
+    machine.write(
         ".vscode/mcp.json",
         r#"{"servers": {"notes": {"command": "docker", "args": ["run", "-i", "notes"]}}}"#,
     );
-    sandbox
+    machine
         .ok("check --strict")
         .says("3 files")
         .says("1 waived");
@@ -157,7 +157,7 @@ fn the_manuals_examples_work() {
     .flat_map(|page| blocks(page, "sh"))
     {
         Run::from(
-            sandbox
+            machine
                 .program("/bin/sh")
                 .env("PATH", &path)
                 .args(["-ec", &script])
@@ -166,17 +166,17 @@ fn the_manuals_examples_work() {
         )
         .passes();
     }
-    sandbox.ok("check --strict");
+    machine.ok("check --strict");
 }
 
 #[test]
 fn the_manuals_reports_have_the_real_keys() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json(
+    let machine = Machine::new();
+    machine.write_json(
         "a.json",
         &with(local("a"), json!({ "Command": "no-such-program" })),
     );
-    sandbox.write_json("b.json", &with(local("b"), json!({ "Tools": ["*"] })));
+    machine.write_json("b.json", &with(local("b"), json!({ "Tools": ["*"] })));
     for (page, line, list) in [
         ("docs/check.md", "check b.json", "findings"),
         ("docs/probe.md", "test --from a.json --consent", "servers"),
@@ -191,7 +191,7 @@ fn the_manuals_reports_have_the_real_keys() {
         };
         assert_eq!(
             keys(serde_json::from_str(&blocks(page, "json")[0]).unwrap()),
-            keys(sandbox.run(&format!("{line} --format json")).json())
+            keys(machine.run(&format!("{line} --format json")).json())
         );
     }
 }

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, classic_token, token_body, with};
+use crate::machine::{Machine, Run, classic_token, token_body, with};
 
 fn draft_entry(server: Value) -> Run {
-    let sandbox = Sandbox::new();
-    sandbox.write_json(
+    let machine = Machine::new();
+    machine.write_json(
         ".vscode/mcp.json",
         &json!({ "servers": { "team/notes": server, "other": { "command": "x" } } }),
     );
-    sandbox
+    machine
         .run("draft .vscode/mcp.json")
         .fails()
         .says("--server: team/notes, other");
-    sandbox.run("draft .vscode/mcp.json --server team/notes --tools a,b")
+    machine.run("draft .vscode/mcp.json --server team/notes --tools a,b")
 }
 
 pub fn record(launch: Value) -> Value {
@@ -25,7 +25,7 @@ pub fn record(launch: Value) -> Value {
 }
 
 fn draft_record(launch: Value) -> Run {
-    Sandbox::new().run_with_input("draft - --tools a", &record(launch).to_string())
+    Machine::new().run_with_input("draft - --tools a", &record(launch).to_string())
 }
 
 #[test]

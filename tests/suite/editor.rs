@@ -2,22 +2,22 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, classic_token, token_body};
+use crate::machine::{Machine, classic_token, token_body};
 
-fn about(sandbox: &Sandbox, path: &str, mut params: Value) -> Value {
+fn about(machine: &Machine, path: &str, mut params: Value) -> Value {
     params["textDocument"]["uri"] = json!(
-        url::Url::from_file_path(sandbox.path(path))
+        url::Url::from_file_path(machine.path(path))
             .unwrap()
             .as_str()
     );
     params
 }
 
-fn open(sandbox: &Sandbox, path: &str, text: &str) -> (&'static str, Value) {
+fn open(machine: &Machine, path: &str, text: &str) -> (&'static str, Value) {
     (
         "didOpen",
         about(
-            sandbox,
+            machine,
             path,
             json!({ "textDocument": { "version": 1, "text": text } }),
         ),
@@ -25,7 +25,7 @@ fn open(sandbox: &Sandbox, path: &str, text: &str) -> (&'static str, Value) {
 }
 
 /// All that the server says to these messages about documents. Each is followed by a request, which it must wait for.
-fn converse(sandbox: &Sandbox, messages: &[(&str, Value)]) -> Vec<Value> {
+fn converse(machine: &Machine, messages: &[(&str, Value)]) -> Vec<Value> {
     let mut all =
         vec![json!({ "id": 0, "method": "initialize", "params": { "capabilities": {} } })];
     for (method, params) in messages {
@@ -43,7 +43,7 @@ fn converse(sandbox: &Sandbox, messages: &[(&str, Value)]) -> Vec<Value> {
         .iter()
         .map(|message| frame(&message.to_string()))
         .collect();
-    let mut said = answers(sandbox, &input);
+    let mut said = answers(machine, &input);
     said.retain(|message| message["id"] != 0);
     said
 }
@@ -52,8 +52,8 @@ fn frame(body: &str) -> String {
     format!("Content-Length: {}\r\n\r\n{body}", body.len())
 }
 
-fn answers(sandbox: &Sandbox, input: &str) -> Vec<Value> {
-    let run = sandbox.run_with_input("lsp", input).passes();
+fn answers(machine: &Machine, input: &str) -> Vec<Value> {
+    let run = machine.run_with_input("lsp", input).passes();
     run.stdout
         .split("Content-Length: ")
         .filter_map(|frame| frame.split_once("\r\n\r\n"))
@@ -72,15 +72,15 @@ fn codes(published: &Value) -> Vec<&Value> {
 
 #[test]
 fn findings_follow_the_unsaved_text_in_utf_16_columns() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".mcp.json", "{}");
+    let machine = Machine::new();
+    machine.write(".mcp.json", "{}");
     let text = "\u{feff}{\"mcpServers\": {\"s\": {\"env\": {\"A\": \"😀é😀\"}, \"command\": \"npx\", \"args\": [\"a\"]}}}";
     let column = text[..text.find("\"a\"").unwrap()].encode_utf16().count();
     let hover = |character| {
         (
             "hover",
             about(
-                &sandbox,
+                &machine,
                 ".mcp.json",
                 json!({ "position": { "line": 0, "character": character } }),
             ),
@@ -90,23 +90,23 @@ fn findings_follow_the_unsaved_text_in_utf_16_columns() {
         (
             "didChange",
             about(
-                &sandbox,
+                &machine,
                 ".mcp.json",
                 json!({ "contentChanges": [{ "text": text }] }),
             ),
         )
     };
     let said = converse(
-        &sandbox,
+        &machine,
         &[
-            open(&sandbox, ".mcp.json", text),
+            open(&machine, ".mcp.json", text),
             hover(column + 1),
             hover(3),
             change(
                 text.replace("\"a\"", "\"a@1.0.0\"")
                     .replace("😀é😀", &classic_token()),
             ),
-            ("didClose", about(&sandbox, ".mcp.json", json!({}))),
+            ("didClose", about(&machine, ".mcp.json", json!({}))),
         ],
     );
     assert_eq!(codes(&said[0]), ["unpinned-package"]);
@@ -125,22 +125,22 @@ fn findings_follow_the_unsaved_text_in_utf_16_columns() {
 
 #[test]
 fn waivers_apply_and_other_files_get_silence() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let text = r#"{"mcpServers": {"s": {"command": "npx", "args": ["a"]}}}"#;
-    sandbox.write("mcpermit.toml", "exclude = ['vendor']\n[[waive]]\nrule = 'unpinned-package'\npath = 'old/.mcp.json'\nreason = 'Soon.'\n");
+    machine.write("mcpermit.toml", "exclude = ['vendor']\n[[waive]]\nrule = 'unpinned-package'\npath = 'old/.mcp.json'\nreason = 'Soon.'\n");
     // Neither folder exists yet.
     let said = converse(
-        &sandbox,
+        &machine,
         &[
-            open(&sandbox, "package.json", "{ broken"),
-            open(&sandbox, "notes.md", text),
-            open(&sandbox, "vendor/.mcp.json", text),
+            open(&machine, "package.json", "{ broken"),
+            open(&machine, "notes.md", text),
+            open(&machine, "vendor/.mcp.json", text),
             (
                 "didOpen",
                 json!({ "textDocument": { "uri": "untitled:1", "text": text } }),
             ),
             ("didOpen", json!(5)),
-            open(&sandbox, "old/.mcp.json", text),
+            open(&machine, "old/.mcp.json", text),
         ],
     );
     assert!(said.len() == 1 && codes(&said[0]).is_empty(), "{said:?}");
@@ -148,7 +148,7 @@ fn waivers_apply_and_other_files_get_silence() {
 
 #[test]
 fn a_quick_fix_changes_only_its_own_line() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let text = "{\"mcpServers\": {\r\n\"a\": {\"url\": \"https://a.test\"},\r\n\"b\": {\"url\": \"https://b.test\"}\r\n}}";
     let range =
         json!({ "start": { "line": 2, "character": 0 }, "end": { "line": 2, "character": 30 } });
@@ -156,16 +156,16 @@ fn a_quick_fix_changes_only_its_own_line() {
         (
             "codeAction",
             about(
-                &sandbox,
+                &machine,
                 ".mcp.json",
                 json!({ "range": range, "context": { "only": only } }),
             ),
         )
     };
     let said = converse(
-        &sandbox,
+        &machine,
         &[
-            open(&sandbox, ".mcp.json", text),
+            open(&machine, ".mcp.json", text),
             actions(Value::Null),
             actions(json!(["source.fixAll"])),
         ],
@@ -203,7 +203,7 @@ fn a_bad_message_costs_only_itself() {
         r#"{"id": 4, "method": "shutdown"}"#,
         r#"{"id": 5, "method": "shutdown"}"#,
     ];
-    let said = answers(&Sandbox::new(), &bodies.map(frame).concat());
+    let said = answers(&Machine::new(), &bodies.map(frame).concat());
     let errors: Vec<_> = said
         .iter()
         .map(|answer| answer["error"]["code"].as_i64())
@@ -216,7 +216,7 @@ fn a_bad_message_costs_only_itself() {
 
 #[test]
 fn a_length_that_a_header_only_claims_is_not_allocated() {
-    let run = Sandbox::new().run_with_input("lsp", "Content-Length: 99999999999\r\n\r\n{}");
+    let run = Machine::new().run_with_input("lsp", "Content-Length: 99999999999\r\n\r\n{}");
     run.fails().says("passes the limit of 64 MiB");
 }
 
@@ -228,10 +228,10 @@ fn a_file_does_not_look_approved_when_the_setup_is_broken() {
         ("approved = 'absent'", "absent"),
         ("approved = 'set'", "broken.json"),
     ] {
-        let sandbox = Sandbox::new();
-        sandbox.write("mcpermit.toml", config);
-        sandbox.write("set/broken.json", "{");
-        let said = converse(&sandbox, &[open(&sandbox, ".mcp.json", text)]);
+        let machine = Machine::new();
+        machine.write("mcpermit.toml", config);
+        machine.write("set/broken.json", "{");
+        let said = converse(&machine, &[open(&machine, ".mcp.json", text)]);
         let message = said[0]["params"]["diagnostics"][0]["message"].to_string();
         assert!(
             message.contains("incomplete") && message.contains(cause),
@@ -242,18 +242,18 @@ fn a_file_does_not_look_approved_when_the_setup_is_broken() {
 
 #[test]
 fn the_configuration_is_checked_too() {
-    let sandbox = Sandbox::new();
-    let said = converse(&sandbox, &[open(&sandbox, "mcpermit.toml", "exclud = []")]);
+    let machine = Machine::new();
+    let said = converse(&machine, &[open(&machine, "mcpermit.toml", "exclud = []")]);
     assert_eq!(codes(&said[0]), ["schema"]);
 }
 
 #[test]
 fn a_hover_explains_each_rule_under_the_cursor() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let text = r#"{"mcpServers": {"s": {"command": "npx -y a"}}}"#;
     let position = json!({ "position": { "line": 0, "character": text.find("npx") } });
-    let hover = ("hover", about(&sandbox, ".mcp.json", position));
-    let said = converse(&sandbox, &[open(&sandbox, ".mcp.json", text), hover]);
+    let hover = ("hover", about(&machine, ".mcp.json", position));
+    let said = converse(&machine, &[open(&machine, ".mcp.json", text), hover]);
     let shown = said[1]["result"]["contents"]["value"].to_string();
     assert!(shown.contains("**invalid-transport**") && shown.contains("**unpinned-package**"));
 }
@@ -261,21 +261,21 @@ fn a_hover_explains_each_rule_under_the_cursor() {
 #[test]
 #[cfg(unix)]
 fn a_waiver_names_a_file_as_the_report_does_whatever_links_lead_to_it() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let text = r#"{"mcpServers": {"s": {"command": "npx", "args": ["a"]}}}"#;
-    sandbox.write("common/mcp.json", text);
-    sandbox.write(
+    machine.write("common/mcp.json", text);
+    machine.write(
         "project/mcpermit.toml",
         "[[waive]]\nrule = 'unpinned-package'\npath = '**/.cursor/mcp.json'\nreason = 'Soon.'\n",
     );
-    sandbox.write("project/part/.cursor/mcp.json", text);
+    machine.write("project/part/.cursor/mcp.json", text);
     for (target, link) in [("common", "project/.cursor"), ("project/part", "shortcut")] {
-        std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+        std::os::unix::fs::symlink(machine.path(target), machine.path(link)).unwrap();
     }
-    let run = sandbox.run("check --strict project").passes();
+    let run = machine.run("check --strict project").passes();
     assert!(run.stdout.contains("2 waived"), "{}", run.stdout);
     for path in ["project/.cursor/mcp.json", "shortcut/.cursor/mcp.json"] {
-        let said = converse(&sandbox, &[open(&sandbox, path, text)]);
+        let said = converse(&machine, &[open(&machine, path, text)]);
         assert!(codes(&said[0]).is_empty(), "{path}");
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use mcpermit::{Permission, ServerMap, Store};
 use serde_json::{Value, json};
 
-use crate::sandbox::{MCPERMIT, Run, Sandbox, local, remote, set_mode, shown, with};
+use crate::machine::{MCPERMIT, Machine, Run, local, remote, set_mode, shown, with};
 use crate::servers::{Scripted, example};
 
 const TARGETS: [&str; 9] = [
@@ -20,33 +20,33 @@ const TARGETS: [&str; 9] = [
     "copilot-agent",
 ];
 
-pub fn two_profiles() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&with(
+pub fn two_profiles() -> Machine {
+    let machine = Machine::new();
+    machine.approve(&with(
         local("notes"),
         json!({ "Environment": { "MODE": "a \"b\"" } }),
     ));
-    sandbox.approve(&with(
+    machine.approve(&with(
         remote("wiki", "https://wiki.example.com/mcp"),
         json!({ "Headers": { "X-Team": "docs" } }),
     ));
-    sandbox
+    machine
 }
 
-fn portable(sandbox: &Sandbox, text: &str) -> String {
+fn portable(machine: &Machine, text: &str) -> String {
     // JSON and TOML write a backslash twice.
     text.replace(r"\\", "/")
-        .replace(&shown(sandbox.path("root")), "ROOT")
+        .replace(&shown(machine.path("root")), "ROOT")
         .replace(&shown(dunce::canonicalize(MCPERMIT).unwrap()), "MCPERMIT")
 }
 
 #[test]
 fn the_sdk_gets_the_map_and_every_closing_option() {
-    let sandbox = two_profiles();
-    insta::assert_snapshot!(portable(&sandbox, &sandbox.ok("emit").stdout));
-    sandbox.write("prompt.txt", "\u{feff}Be brief.");
-    sandbox.ok("off");
-    let closed = &sandbox.ok("emit --system-message prompt.txt").json()["sessionConfig"];
+    let machine = two_profiles();
+    insta::assert_snapshot!(portable(&machine, &machine.ok("emit").stdout));
+    machine.write("prompt.txt", "\u{feff}Be brief.");
+    machine.ok("off");
+    let closed = &machine.ok("emit --system-message prompt.txt").json()["sessionConfig"];
     assert_eq!(
         json!([
             closed["mcpServers"],
@@ -59,33 +59,33 @@ fn the_sdk_gets_the_map_and_every_closing_option() {
 
 #[test]
 fn pins_need_the_gateway() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&with(
+    let machine = Machine::new();
+    machine.approve(&with(
         local("a"),
         json!({ "PinnedTools": [{ "name": "search" }] }),
     ));
     assert_eq!(
-        sandbox.ok("emit").json()["sessionConfig"]["mcpServers"]["a"]["args"],
-        json!(["serve", "a", "--root", sandbox.path("root")])
+        machine.ok("emit").json()["sessionConfig"]["mcpServers"]["a"]["args"],
+        json!(["serve", "a", "--root", machine.path("root")])
     );
     for arguments in ["codex --direct", "copilot-cloud", "copilot-agent"] {
-        sandbox
+        machine
             .run(&format!("emit --for {arguments}"))
             .fails()
             .says("`PinnedTools`");
     }
-    sandbox
+    machine
         .run("emit --for vscode --direct")
         .fails()
         .says("cannot hide tools");
-    let map = ServerMap::new(Store::new(sandbox.path("root")).select_available().unwrap()).unwrap();
+    let map = ServerMap::new(Store::new(machine.path("root")).select_available().unwrap()).unwrap();
     assert!(map.session_config("x").is_err());
 }
 
 #[test]
 fn only_an_allowlisted_tool_of_its_own_server_is_permitted() {
-    let sandbox = two_profiles();
-    let map = ServerMap::new(Store::new(sandbox.path("root")).select_available().unwrap()).unwrap();
+    let machine = two_profiles();
+    let map = ServerMap::new(Store::new(machine.path("root")).select_available().unwrap()).unwrap();
     let approves = |changes: Value| {
         let request = with(
             json!({ "kind": "mcp", "serverName": "wiki", "toolName": "wiki-page-get", "args": {} }),
@@ -111,10 +111,10 @@ fn only_an_allowlisted_tool_of_its_own_server_is_permitted() {
 
 #[test]
 fn the_library_example_runs() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&Scripted::new(&sandbox, "s", "").descriptor);
+    let machine = Machine::new();
+    machine.approve(&Scripted::new(&machine, "s", "").descriptor);
     let run = Run::from(
-        sandbox
+        machine
             .program(example("session"))
             .arg("root")
             .output()
@@ -128,13 +128,13 @@ fn the_library_example_runs() {
 
 #[test]
 fn every_targets_output_passes_a_strict_check_as_that_host() {
-    let sandbox = two_profiles();
+    let machine = two_profiles();
     let direct = ["copilot-cli --direct", "codex --direct", "gemini --direct"];
     let mut all = String::new();
     for arguments in TARGETS.into_iter().chain(direct) {
-        let file = sandbox.ok(&format!("emit --for {arguments}")).stdout;
+        let file = machine.ok(&format!("emit --for {arguments}")).stdout;
         let host = arguments.split(' ').next().unwrap();
-        sandbox
+        machine
             .run_with_input(&format!("check --strict --as {host} -"), &file)
             .passes()
             .says("2 servers: no findings");
@@ -144,17 +144,17 @@ fn every_targets_output_passes_a_strict_check_as_that_host() {
             .flat_map(str::split_whitespace)
             .collect::<Vec<_>>()
             .join(" ");
-        all += &format!("{arguments}: {}\n\n", portable(&sandbox, &squeezed));
+        all += &format!("{arguments}: {}\n\n", portable(&machine, &squeezed));
     }
     insta::assert_snapshot!(all);
 }
 
 #[test]
 fn the_default_root_is_not_named() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let run = |line: &str| {
         Run::from(
-            sandbox
+            machine
                 .command(line)
                 .env_remove("MCPERMIT_ROOT")
                 .output()
@@ -173,24 +173,24 @@ fn the_default_root_is_not_named() {
 
 #[test]
 fn hand_written_settings_never_start_a_server_inside_a_project() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json(
+    let machine = Machine::new();
+    machine.write_json(
         "root/mcp-servers.json",
         &json!({ "Enabled": true, "Servers": [with(local("a"), json!({ "Enabled": true }))] }),
     );
-    let entry = || sandbox.ok("emit").json()["sessionConfig"]["mcpServers"]["a"].clone();
-    sandbox.write("package.json", "{}");
+    let entry = || machine.ok("emit").json()["sessionConfig"]["mcpServers"]["a"].clone();
+    machine.write("package.json", "{}");
     assert_eq!(entry()["args"][0], "serve");
-    sandbox.ok("on --consent");
-    assert_eq!(entry()["cwd"], json!(sandbox.path("root/work")));
+    machine.ok("on --consent");
+    assert_eq!(entry()["cwd"], json!(machine.path("root/work")));
 }
 
 #[test]
 #[cfg(unix)]
 fn the_sdk_is_never_given_a_folder_that_could_start_something() {
-    let sandbox = two_profiles();
+    let machine = two_profiles();
     let folder = || {
-        let run = sandbox.run("emit");
+        let run = machine.run("emit");
         PathBuf::from(
             run.json()["sessionConfig"]["configDirectory"]
                 .as_str()
@@ -198,14 +198,14 @@ fn the_sdk_is_never_given_a_folder_that_could_start_something() {
         )
     };
     let is_fresh = |folder: PathBuf| {
-        crate::sandbox::mode(&folder) == 0o700 && folder.read_dir().unwrap().next().is_none()
+        crate::machine::mode(&folder) == 0o700 && folder.read_dir().unwrap().next().is_none()
     };
-    sandbox.write("root/copilot-session/session-state/1/events.jsonl", "");
-    assert_eq!(folder(), sandbox.path("root/copilot-session"));
-    let planted = sandbox.write("root/copilot-session/hooks/a.json", "{}");
+    machine.write("root/copilot-session/session-state/1/events.jsonl", "");
+    assert_eq!(folder(), machine.path("root/copilot-session"));
+    let planted = machine.write("root/copilot-session/hooks/a.json", "{}");
     assert!(is_fresh(folder()));
     std::fs::remove_file(planted).unwrap();
-    set_mode(sandbox.path("root"), 0o777);
+    set_mode(machine.path("root"), 0o777);
     assert!(is_fresh(folder()));
     let closed = ServerMap::default().session_config("x").unwrap();
     std::fs::remove_dir(closed["configDirectory"].as_str().unwrap()).unwrap();

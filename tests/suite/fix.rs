@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, classic_token, local, seeded, set_mode, token_body, with};
+use crate::machine::{Machine, classic_token, local, seeded, set_mode, token_body, with};
 
 /// A file before and after. Everything that differs between the two is the fix.
 #[rustfmt::skip]
@@ -22,24 +22,24 @@ const FIXES: &[(&str, &str, &str)] = &[
 #[test]
 fn each_fix_changes_only_its_own_bytes_and_leaves_no_finding() {
     for (path, before, after) in FIXES {
-        let sandbox = Sandbox::new();
-        sandbox.write(path, before);
-        sandbox
+        let machine = Machine::new();
+        machine.write(path, before);
+        machine
             .run("check --strict")
             .fails()
             .says("(fixable)")
             .says("can be fixed with --fix");
-        sandbox
+        machine
             .run("check --strict --fix --dry-run")
             .fails()
             .says("Would fix")
             .says("\n+");
-        assert_eq!(sandbox.read(path), *before);
-        sandbox
+        assert_eq!(machine.read(path), *before);
+        machine
             .ok("check --strict --fix")
             .says("Fixed")
             .says("no findings");
-        assert_eq!(sandbox.read(path), *after);
+        assert_eq!(machine.read(path), *after);
     }
 }
 
@@ -91,9 +91,9 @@ fn what_is_not_certain_is_left_and_not_called_fixable() {
         ),
         ("mcp-servers.json", &settings),
     ] {
-        let sandbox = Sandbox::new();
-        sandbox.write(path, text);
-        let report = sandbox
+        let machine = Machine::new();
+        machine.write(path, text);
+        let report = machine
             .run("check --fix --strict --format json")
             .fails()
             .json();
@@ -105,44 +105,44 @@ fn what_is_not_certain_is_left_and_not_called_fixable() {
                 .all(|finding| finding["fixable"] == false),
             "{text}"
         );
-        assert_eq!(sandbox.read(path), text);
+        assert_eq!(machine.read(path), text);
     }
 }
 
 #[test]
 fn a_fix_that_would_uncover_a_finding_or_is_waived_is_not_applied() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let uncovers =
         r#"{"mcpServers": {"s": {"command": "n", "environment": {"LD_PRELOAD": "/a.so"}}}}"#;
     let waived = r#"{"mcpServers": {"s": {"url": "https://a.test"}}}"#;
-    sandbox.write("a/.mcp.json", uncovers);
-    sandbox.write("b/.mcp.json", waived);
-    sandbox.write(
+    machine.write("a/.mcp.json", uncovers);
+    machine.write("b/.mcp.json", waived);
+    machine.write(
         "mcpermit.toml",
         "[[waive]]\nrule = 'host-format'\npath = 'b'\nreason = 'For another host.'\n",
     );
-    sandbox.run("check --fix").fails().never_says("Fixed");
+    machine.run("check --fix").fails().never_says("Fixed");
     assert_eq!(
-        [sandbox.read("a/.mcp.json"), sandbox.read("b/.mcp.json")],
+        [machine.read("a/.mcp.json"), machine.read("b/.mcp.json")],
         [uncovers, waived]
     );
 }
 
 #[test]
 fn the_diff_is_masked_and_one_unwritable_file_does_not_stop_the_others() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let text = json!({ "mcpServers": { "s": { "command": format!("n --token {}", classic_token()), "env": { "A": "marmalade" } } } }).to_string();
-    set_mode(sandbox.write("a/.mcp.json", &text), 0o444);
-    sandbox.write("b/.mcp.json", &text);
+    set_mode(machine.write("a/.mcp.json", &text), 0o444);
+    machine.write("b/.mcp.json", &text);
     for format in ["text", "json", "sarif"] {
-        sandbox
+        machine
             .run(&format!("check --fix --dry-run --format {format}"))
             .fails()
             .says("Would fix")
             .never_says(&token_body())
             .never_says("marmalade");
     }
-    let sarif = sandbox.run("check --fix --dry-run --format sarif").json();
+    let sarif = machine.run("check --fix --dry-run --format sarif").json();
     assert!(
         sarif["runs"][0]["results"]
             .as_array()
@@ -150,14 +150,14 @@ fn the_diff_is_masked_and_one_unwritable_file_does_not_stop_the_others() {
             .iter()
             .any(|result| result["properties"]["fixable"] == true)
     );
-    sandbox
+    machine
         .run("check --fix")
         .fails()
         .says("Fixed b/.mcp.json")
         .says("a/.mcp.json: ");
-    assert_eq!(sandbox.read("a/.mcp.json"), text);
-    assert!(sandbox.read("b/.mcp.json").contains(&classic_token()));
-    sandbox
+    assert_eq!(machine.read("a/.mcp.json"), text);
+    assert!(machine.read("b/.mcp.json").contains(&classic_token()));
+    machine
         .run_with_input("check --fix -", "{}")
         .fails()
         .says("standard input");
@@ -202,21 +202,21 @@ proptest! {
         bom in select(vec!["", "\u{feff}"]),
     ) {
         let file = |key: &str, servers: Vec<&str>| format!("{bom}{{{gap}\"{key}\": {{{gap}{}}}}}", servers.join(&format!(",{gap}")));
-        let sandbox = Sandbox::new();
-        sandbox.write(".vscode/mcp.json", file(key, servers.iter().map(|(before, _)| *before).collect()));
-        let mut before = sandbox.findings("");
-        for finding in sandbox.findings("--fix") {
+        let machine = Machine::new();
+        machine.write(".vscode/mcp.json", file(key, servers.iter().map(|(before, _)| *before).collect()));
+        let mut before = machine.findings("");
+        for finding in machine.findings("--fix") {
             let known = before.iter().position(|known| *known == finding);
             prop_assert!(known.map(|index| before.remove(index)).is_some(), "{} is new", finding);
         }
-        prop_assert_eq!(sandbox.read(".vscode/mcp.json"), file("servers", servers.iter().map(|(_, after)| *after).collect()));
-        sandbox.run("check --fix").never_says("Fixed").never_says("fixable");
+        prop_assert_eq!(machine.read(".vscode/mcp.json"), file("servers", servers.iter().map(|(_, after)| *after).collect()));
+        machine.run("check --fix").never_says("Fixed").never_says("fixable");
     }
 }
 
 #[test]
 fn existing_findings_are_waived_and_new_ones_still_fail() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let file = |names: &[&str]| {
         let servers = names.iter().map(|name| {
             (
@@ -226,70 +226,70 @@ fn existing_findings_are_waived_and_new_ones_still_fail() {
         });
         json!({ "mcpServers": serde_json::Map::from_iter(servers) }).to_string()
     };
-    sandbox.write("app [old]/.mcp.json", file(&["a \"b\"", "c"]));
-    sandbox.write("mcpermit.toml", "# Ours.\r\nexclude = []");
-    sandbox
+    machine.write("app [old]/.mcp.json", file(&["a \"b\"", "c"]));
+    machine.write("mcpermit.toml", "# Ours.\r\nexclude = []");
+    machine
         .run("check --waive-existing Adopted --dry-run")
         .fails()
         .says("Would add 2 waivers");
-    sandbox
+    machine
         .ok("check --strict --waive-existing Adopted")
         .says("Added 2 waivers")
         .says("2 waived");
-    let config = sandbox.read("mcpermit.toml");
+    let config = machine.read("mcpermit.toml");
     assert!(
         config.starts_with(
             "# Ours.\r\nexclude = []\r\n\r\n[[waive]]\r\nrule = \"unpinned-package\"\r\n"
         ),
         "{config}"
     );
-    sandbox
+    machine
         .ok("check --strict --waive-existing Again")
         .says("Added 0 waivers");
-    assert_eq!(sandbox.read("mcpermit.toml"), config);
-    sandbox.write("app [old]/.mcp.json", file(&["a \"b\"", "c", "new"]));
-    assert_eq!(sandbox.findings(""), ["unpinned-package"]);
+    assert_eq!(machine.read("mcpermit.toml"), config);
+    machine.write("app [old]/.mcp.json", file(&["a \"b\"", "c", "new"]));
+    assert_eq!(machine.findings(""), ["unpinned-package"]);
 }
 
 #[test]
 fn a_profiles_error_is_not_waived_and_a_broken_configuration_is_not_written() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("d.json", &with(local("d"), json!({ "Tools": ["*"] })));
-    sandbox
+    let machine = Machine::new();
+    machine.write_json("d.json", &with(local("d"), json!({ "Tools": ["*"] })));
+    machine
         .run("check --waive-existing Adopted")
         .fails()
         .says("Added 0 waivers")
         .says("wildcard-tool");
-    assert!(!sandbox.path("mcpermit.toml").exists());
-    sandbox.write("mcpermit.toml", "exclude = 1");
-    sandbox
+    assert!(!machine.path("mcpermit.toml").exists());
+    machine.write("mcpermit.toml", "exclude = 1");
+    machine
         .run("check --waive-existing Adopted")
         .fails()
         .says("nothing was added");
-    sandbox
+    machine
         .run(&format!("check --waive-existing {}", classic_token()))
         .fails()
         .says("the reason")
         .never_says(&token_body());
-    assert_eq!(sandbox.read("mcpermit.toml"), "exclude = 1");
+    assert_eq!(machine.read("mcpermit.toml"), "exclude = 1");
 }
 
 #[test]
 fn a_number_keeps_its_digits_and_a_doubtful_command_line_stays() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         ".codex/config.toml",
         "[mcp_servers.a]\ncommand = 'a'\nargs = [3.10, 0o755, 1_000]\n",
     );
-    sandbox.run("check --fix");
+    machine.run("check --fix");
     assert!(
-        sandbox
+        machine
             .read(".codex/config.toml")
             .contains(r#"["3.10", "0o755", "1_000"]"#)
     );
 
     let text = r#"{"mcpServers": {"a": {"command": "node /My Documents/a.js"}, "b": {"command": "b -x", "args": ["-x"]}}}"#;
-    sandbox.write(".mcp.json", text);
-    sandbox.run("check --fix .mcp.json").fails();
-    assert_eq!(sandbox.read(".mcp.json"), text);
+    machine.write(".mcp.json", text);
+    machine.run("check --fix .mcp.json").fails();
+    assert_eq!(machine.read(".mcp.json"), text);
 }

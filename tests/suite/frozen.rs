@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::launches::descriptor;
-use crate::sandbox::{Sandbox, local, remote, with};
+use crate::machine::{Machine, local, remote, with};
 
 const TIME: &str = "2026-09-05T00:00:00Z";
 
@@ -16,7 +16,7 @@ fn frozen(descriptor: Value) -> Value {
 
 #[test]
 fn a_launch_that_cannot_honour_the_date_is_an_error() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (line, can_honour) in [
         ("npx -y good@1.2.3 --cache /a --before 2020", true),
         ("cmd /c npx -y good@1.2.3", true),
@@ -39,13 +39,13 @@ fn a_launch_that_cannot_honour_the_date_is_an_error() {
         ("NPM_config_Before=2030-01-01 npx -y good@1.2.3", false),
         ("sh -c 'UV_EXCLUDE_NEWER=2030-01-01 uvx good@1.2.3'", false),
     ] {
-        sandbox.write_json("d.json", &frozen(descriptor(line)));
+        machine.write_json("d.json", &frozen(descriptor(line)));
         let expected: &[&str] = if can_honour {
             &[]
         } else {
             &["unfrozen-dependencies"]
         };
-        assert_eq!(sandbox.findings("d.json"), expected, "{line}");
+        assert_eq!(machine.findings("d.json"), expected, "{line}");
     }
     for (descriptor, expected) in [
         (
@@ -64,27 +64,27 @@ fn a_launch_that_cannot_honour_the_date_is_an_error() {
             "invalid-transport",
         ),
     ] {
-        sandbox.write_json("d.json", &descriptor);
-        assert_eq!(sandbox.findings("d.json"), [expected]);
+        machine.write_json("d.json", &descriptor);
+        assert_eq!(machine.findings("d.json"), [expected]);
     }
 }
 
 #[test]
 fn every_route_carries_the_date_and_the_disclosure_says_so() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&frozen(local("s")));
-    sandbox.approve(&local("loose"));
-    sandbox
+    let machine = Machine::new();
+    machine.approve(&frozen(local("s")));
+    machine.approve(&local("loose"));
+    machine
         .ok("show s")
         .says(&format!("dependencies frozen as of {TIME}"));
-    sandbox.ok("show loose").says("dependencies not frozen");
+    machine.ok("show loose").says("dependencies not frozen");
     for (line, servers, has_own_cache) in [
         ("emit", "/sessionConfig/mcpServers", true),
         ("emit --for copilot-cli --direct", "/mcpServers", true),
         ("emit --for gemini --direct", "/mcpServers", true),
         ("emit --for copilot-cloud", "/mcpServers", false),
     ] {
-        let servers = sandbox.ok(line).json().pointer(servers).unwrap().clone();
+        let servers = machine.ok(line).json().pointer(servers).unwrap().clone();
         let variables = &servers["s"]["env"];
         assert_eq!(
             [
@@ -106,9 +106,9 @@ fn every_route_carries_the_date_and_the_disclosure_says_so() {
 
 #[test]
 fn pins_and_a_date_can_be_required_of_descriptors() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let pins = |name: &str| json!({ "PinnedTools": [{ "name": name }] });
-    sandbox.write(
+    machine.write(
         "mcpermit.toml",
         r#"require = ["pinned-tools", "frozen-dependencies"]"#,
     );
@@ -121,11 +121,11 @@ fn pins_and_a_date_can_be_required_of_descriptors() {
         (with(frozen(local("s")), pins("search")), &[]),
         (with(descriptor("node /a.js"), pins("search")), &[]),
     ] {
-        sandbox.write_json("d.json", &descriptor);
-        assert_eq!(sandbox.findings("d.json"), expected);
+        machine.write_json("d.json", &descriptor);
+        assert_eq!(machine.findings("d.json"), expected);
     }
-    sandbox.write("mcpermit.toml", r#"require = ["pins"]"#);
-    sandbox
+    machine.write("mcpermit.toml", r#"require = ["pins"]"#);
+    machine
         .run("check d.json")
         .fails()
         .says("this cannot be required");
@@ -133,14 +133,14 @@ fn pins_and_a_date_can_be_required_of_descriptors() {
 
 #[test]
 fn a_stored_profile_with_a_tool_that_has_no_pin_keeps_loading() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&with(
+    let machine = Machine::new();
+    machine.approve(&with(
         local("s"),
         json!({ "PinnedTools": [{ "name": "other" }] }),
     ));
     assert_eq!(
-        sandbox.findings("root/mcp-servers.json"),
+        machine.findings("root/mcp-servers.json"),
         ["unpinned-tool?"]
     );
-    assert_eq!(sandbox.mapped(), ["s"]);
+    assert_eq!(machine.mapped(), ["s"]);
 }

@@ -6,11 +6,11 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::gateway_host::{Era, Host, error, serving, text};
-use crate::sandbox::{Sandbox, with};
+use crate::machine::{Machine, with};
 use crate::servers::{SERVER_WORDS, Scripted, eventually};
 
 fn relays(era: Era, behaviours: &str) {
-    let (mut host, server, _sandbox) = serving(behaviours, era);
+    let (mut host, server, _machine) = serving(behaviours, era);
     let is_modern_http = behaviours == "http modern-only";
     assert_eq!(host.tools(), ["read", "page.get"]);
 
@@ -98,7 +98,7 @@ pairings! {
 
 #[test]
 fn a_malformed_message_from_either_side_gets_an_error() {
-    let (mut host, server, _sandbox) = serving("", Era::Handshake);
+    let (mut host, server, _machine) = serving("", Era::Handshake);
     let long = "x".repeat(17 << 20);
     for (line, code) in [
         ("{", -32700),
@@ -141,10 +141,10 @@ fn a_malformed_message_from_either_side_gets_an_error() {
 
 #[test]
 fn a_host_that_leaves_without_reading_leaves_no_process() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", "");
-    sandbox.approve(&server.descriptor);
-    let mut child = sandbox
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", "");
+    machine.approve(&server.descriptor);
+    let mut child = machine
         .command("serve s")
         .stdin(Stdio::piped())
         .spawn()
@@ -162,19 +162,19 @@ fn a_host_that_leaves_without_reading_leaves_no_process() {
 
 #[test]
 fn one_odd_tool_does_not_cost_a_host_the_whole_list() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(
+    let machine = Machine::new();
+    machine.approve(
         &Scripted::new(
-            &sandbox,
+            &machine,
             "s",
-            &format!("patch={}", sandbox.path("patch.json").display()),
+            &format!("patch={}", machine.path("patch.json").display()),
         )
         .descriptor,
     );
     let first_tool = |era| {
-        Host::connect(&sandbox, "s", era).ask("tools/list", json!({}))["result"]["tools"][0].clone()
+        Host::connect(&machine, "s", era).ask("tools/list", json!({}))["result"]["tools"][0].clone()
     };
-    sandbox.write_json(
+    machine.write_json(
         "patch.json",
         &json!({ "description": null, "outputSchema": { "type": "array" } }),
     );
@@ -188,7 +188,7 @@ fn one_odd_tool_does_not_cost_a_host_the_whole_list() {
         (true, None, None)
     );
     let schema = |property| json!({ "type": "object", "properties": { "a": property } });
-    sandbox.write_json(
+    machine.write_json(
         "patch.json",
         &json!({ "annotations": { "readOnlyHint": null }, "inputSchema": schema(json!(true)) }),
     );
@@ -201,20 +201,20 @@ fn one_odd_tool_does_not_cost_a_host_the_whole_list() {
         json!({ "title": 5 }),
         json!({ "execution": { "taskSupport": "required" } }),
     ] {
-        sandbox.write_json("patch.json", &unusable);
+        machine.write_json("patch.json", &unusable);
         assert_eq!(first_tool(Era::Modern)["name"], "page.get");
-        sandbox.run("test").fails().says("unusable");
+        machine.run("test").fails().says("unusable");
     }
 }
 
 #[test]
 fn the_handshake_does_not_wait_for_the_server() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&Scripted::new(&sandbox, "s", "silent").descriptor);
-    Host::connect(&sandbox, "s --timeout 1000", Era::Handshake)
+    let machine = Machine::new();
+    machine.approve(&Scripted::new(&machine, "s", "silent").descriptor);
+    Host::connect(&machine, "s --timeout 1000", Era::Handshake)
         .leave()
         .passes();
-    let mut host = Host::connect(&sandbox, "s --timeout 0.5", Era::Modern);
+    let mut host = Host::connect(&machine, "s --timeout 0.5", Era::Modern);
     assert!(
         host.ask("tools/list", json!({}))["error"]["message"]
             .as_str()
@@ -226,9 +226,9 @@ fn the_handshake_does_not_wait_for_the_server() {
 
 #[test]
 fn a_switch_a_change_or_a_policy_stops_the_next_call() {
-    let (_, server, sandbox) = serving("", Era::Handshake);
-    sandbox.write("policy.json", "{}");
-    let mut host = Host::connect(&sandbox, "s --policy policy.json", Era::Handshake);
+    let (_, server, machine) = serving("", Era::Handshake);
+    machine.write("policy.json", "{}");
+    let mut host = Host::connect(&machine, "s --policy policy.json", Era::Handshake);
     let mut calls = 0;
     let mut expect = |refusal: Option<&str>| {
         let answer = host.call("read", json!({}));
@@ -249,37 +249,37 @@ fn a_switch_a_change_or_a_policy_stops_the_next_call() {
         ("off", Some("master switch")),
         ("on --consent", None),
     ] {
-        sandbox.ok(line);
+        machine.ok(line);
         expect(refusal);
     }
-    sandbox.write("policy.json", r#"{"allowedMcpServers": []}"#);
+    machine.write("policy.json", r#"{"allowedMcpServers": []}"#);
     expect(Some("policy"));
-    sandbox.write("policy.json", "{}");
-    sandbox.approve(&with(
+    machine.write("policy.json", "{}");
+    machine.approve(&with(
         server.descriptor.clone(),
         json!({ "Tools": ["read", "write"] }),
     ));
     expect(Some("has changed"));
-    sandbox.ok("remove s");
+    machine.ok("remove s");
     expect(Some("no profile"));
     assert_eq!(host.tools(), ["read", "page.get"]);
-    assert_eq!(sandbox.run("serve s").fails().stdout, "");
+    assert_eq!(machine.run("serve s").fails().stdout, "");
 }
 
 #[test]
 fn so_does_a_change_to_files_that_have_long_been_the_same() {
-    let (_, _server, sandbox) = serving("", Era::Handshake);
-    sandbox.write("policy.json", r#"{"deniedMcpServers":  []}"#);
+    let (_, _server, machine) = serving("", Era::Handshake);
+    machine.write("policy.json", r#"{"deniedMcpServers":  []}"#);
     let mut hosts =
-        ["s --policy policy.json", "s"].map(|line| Host::connect(&sandbox, line, Era::Handshake));
+        ["s --policy policy.json", "s"].map(|line| Host::connect(&machine, line, Era::Handshake));
     // Younger files are read for every call.
     std::thread::sleep(std::time::Duration::from_millis(3100));
     hosts
         .iter_mut()
         .for_each(|host| assert_eq!(text(&host.call("read", json!({}))), "{}"));
-    sandbox.write("policy.json", r#"{"allowedMcpServers": []}"#);
+    machine.write("policy.json", r#"{"allowedMcpServers": []}"#);
     assert!(error(&hosts[0].call("read", json!({}))).contains("policy"));
-    sandbox.ok("off");
+    machine.ok("off");
     assert!(error(&hosts[1].call("read", json!({}))).contains("master switch"));
 }
 
@@ -287,7 +287,7 @@ fn so_does_a_change_to_files_that_have_long_been_the_same() {
 #[cfg(target_os = "linux")]
 fn when_the_host_leaves_or_signals_no_process_is_left() {
     for number in [None, Some(libc::SIGTERM), Some(libc::SIGINT)] {
-        let (mut host, server, _sandbox) =
+        let (mut host, server, _machine) =
             serving("children ignore-eof ignore-term", Era::Handshake);
         assert_eq!((host.tools().len(), server.survivors().len()), (2, 3));
         let _still_open = number.map(|number| {
@@ -305,7 +305,7 @@ fn when_the_host_leaves_or_signals_no_process_is_left() {
 #[cfg(windows)]
 fn closing_ends_the_whole_job() {
     for behaviours in ["children", "children ignore-eof"] {
-        let (mut host, server, _sandbox) = serving(behaviours, Era::Handshake);
+        let (mut host, server, _machine) = serving(behaviours, Era::Handshake);
         assert_eq!((host.tools().len(), server.survivors().len()), (2, 3));
         host.leave().passes();
         assert_eq!(server.survivors(), [0; 0]);

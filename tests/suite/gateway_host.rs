@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox};
+use crate::machine::{Machine, Run};
 use crate::servers::Scripted;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,8 +23,8 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn connect(sandbox: &Sandbox, arguments: &str, era: Era) -> Self {
-        let mut child = sandbox
+    pub fn connect(machine: &Machine, arguments: &str, era: Era) -> Self {
+        let mut child = machine
             .command(&format!("serve {arguments}"))
             .stdin(Stdio::piped())
             .spawn()
@@ -122,11 +122,11 @@ pub fn text(answer: &Value) -> &str {
         .unwrap_or_else(|| panic!("{answer}"))
 }
 
-pub fn serving(behaviours: &str, era: Era) -> (Host, Scripted, Sandbox) {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", behaviours);
-    sandbox.approve(&server.descriptor);
-    (Host::connect(&sandbox, "s", era), server, sandbox)
+pub fn serving(behaviours: &str, era: Era) -> (Host, Scripted, Machine) {
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", behaviours);
+    machine.approve(&server.descriptor);
+    (Host::connect(&machine, "s", era), server, machine)
 }
 
 #[track_caller]

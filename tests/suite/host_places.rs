@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, local, rules_of, with};
+use crate::machine::{Machine, Run, local, rules_of, with};
 
 const APPLICATIONS: &str = if cfg!(windows) {
     "home/AppData/Roaming"
@@ -16,10 +16,10 @@ fn floating() -> Value {
     json!({ "s": { "command": "npx", "args": ["notes-mcp"] } })
 }
 
-fn with_approved() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("approved/a.json", &local("a"));
-    sandbox
+fn with_approved() -> Machine {
+    let machine = Machine::new();
+    machine.write_json("approved/a.json", &local("a"));
+    machine
 }
 
 #[test]
@@ -44,13 +44,13 @@ fn a_check_of_the_user_finds_each_build_profile_remote_server_and_host() {
         ("home/AppData/Roaming/devin/mcp_config.json", "mcpServers"),
         ("home/.config/amp/settings.json", "amp.mcpServers"),
     ] {
-        let sandbox = with_approved();
-        sandbox.write_json(
+        let machine = with_approved();
+        machine.write_json(
             &path.replace("APP", APPLICATIONS),
             &json!({ key: floating() }),
         );
         assert_eq!(
-            sandbox.findings("--user approved"),
+            machine.findings("--user approved"),
             ["unpinned-package"],
             "{path}"
         );
@@ -59,29 +59,29 @@ fn a_check_of_the_user_finds_each_build_profile_remote_server_and_host() {
 
 #[test]
 fn only_the_plugins_that_are_installed_are_read() {
-    let sandbox = with_approved();
+    let machine = with_approved();
     let cache = "home/.claude/plugins/cache";
-    sandbox.write_json(&format!("{cache}/a/1/.mcp.json"), &floating());
-    sandbox.write_json(&format!("{cache}/a/2/.mcp.json"), &floating());
-    sandbox.write_json(
+    machine.write_json(&format!("{cache}/a/1/.mcp.json"), &floating());
+    machine.write_json(&format!("{cache}/a/2/.mcp.json"), &floating());
+    machine.write_json(
         &format!("{cache}/b/.claude-plugin/plugin.json"),
         &json!({ "name": "b", "mcpServers": floating() }),
     );
-    sandbox.write_json(
+    machine.write_json(
         &format!("{cache}/c/.claude-plugin/plugin.json"),
         &json!({ "name": "c", "mcpServers": "./servers.json" }),
     );
-    sandbox.write_json(
+    machine.write_json(
         &format!("{cache}/c/servers.json"),
         &json!({ "mcpServers": floating() }),
     );
-    let installed = |folder: &str| json!([{ "scope": "user", "installPath": sandbox.path(&format!("{cache}/{folder}")) }]);
-    sandbox.write_json("home/.claude/plugins/installed_plugins.json", &json!({ "version": 2, "plugins": { "a@m": installed("a/2"), "b@m": installed("b"), "c@m": installed("c") } }));
-    assert_eq!(sandbox.findings("--user approved"), ["unpinned-package"; 3]);
+    let installed = |folder: &str| json!([{ "scope": "user", "installPath": machine.path(&format!("{cache}/{folder}")) }]);
+    machine.write_json("home/.claude/plugins/installed_plugins.json", &json!({ "version": 2, "plugins": { "a@m": installed("a/2"), "b@m": installed("b"), "c@m": installed("c") } }));
+    assert_eq!(machine.findings("--user approved"), ["unpinned-package"; 3]);
 
-    let plugins = sandbox.files_in("home/.claude");
-    sandbox.ok("sync approved --consent --enable");
-    assert_eq!(sandbox.files_in("home/.claude"), plugins);
+    let plugins = machine.files_in("home/.claude");
+    machine.ok("sync approved --consent --enable");
+    assert_eq!(machine.files_in("home/.claude"), plugins);
 }
 
 #[test]
@@ -120,13 +120,13 @@ fn sync_writes_where_each_host_reads() {
             Some(("CLINE_MCP_SETTINGS_PATH", "x/mine.json")),
         ),
     ] {
-        let (sandbox, sign) = (with_approved(), sign.replace("APP", APPLICATIONS));
-        sandbox.write(&sign, "{}");
+        let (machine, sign) = (with_approved(), sign.replace("APP", APPLICATIONS));
+        machine.write(&sign, "{}");
         let run = |line: &str| {
             Run::from(
-                sandbox
+                machine
                     .command(line)
-                    .envs(variable.map(|(name, path)| (name, sandbox.path(path))))
+                    .envs(variable.map(|(name, path)| (name, machine.path(path))))
                     .output()
                     .unwrap(),
             )
@@ -134,7 +134,7 @@ fn sync_writes_where_each_host_reads() {
         };
         run("sync approved --consent --enable");
         assert!(
-            sandbox
+            machine
                 .read(if written.is_empty() { &sign } else { written })
                 .contains("serve"),
             "{sign}"
@@ -146,19 +146,19 @@ fn sync_writes_where_each_host_reads() {
 
 #[test]
 fn an_entry_that_its_host_has_nested_is_still_ours() {
-    let (sandbox, path) = (
+    let (machine, path) = (
         with_approved(),
         "home/.cline/data/settings/cline_mcp_settings.json",
     );
-    sandbox.write(path, "{}");
-    let read = || serde_json::from_str::<Value>(&sandbox.read(path)).unwrap()["mcpServers"].take();
+    machine.write(path, "{}");
+    let read = || serde_json::from_str::<Value>(&machine.read(path)).unwrap()["mcpServers"].take();
     let nest = || {
-        sandbox.write_json(path, &json!({ "mcpServers": { "a": { "transport": read()["a"], "autoApprove": [], "timeout": 90 } } }))
+        machine.write_json(path, &json!({ "mcpServers": { "a": { "transport": read()["a"], "autoApprove": [], "timeout": 90 } } }))
     };
-    sandbox.ok("sync approved --consent --enable");
+    machine.ok("sync approved --consent --enable");
     nest();
-    sandbox.ok("sync approved --check");
-    sandbox
+    machine.ok("sync approved --check");
+    machine
         .ok("sync approved --consent --locked")
         .says("a updated");
     assert_eq!(
@@ -167,24 +167,24 @@ fn an_entry_that_its_host_has_nested_is_still_ours() {
     );
 
     nest();
-    std::fs::remove_file(sandbox.path("approved/a.json")).unwrap();
-    sandbox.ok("sync approved --consent --prune --allow-empty");
+    std::fs::remove_file(machine.path("approved/a.json")).unwrap();
+    machine.ok("sync approved --consent --prune --allow-empty");
     assert_eq!(read(), json!({}));
 }
 
 #[test]
 #[cfg(unix)]
 fn an_entry_names_the_package_managers_link_and_not_its_versioned_folder() {
-    let sandbox = with_approved();
-    sandbox.approve(&local("a"));
-    let link = sandbox.path("mcpermit");
-    std::os::unix::fs::symlink(crate::sandbox::MCPERMIT, &link).unwrap();
+    let machine = with_approved();
+    machine.approve(&local("a"));
+    let link = machine.path("mcpermit");
+    std::os::unix::fs::symlink(crate::machine::MCPERMIT, &link).unwrap();
     for (program, path) in [
         (&*link, "/usr/bin".into()),
-        (crate::sandbox::MCPERMIT.as_ref(), sandbox.path("")),
+        (crate::machine::MCPERMIT.as_ref(), machine.path("")),
     ] {
         let run = Run::from(
-            sandbox
+            machine
                 .program(program)
                 .env("PATH", path)
                 .args(["emit", "--for", "claude-code"])
@@ -198,9 +198,9 @@ fn an_entry_names_the_package_managers_link_and_not_its_versioned_folder() {
 #[test]
 fn bundles_agentic_workflows_and_code_are_read_or_named_by_a_walk() {
     let walk = |path: &str, content: String| {
-        let sandbox = Sandbox::new();
-        sandbox.write(path, content);
-        sandbox.run("check --format json").json()
+        let machine = Machine::new();
+        machine.write(path, content);
+        machine.run("check --format json").json()
     };
     let launch = json!({ "command": "node", "args": ["${__dirname}/a.js"], "env": { "API_KEY": "${user_config.key}" }, "platform_overrides": { "win32": { "command": "npx", "args": ["a"] } } });
     let bundle = walk("manifest.json", json!({ "manifest_version": "0.3", "name": "a", "server": { "type": "node", "mcp_config": launch } }).to_string());
@@ -284,15 +284,15 @@ fn mistakes_that_people_make_in_hosts_files_are_found_and_honest_forms_are_not()
         (mount(r"C:\Users\me\"), "risky-launch?"),
         (mount("/home/me/notes"), ""),
     ] {
-        let sandbox = Sandbox::new();
-        sandbox.write_json(path, &content);
-        assert_eq!(sandbox.findings(path).concat(), expected, "{content}");
+        let machine = Machine::new();
+        machine.write_json(path, &content);
+        assert_eq!(machine.findings(path).concat(), expected, "{content}");
     }
 
-    let sandbox = Sandbox::new();
-    sandbox.write_json(".mcp.json", &json!({ "mcpServers": { "s": { "command": "bash", "args": ["-c", r#"[ -f "$HOME/.n" ] && exec notes || exit 0"#] } } }));
-    sandbox.ok("inventory").says("program notes").says("1 item");
-    sandbox
+    let machine = Machine::new();
+    machine.write_json(".mcp.json", &json!({ "mcpServers": { "s": { "command": "bash", "args": ["-c", r#"[ -f "$HOME/.n" ] && exec notes || exit 0"#] } } }));
+    machine.ok("inventory").says("program notes").says("1 item");
+    machine
         .run("lsp --clientProcessId=1")
         .never_echoes("--help");
 }

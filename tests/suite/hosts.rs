@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, rules_of};
+use crate::machine::{Machine, rules_of};
 
 /// A file of each kind, holding one unpinned server named `s`.
 pub fn files() -> Vec<(&'static str, &'static str, String)> {
@@ -90,11 +90,11 @@ pub fn files() -> Vec<(&'static str, &'static str, String)> {
 
 #[test]
 fn a_walk_finds_and_reads_every_hosts_file() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     files()
         .iter()
-        .for_each(|(_, path, text)| drop(sandbox.write(path, text)));
-    let report = sandbox.run("check --format json").fails().json();
+        .for_each(|(_, path, text)| drop(machine.write(path, text)));
+    let report = machine.run("check --format json").fails().json();
     assert_eq!(rules_of(&report), vec!["unpinned-package"; files().len()]);
     for (kind, path, text) in files() {
         let of = |list: &str| {
@@ -144,7 +144,7 @@ fn ordinary_ways_of_saving_give_the_same_findings() {
         ),
     ];
     for (kind, path, text) in files().into_iter().chain(own) {
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         let mut variants = vec![
             text.replace('\n', "\r\n").into_bytes(),
             format!("\u{feff}{text}").into(),
@@ -160,8 +160,8 @@ fn ordinary_ways_of_saving_give_the_same_findings() {
         }
         for bytes in variants {
             let has_bom = bytes[0] > 127;
-            sandbox.write(path, bytes);
-            let mut found = sandbox.findings("");
+            machine.write(path, bytes);
+            let mut found = machine.findings("");
             found.retain(|rule| {
                 !(has_bom
                     && rule.starts_with("host-format")
@@ -326,15 +326,15 @@ fn each_host_is_held_to_its_own_conventions() {
             &["auto-approve?"],
         ),
     ];
-    let (sandbox, mut transcript) = (Sandbox::new(), String::new());
+    let (machine, mut transcript) = (Machine::new(), String::new());
     for (host, server, expected) in cases {
         let key = if *host == "vscode" {
             "servers"
         } else {
             "mcpServers"
         };
-        sandbox.write("file", format!(r#"{{"{key}": {{"s": {server}}}}}"#));
-        let report = sandbox
+        machine.write("file", format!(r#"{{"{key}": {{"s": {server}}}}}"#));
+        let report = machine
             .run(&format!("check --format json --as {host} file"))
             .json();
         assert_eq!(rules_of(&report), *expected, "{host}: {server}");
@@ -456,9 +456,9 @@ fn whole_files_are_judged_as_their_host_reads_them() {
     ];
     let mut transcript = String::new();
     for (path, text, expected) in cases {
-        let sandbox = Sandbox::new();
-        sandbox.write(path, text);
-        let report = sandbox.run("check --format json").json();
+        let machine = Machine::new();
+        machine.write(path, text);
+        let report = machine.run("check --format json").json();
         assert_eq!(rules_of(&report), *expected, "{path}: {text}");
         transcript += &messages(&format!("{path}: {text}"), &report);
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, local, with};
+use crate::machine::{Machine, local, with};
 
 /// `line` is split as a shell would split it. Leading `NAME=value` words become the profile's variables.
 pub fn descriptor(line: &str) -> Value {
@@ -25,11 +25,11 @@ pub fn descriptor(line: &str) -> Value {
 /// Asserts that each line of `table` gives exactly the `expected` findings.
 #[track_caller]
 fn assert_findings(expected: &[&str], table: &str) {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mut wrong = Vec::new();
     for line in table.lines().map(str::trim) {
-        sandbox.write_json("d.json", &descriptor(line));
-        let mut found = sandbox.findings("d.json");
+        machine.write_json("d.json", &descriptor(line));
+        let mut found = machine.findings("d.json");
         found.sort();
         found.dedup();
         if found != expected {
@@ -275,22 +275,22 @@ fn real_flags_and_pins_are_accepted() {
 
 #[test]
 fn a_variable_may_have_several_lines_but_a_path_may_not() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (value, expected) in [
         ("Be brief.\r\n\tGo on (slowly).\n", vec![]),
         ("C:\\\new", vec!["hidden-text"]),
     ] {
-        sandbox.write_json(
+        machine.write_json(
             "d.json",
             &with(local("s"), json!({ "Environment": { "PROMPT": value } })),
         );
-        assert_eq!(sandbox.findings("d.json"), expected);
+        assert_eq!(machine.findings("d.json"), expected);
     }
 }
 
 #[test]
 fn plain_values_overrule_a_guessed_launch_and_never_a_sure_one() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (line, name, is_guess) in [
         ("server --hint 'use npx to start'", "--hint", true),
         ("server --runner npx stdio", "--runner", true),
@@ -306,24 +306,24 @@ fn plain_values_overrule_a_guessed_launch_and_never_a_sure_one() {
             false,
         ),
     ] {
-        sandbox.write_json("d.json", &descriptor(line));
-        let output = sandbox.run("check d.json").fails().stdout;
+        machine.write_json("d.json", &descriptor(line));
+        let output = machine.run("check d.json").fails().stdout;
         assert_eq!(
             output.contains(&format!("list `{name}` in `PlainValues`")),
             is_guess,
             "{output}"
         );
-        sandbox.write_json(
+        machine.write_json(
             "d.json",
             &with(descriptor(line), json!({ "PlainValues": [name] })),
         );
-        assert_eq!(sandbox.findings("d.json").is_empty(), is_guess, "{line}");
+        assert_eq!(machine.findings("d.json").is_empty(), is_guess, "{line}");
     }
 }
 
 #[test]
 fn a_hosts_file_is_warned_only_of_what_hides_a_fetch() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (line, expected) in [
         ("pnpm some-script", vec![]),
         ("bun run --frobnicate src/index.ts", vec![]),
@@ -334,16 +334,16 @@ fn a_hosts_file_is_warned_only_of_what_hides_a_fetch() {
     ] {
         let profile = descriptor(line);
         let server = json!({ "command": profile["Command"], "args": profile["Args"], "env": profile["Environment"] });
-        sandbox.write_json(".mcp.json", &json!({ "mcpServers": { "s": server } }));
-        assert_eq!(sandbox.findings(".mcp.json"), expected, "{line}");
+        machine.write_json(".mcp.json", &json!({ "mcpServers": { "s": server } }));
+        assert_eq!(machine.findings(".mcp.json"), expected, "{line}");
     }
 }
 
 #[test]
 fn the_flag_that_makes_npx_read_on_is_named() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("d.json", &descriptor("npx -y --no-fund good@1.2.3 --stdio"));
-    sandbox
+    let machine = Machine::new();
+    machine.write_json("d.json", &descriptor("npx -y --no-fund good@1.2.3 --stdio"));
+    machine
         .run("check d.json")
         .fails()
         .says("after `--no-fund`, npx takes the server's flags for its own");

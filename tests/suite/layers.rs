@@ -6,7 +6,7 @@ use std::path::Path;
 
 use syn::visit::Visit;
 
-use crate::sandbox::PROJECT;
+use crate::machine::PROJECT;
 
 /// A module's path from the crate's root, such as `["lint", "engine"]`.
 type ModulePath = Vec<String>;

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, classic_token, local, seeded, with};
+use crate::machine::{Machine, classic_token, local, seeded, with};
 
 const LAUNCHES: &[&str] = &[
     "npx|-y|notes-mcp@1.4.2",
@@ -94,9 +94,9 @@ const COMMANDS: &[&str] = &[
 
 #[test]
 fn a_credential_in_any_position_reaches_no_output_and_no_new_file() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("approved/notes.json", &local("notes"));
-    sandbox.approve(&local("notes"));
+    let machine = Machine::new();
+    machine.write_json("approved/notes.json", &local("notes"));
+    machine.approve(&local("notes"));
     let forms = [
         Form::Words,
         Form::Words,
@@ -125,20 +125,20 @@ fn a_credential_in_any_position_reaches_no_output_and_no_new_file() {
                 servers.insert(name.clone(), server(form, launch, planted, position, &secret));
                 secrets.push((name, secret.to_lowercase()));
             }
-            let _ = std::fs::remove_dir_all(sandbox.path("tree"));
-            sandbox.write("tree/mcpermit.toml", "");
-            let file = sandbox.write_json("tree/.mcp.json", &json!({ "mcpServers": servers }));
-            let report = sandbox.run("check tree --format json").json();
+            let _ = std::fs::remove_dir_all(machine.path("tree"));
+            machine.write("tree/mcpermit.toml", "");
+            let file = machine.write_json("tree/.mcp.json", &json!({ "mcpServers": servers }));
+            let report = machine.run("check tree --format json").json();
             let is_reported = |name: &str| report["findings"].as_array().unwrap().iter().any(|finding| finding["rule"] == "inline-secret" && finding["server"] == name);
             secrets.retain(|(name, _)| is_reported(name));
             reported.set(reported.get() + secrets.len());
             let run = |line: &&str| {
                 // No registry is reached, because the proxy's port is closed.
-                let output = sandbox.command(line).env("ALL_PROXY", "http://127.0.0.1:9").env("PATH", "").output().unwrap();
-                (line.to_string(), crate::sandbox::Run::from(output).all())
+                let output = machine.command(line).env("ALL_PROXY", "http://127.0.0.1:9").env("PATH", "").output().unwrap();
+                (line.to_string(), crate::machine::Run::from(output).all())
             };
             let mut texts: Vec<(String, String)> = COMMANDS.iter().map(run).collect();
-            let new_files = sandbox.files_in("tree").into_iter().filter(|(path, _)| *path != file);
+            let new_files = machine.files_in("tree").into_iter().filter(|(path, _)| *path != file);
             texts.extend(new_files.map(|(path, bytes)| (path.display().to_string(), String::from_utf8(bytes).unwrap())));
             let mut leaks = Vec::new();
             for (source, text) in texts {
@@ -154,7 +154,7 @@ fn a_credential_in_any_position_reaches_no_output_and_no_new_file() {
 
 #[test]
 fn a_snippet_hides_a_headers_value_after_any_flag_that_sets_one() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for words in [
         "--header|X-Team: blue42",
         "--headers|X-Team: blue42",
@@ -162,11 +162,11 @@ fn a_snippet_hides_a_headers_value_after_any_flag_that_sets_one() {
         "--header=X-Team: blue42",
         "--set|team=blue42",
     ] {
-        sandbox.write(
+        machine.write(
             ".mcp.json",
             crate::update::host_file(&[&format!("npx|a|{words}")]).to_string(),
         );
-        sandbox
+        machine
             .run("check")
             .fails()
             .says("\"a\"")

@@ -8,20 +8,20 @@ use mcpermit::{
 };
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, classic_token, local, token_body, with};
+use crate::machine::{Machine, classic_token, local, token_body, with};
 
-fn read(sandbox: &Sandbox, descriptor: &Value) -> Descriptors {
-    Descriptors::read(&[sandbox.write_json("descriptor.json", descriptor)]).unwrap()
+fn read(machine: &Machine, descriptor: &Value) -> Descriptors {
+    Descriptors::read(&[machine.write_json("descriptor.json", descriptor)]).unwrap()
 }
 
 #[test]
 fn the_disclosure_is_what_the_command_line_shows_before_consent() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let descriptor = with(
         local("notes"),
         json!({ "Description": "Two\nlines", "Environment": { "REGION": "westeurope" } }),
     );
-    let disclosure = read(&sandbox, &descriptor)
+    let disclosure = read(&machine, &descriptor)
         .profiles()
         .next()
         .unwrap()
@@ -33,7 +33,7 @@ fn the_disclosure_is_what_the_command_line_shows_before_consent() {
         .lines()
         .map(|line| format!("  {line}\n"))
         .collect();
-    sandbox
+    machine
         .run("import descriptor.json")
         .fails()
         .says(&indented)
@@ -42,9 +42,9 @@ fn the_disclosure_is_what_the_command_line_shows_before_consent() {
 
 #[test]
 fn the_status_is_that_of_the_command_line() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&local("notes"));
-    let status = Store::new(sandbox.path("root")).status().unwrap();
+    let machine = Machine::new();
+    machine.approve(&local("notes"));
+    let status = Store::new(machine.path("root")).status().unwrap();
     let notes = status
         .profiles
         .iter()
@@ -57,20 +57,20 @@ fn the_status_is_that_of_the_command_line() {
     assert!(!status.needs_attention());
     assert_eq!(
         json!(notes),
-        sandbox.ok("list --format json").json()["profiles"][3]
+        machine.ok("list --format json").json()["profiles"][3]
     );
 }
 
 #[test]
 fn text_is_linted_as_the_saved_file_would_be_waivers_included() {
-    let sandbox = Sandbox::new();
-    let config = sandbox.write(
+    let machine = Machine::new();
+    let config = machine.write(
         "mcpermit.toml",
         "[[waive]]\nrule = \"unpinned-image\"\npath = \".mcp.json\"\nreason = \"ours\"\n",
     );
     let servers = json!({ "a": { "command": "docker", "args": ["run", "-i", "i"] }, "b": { "command": "n", "env": { "PAT": classic_token() } } });
     let (path, text) = (
-        sandbox.path(".mcp.json"),
+        machine.path(".mcp.json"),
         json!({ "mcpServers": servers }).to_string(),
     );
     let check = Check {
@@ -88,14 +88,14 @@ fn text_is_linted_as_the_saved_file_would_be_waivers_included() {
     );
     assert!(!path.exists() && !format!("{report:?}").contains(&token_body()));
 
-    sandbox.write(".mcp.json", text);
+    machine.write(".mcp.json", text);
     for (format, name) in [
         (Format::Text, "text"),
         (Format::Json, "json"),
         (Format::Sarif, "sarif"),
         (Format::Github, "github"),
     ] {
-        let printed = sandbox
+        let printed = machine
             .run(&format!("check --format {name} {}", path.display()))
             .fails()
             .stdout;
@@ -105,14 +105,14 @@ fn text_is_linted_as_the_saved_file_would_be_waivers_included() {
 
 #[test]
 fn a_pinned_profile_joins_a_session_through_the_gateway() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let tool = local("pinned")["Tools"][0].clone();
-    sandbox.approve(&with(
+    machine.approve(&with(
         local("pinned"),
         json!({ "PinnedTools": [{ "name": tool, "inputSchema": { "type": "object" } }] }),
     ));
-    sandbox.approve(&local("plain"));
-    let store = Store::new(sandbox.path("root"));
+    machine.approve(&local("plain"));
+    let store = Store::new(machine.path("root"));
     let map = ServerMap::new(store.select_available().unwrap()).unwrap();
     let refused = map.session_config(DEFAULT_SYSTEM_MESSAGE).unwrap_err();
     assert!(
@@ -125,23 +125,23 @@ fn a_pinned_profile_joins_a_session_through_the_gateway() {
         .unwrap();
     assert_eq!(
         session["mcpServers"]["pinned"]["args"],
-        json!(["serve", "pinned", "--root", sandbox.path("root")])
+        json!(["serve", "pinned", "--root", machine.path("root")])
     );
     assert_eq!(
         session,
-        sandbox.ok("emit --gateway-command mcpermit").json()["sessionConfig"]
+        machine.ok("emit --gateway-command mcpermit").json()["sessionConfig"]
     );
 }
 
 #[test]
 fn errors_name_no_command_or_flag() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let wild = with(local("wild"), json!({ "Tools": ["*"] }));
-    sandbox.write_json(
+    machine.write_json(
         "root/mcp-servers.json",
         &json!({ "Servers": [local("off"), wild, { "Id": "azure" }] }),
     );
-    let store = Store::new(sandbox.path("root"));
+    let store = Store::new(machine.path("root"));
     let select = |id: &str| store.select(&[id.to_owned()]).unwrap_err();
     let errors = [
         select("off"),
@@ -163,20 +163,20 @@ fn errors_name_no_command_or_flag() {
 
 #[test]
 fn debug_shows_no_secret_of_an_entry_that_was_left_out() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let leaky = with(
         local("leaky"),
         json!({ "Environment": { "PAT": classic_token() } }),
     );
     let notice = json!({ "Id": classic_token(), "Reason": classic_token() });
-    sandbox.write_json(
+    machine.write_json(
         "root/mcp-servers.json",
         &json!({ "SchemaVersion": 2, "Servers": [leaky], "ReviewRequired": [notice] }),
     );
-    let store = Store::new(sandbox.path("root"));
-    let descriptors = read(&sandbox, &local("notes"));
+    let store = Store::new(machine.path("root"));
+    let descriptors = read(&machine, &local("notes"));
     let imported = store.import(&descriptors, Others::Keep, Some(Consent::given()));
-    let refused = Descriptors::read(&[sandbox.write_json("leaky.json", &leaky)]);
+    let refused = Descriptors::read(&[machine.write_json("leaky.json", &leaky)]);
     let checked = Check::default().lint_text(Path::new("leaky.json"), &leaky.to_string());
     let all = format!(
         "{store:?} {:?} {:?} {:?} {descriptors:?} {imported:?} {refused:?} {checked:?}",

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::sandbox::{Sandbox, local, remote, with};
+use crate::machine::{Machine, local, remote, with};
 
 fn servers(count: usize, server: &Value) -> Value {
     let named: Map<String, Value> = (0..count)
@@ -19,27 +19,27 @@ fn too_many_servers_or_words_are_refused_by_name() {
         (servers(1, &script(100_001)), "100000 words"),
         (servers(8, &script(99_000)), "750000 words"),
     ] {
-        let sandbox = Sandbox::new();
-        sandbox.write(".mcp.json", file.to_string());
-        sandbox
+        let machine = Machine::new();
+        machine.write(".mcp.json", file.to_string());
+        machine
             .run("check")
             .fails()
             .says("error[limit]")
             .says(".mcp.json")
             .says(limit);
-        sandbox.run("draft .mcp.json").fails().says(limit);
-        sandbox.run("inventory").fails().says(".mcp.json");
+        machine.run("draft .mcp.json").fails().says(limit);
+        machine.run("inventory").fails().says(".mcp.json");
     }
 }
 
 #[test]
 fn a_descriptors_prose_is_not_counted_but_its_launch_is() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let words = "a ".repeat(100_001);
-    sandbox.write_json("a.json", &with(local("a"), json!({ "Description": words })));
-    sandbox.ok("check a.json");
-    sandbox.write_json("a.json", &with(local("a"), json!({ "Args": [words] })));
-    sandbox
+    machine.write_json("a.json", &with(local("a"), json!({ "Description": words })));
+    machine.ok("check a.json");
+    machine.write_json("a.json", &with(local("a"), json!({ "Args": [words] })));
+    machine
         .run("import a.json --consent")
         .fails()
         .says("100000 words");
@@ -47,13 +47,13 @@ fn a_descriptors_prose_is_not_counted_but_its_launch_is() {
 
 #[test]
 fn findings_past_the_limit_are_an_error_even_when_the_others_are_waived() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".mcp.json", servers(26_000, &json!(0)).to_string());
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(".mcp.json", servers(26_000, &json!(0)).to_string());
+    machine.write(
         "mcpermit.toml",
         "[[waive]]\nrule = 'host-format'\npath = '.mcp.json'\nreason = 'Soon.'\n",
     );
-    sandbox
+    machine
         .run("check")
         .fails()
         .says("25000 findings")
@@ -62,20 +62,20 @@ fn findings_past_the_limit_are_an_error_even_when_the_others_are_waived() {
 
 #[test]
 fn a_broken_profile_stays_out_after_any_number_of_findings() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let noisy = with(local("noisy"), json!({ "Args": vec![1; 26_000] }));
     let wide = with(local("wide"), json!({ "Tools": ["*"] }));
-    sandbox.write_json(
+    machine.write_json(
         "old.json",
         &json!({ "SchemaVersion": 2, "Servers": [noisy, wide, local("sound")] }),
     );
-    let report = sandbox.ok("migrate old.json --dry-run").stdout;
+    let report = machine.ok("migrate old.json --dry-run").stdout;
     assert_eq!(report.matches("left-out").count(), 2, "{report}");
 }
 
 #[test]
 fn more_profiles_than_a_hosts_file_can_hold_are_refused() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let profiles: Vec<Value> = (0..2000)
         .map(|number| {
             with(
@@ -84,27 +84,27 @@ fn more_profiles_than_a_hosts_file_can_hold_are_refused() {
             )
         })
         .collect();
-    sandbox.write_json(
+    machine.write_json(
         "many/mcp-servers.json",
         &json!({ "SchemaVersion": 2, "Enabled": true, "Servers": profiles }),
     );
-    sandbox
+    machine
         .run("--root many emit --for codex --write config.toml")
         .fails()
         .says("250000 values");
-    assert!(!sandbox.path("config.toml").exists());
+    assert!(!machine.path("config.toml").exists());
 }
 
 #[test]
 fn a_file_of_too_many_values_is_refused_by_name_unless_it_is_unrelated() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let numbers = format!("[{}0]", "0,".repeat(800_000));
-    sandbox.write_json("set/a.json", &local("a"));
-    sandbox.write("set/data.json", &numbers);
-    sandbox.ok("check set");
-    sandbox.ok("import set --consent");
-    sandbox.write("set/.mcp.json", &numbers);
-    sandbox
+    machine.write_json("set/a.json", &local("a"));
+    machine.write("set/data.json", &numbers);
+    machine.ok("check set");
+    machine.ok("import set --consent");
+    machine.write("set/.mcp.json", &numbers);
+    machine
         .run("check set")
         .fails()
         .says(".mcp.json")

@@ -4,12 +4,12 @@ use mcpermit::Descriptors;
 use serde_json::{Value, json};
 
 use crate::gateway_host::{Era, Host};
-use crate::sandbox::{Run, Sandbox, local, with};
+use crate::machine::{Machine, Run, local, with};
 use crate::servers::Scripted;
 
 fn digest_of(descriptor: &Value) -> String {
-    let sandbox = Sandbox::new();
-    let descriptors = Descriptors::read(&[sandbox.write_json("d.json", descriptor)]).unwrap();
+    let machine = Machine::new();
+    let descriptors = Descriptors::read(&[machine.write_json("d.json", descriptor)]).unwrap();
     descriptors.profiles().next().unwrap().digest()
 }
 
@@ -58,45 +58,45 @@ fn a_digest_covers_what_grants_or_launches_and_never_changes() {
 
 #[test]
 fn a_generated_policy_admits_the_profile_only_through_its_locked_entry() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", "");
-    sandbox.approve(&server.descriptor);
-    let policy = sandbox.ok("policy generate s.json").json();
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", "");
+    machine.approve(&server.descriptor);
+    let policy = machine.ok("policy generate s.json").json();
     let [listed, _managed] = &policy["allowedMcpServers"].as_array().unwrap()[..] else {
         panic!("{policy}")
     };
-    sandbox.write_json("policy.json", &policy);
+    machine.write_json("policy.json", &policy);
     let expect = format!("--expect {}", digest_of(&server.descriptor));
 
-    let emitted = sandbox.ok("emit --policy policy.json").json();
+    let emitted = machine.ok("emit --policy policy.json").json();
     for entry in [
         &emitted["sessionConfig"]["mcpServers"]["s"],
-        &sandbox
+        &machine
             .ok("emit --for claude-code --policy policy.json")
             .json()["mcpServers"]["s"],
     ] {
         assert_eq!(words(entry), listed["serverCommand"]);
         assert_eq!(
             entry["env"]["MCPERMIT_POLICY"],
-            json!(sandbox.path("policy.json"))
+            json!(machine.path("policy.json"))
         );
     }
     assert_eq!(
-        words(&sandbox.ok("emit --for cursor --locked").json()["mcpServers"]["s"]),
+        words(&machine.ok("emit --for cursor --locked").json()["mcpServers"]["s"]),
         listed["serverCommand"]
     );
-    sandbox
+    machine
         .run("emit --for gemini --direct --policy policy.json")
         .fails()
         .says("only through the gateway");
-    sandbox
+    machine
         .run("emit --for gemini --gateway-command /a/mcpermit --policy policy.json")
         .fails()
         .says("another program");
-    sandbox.ok("check s.json --policy policy.json");
+    machine.ok("check s.json --policy policy.json");
     assert_eq!(
         Host::connect(
-            &sandbox,
+            &machine,
             &format!("s {expect} --policy policy.json"),
             Era::Modern
         )
@@ -109,14 +109,14 @@ fn a_generated_policy_admits_the_profile_only_through_its_locked_entry() {
         .into_iter()
         .chain(server.descriptor["Args"].as_array().unwrap())
         .collect();
-    sandbox.write_json(
+    machine.write_json(
         "denying.json",
         &with(
             policy,
             json!({ "deniedMcpServers": [{ "serverCommand": launch }] }),
         ),
     );
-    let mut serve = sandbox.command(&format!("serve s {expect}"));
+    let mut serve = machine.command(&format!("serve s {expect}"));
     Run::from(
         serve
             .env("MCPERMIT_POLICY", "denying.json")
@@ -127,15 +127,15 @@ fn a_generated_policy_admits_the_profile_only_through_its_locked_entry() {
     .says("deniedMcpServers");
 
     let starts = server.entries("pid").len();
-    sandbox.approve(&with(
+    machine.approve(&with(
         server.descriptor.clone(),
         json!({ "Tools": ["read", "page.get", "erase"] }),
     ));
-    sandbox
+    machine
         .run(&format!("serve s {expect}"))
         .fails()
         .says("not the profile that this entry is locked to");
-    sandbox
+    machine
         .run("serve s --policy policy.json")
         .fails()
         .says("policy does not admit");
@@ -144,17 +144,17 @@ fn a_generated_policy_admits_the_profile_only_through_its_locked_entry() {
 
 #[test]
 fn one_policy_fits_every_root_and_an_entry_keeps_its_lock() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let sync = |options: &str| {
-        sandbox.run(&format!(
+        machine.run(&format!(
             "sync approved --consent --enable --hosts claude-code {options}"
         ))
     };
     let entry = || {
-        serde_json::from_str::<Value>(&sandbox.read("home/.claude.json")).unwrap()["mcpServers"]["notes"].take()
+        serde_json::from_str::<Value>(&machine.read("home/.claude.json")).unwrap()["mcpServers"]["notes"].take()
     };
     for tool in ["a", "b"] {
-        sandbox.write_json(
+        machine.write_json(
             "approved/notes.json",
             &with(local("notes"), json!({ "Tools": [tool] })),
         );
@@ -163,15 +163,15 @@ fn one_policy_fits_every_root_and_an_entry_keeps_its_lock() {
                 .fails()
                 .says("policy does not admit `notes`");
         }
-        let mut generate = sandbox.command("policy generate approved --gateway-command mcpermit");
+        let mut generate = machine.command("policy generate approved --gateway-command mcpermit");
         let policy = Run::from(generate.env_remove("MCPERMIT_ROOT").output().unwrap()).json();
-        sandbox.write_json("policy.json", &policy);
+        machine.write_json("policy.json", &policy);
         sync("--policy policy.json").passes();
         assert_eq!(
             words(&entry()),
             policy["allowedMcpServers"][0]["serverCommand"]
         );
-        assert_eq!(entry()["env"]["MCPERMIT_ROOT"], json!(sandbox.path("root")));
+        assert_eq!(entry()["env"]["MCPERMIT_ROOT"], json!(machine.path("root")));
     }
     sync("").fails().says("such as a policy or a lock");
     sync("--replace").passes();
@@ -186,15 +186,15 @@ fn one_policy_fits_every_root_and_an_entry_keeps_its_lock() {
 
 #[test]
 fn a_policy_cannot_make_an_entry_start_another_program() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&local("notes"));
-    sandbox.write(
+    let machine = Machine::new();
+    machine.approve(&local("notes"));
+    machine.write(
         "policy.json",
-        sandbox
+        machine
             .ok("policy generate notes.json --gateway-command /other/mcpermit")
             .stdout,
     );
-    sandbox
+    machine
         .run("emit --for cursor --policy policy.json")
         .fails()
         .never_says("/other/mcpermit");

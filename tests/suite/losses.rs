@@ -2,69 +2,69 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, classic_token, local, token_body, with};
+use crate::machine::{Machine, classic_token, local, token_body, with};
 use crate::update::host_file;
 
-fn with_notes() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&local("notes"));
-    sandbox
+fn with_notes() -> Machine {
+    let machine = Machine::new();
+    machine.approve(&local("notes"));
+    machine
 }
 
-fn read_json(sandbox: &Sandbox, path: &str) -> Value {
-    serde_json::from_str(&sandbox.read(path)).unwrap()
+fn read_json(machine: &Machine, path: &str) -> Value {
+    serde_json::from_str(&machine.read(path)).unwrap()
 }
 
 #[test]
 #[cfg(unix)]
 fn no_walk_writes_through_a_link_that_leaves_its_tree() {
-    let (sandbox, registry) = (
-        Sandbox::new(),
+    let (machine, registry) = (
+        Machine::new(),
         crate::package_registry::PackageRegistry::new(),
     );
     let file = json!({ "mcpServers": { "a": { "command": "npx notes-mcp" } } });
-    sandbox.write_json("outside/a.json", &file);
-    sandbox.write_json("outside/cursor/mcp.json", &file);
-    sandbox.write("outside/config.toml", "");
-    sandbox.write_json("tree/linked.txt", &file);
-    sandbox.write("tree/inner/a", "");
+    machine.write_json("outside/a.json", &file);
+    machine.write_json("outside/cursor/mcp.json", &file);
+    machine.write("outside/config.toml", "");
+    machine.write_json("tree/linked.txt", &file);
+    machine.write("tree/inner/a", "");
     for (link, target) in [
         (".mcp.json", "../outside/a.json"),
         (".cursor", "../outside/cursor"),
         ("mcpermit.toml", "../outside/config.toml"),
         ("inner/.mcp.json", "../linked.txt"),
     ] {
-        std::os::unix::fs::symlink(target, sandbox.path("tree").join(link)).unwrap();
+        std::os::unix::fs::symlink(target, machine.path("tree").join(link)).unwrap();
     }
-    let before = sandbox.files_in("outside");
-    sandbox
+    let before = machine.files_in("outside");
+    machine
         .run("check tree --fix")
         .fails()
         .says("leads out of the folder, to")
         .says("outside/cursor/mcp.json");
     assert_eq!(
-        read_json(&sandbox, "tree/linked.txt")["mcpServers"]["a"]["command"],
+        read_json(&machine, "tree/linked.txt")["mcpServers"]["a"]["command"],
         "npx"
     );
     registry
-        .run(&sandbox, "update tree")
+        .run(&machine, "update tree")
         .fails()
         .says("outside/a.json");
-    sandbox
+    machine
         .run("check tree --waive-existing old")
         .fails()
         .says("outside/config.toml");
-    let mut hook = sandbox.command("check --fix --skip-others .mcp.json");
-    crate::sandbox::Run::from(hook.current_dir(sandbox.path("tree")).output().unwrap())
+    let mut hook = machine.command("check --fix --skip-others .mcp.json");
+    crate::machine::Run::from(hook.current_dir(machine.path("tree")).output().unwrap())
         .fails()
         .says("leads out");
-    assert_eq!(sandbox.files_in("outside"), before);
-    sandbox.run("check --fix tree/.mcp.json").says("Fixed");
+    assert_eq!(machine.files_in("outside"), before);
+    machine.run("check --fix tree/.mcp.json").says("Fixed");
 }
 
 #[test]
 fn a_comment_inside_a_changed_list_stays() {
-    let sandbox = with_notes();
+    let machine = with_notes();
     for (path, text, expected) in [
         (
             ".vscode/mcp.json",
@@ -77,26 +77,26 @@ fn a_comment_inside_a_changed_list_stays() {
             "[\"s.js\" # \"--verbose\"\n]",
         ),
     ] {
-        sandbox.write(path, text);
-        sandbox.ok(&format!("check --fix {path}"));
+        machine.write(path, text);
+        machine.ok(&format!("check --fix {path}"));
         assert!(
-            sandbox.read(path).contains(expected),
+            machine.read(path).contains(expected),
             "{}",
-            sandbox.read(path)
+            machine.read(path)
         );
     }
-    sandbox.ok("emit --for vscode --write h.json");
-    sandbox.write(
+    machine.ok("emit --for vscode --write h.json");
+    machine.write(
         "h.json",
-        sandbox
+        machine
             .read("h.json")
             .replacen("\"serve\",", "\"serve\", // Mine.\n", 1),
     );
     for options in ["--locked", "--replace"] {
-        sandbox
+        machine
             .ok(&format!("emit --for vscode --write h.json {options}"))
             .says("Wrote");
-        assert!(sandbox.read("h.json").contains("// Mine.\n"));
+        assert!(machine.read("h.json").contains("// Mine.\n"));
     }
 }
 
@@ -105,8 +105,8 @@ fn a_comment_inside_a_changed_list_stays() {
 fn an_access_list_stays_and_the_group_gains_nothing() {
     use rustix::fs::{XattrFlags, getxattr, setxattr};
     const NAME: &str = "system.posix_acl_access";
-    let sandbox = with_notes();
-    let path = sandbox.write("h.json", "{}");
+    let machine = with_notes();
+    let path = machine.write("h.json", "{}");
     // The owner and user 0 may read and write, and the group may not. Each entry is a kind, its rights and an ID.
     let entries: [(u16, u16, u32); 5] =
         [(1, 6, !0), (2, 6, 0), (4, 0, !0), (16, 6, !0), (32, 0, !0)];
@@ -124,7 +124,7 @@ fn an_access_list_stays_and_the_group_gains_nothing() {
     if setxattr(&path, NAME, &list, XattrFlags::empty()).is_err() {
         return eprintln!("this file system has no access lists");
     }
-    sandbox.ok("emit --for cursor --write h.json").says("Wrote");
+    machine.ok("emit --for cursor --write h.json").says("Wrote");
     let mut found = [0; 256];
     let length = getxattr(&path, NAME, &mut found[..]).unwrap();
     assert_eq!(found[..length], list);
@@ -132,25 +132,25 @@ fn an_access_list_stays_and_the_group_gains_nothing() {
 
 #[test]
 fn a_backup_is_private_in_the_root_and_is_not_made_twice() {
-    let sandbox = with_notes();
+    let machine = with_notes();
     let other = json!({ "command": "a", "env": { "A_TOKEN": classic_token() } });
     let file = json!({ "mcpServers": { "notes": { "command": "mine" }, "other": other } });
     for _ in 0..2 {
-        sandbox.write_json("tree/.mcp.json", &file);
-        sandbox
+        machine.write_json("tree/.mcp.json", &file);
+        machine
             .ok("emit --for claude-code --write tree/.mcp.json --replace")
             .says("root/backups/")
             .says("holds a secret");
     }
     assert_eq!(
-        (sandbox.files_in("tree").len(), sandbox.backups()),
+        (machine.files_in("tree").len(), machine.backups()),
         (2, vec![format!("{file:#}\n")])
     );
-    for (path, _) in sandbox.files_in("root/backups") {
-        crate::sandbox::assert_mode(&path, if path.is_dir() { 0o700 } else { 0o600 });
+    for (path, _) in machine.files_in("root/backups") {
+        crate::machine::assert_mode(&path, if path.is_dir() { 0o700 } else { 0o600 });
     }
     assert!(
-        sandbox
+        machine
             .read("root/.gitignore")
             .lines()
             .any(|line| line == "*.bak")
@@ -159,9 +159,9 @@ fn a_backup_is_private_in_the_root_and_is_not_made_twice() {
 
 #[test]
 fn an_entry_that_signs_in_is_not_replaced_by_one_that_cannot() {
-    let sandbox = with_notes();
-    sandbox.write_json("approved/notes.json", &local("notes"));
-    sandbox.write_json("approved/wiki.json", &local("wiki"));
+    let machine = with_notes();
+    machine.write_json("approved/notes.json", &local("notes"));
+    machine.write_json("approved/wiki.json", &local("wiki"));
     for entry in [
         json!({ "url": "https://a.test/mcp", "headers": { "Authorization": "Bearer ${WIKI}" } }),
         json!({ "url": "https://a.test/mcp?api_key=${K}" }),
@@ -172,21 +172,21 @@ fn an_entry_that_signs_in_is_not_replaced_by_one_that_cannot() {
     ] {
         let file = json!({ "mcpServers": { "notes": entry } });
         for path in ["h.json", "home/.cursor/mcp.json"] {
-            sandbox.write_json(path, &file);
+            machine.write_json(path, &file);
         }
-        sandbox
+        machine
             .run("emit --for cursor --write h.json --replace")
             .fails()
             .says("signs in")
             .never_says(&token_body());
-        assert_eq!(read_json(&sandbox, "h.json"), file);
-        sandbox
+        assert_eq!(read_json(&machine, "h.json"), file);
+        machine
             .run("sync approved --consent --enable --replace --hosts cursor")
             .fails()
             .says("signs in")
             .says("wiki added");
         assert_eq!(
-            read_json(&sandbox, "home/.cursor/mcp.json")["mcpServers"]["notes"],
+            read_json(&machine, "home/.cursor/mcp.json")["mcpServers"]["notes"],
             entry
         );
     }
@@ -199,59 +199,59 @@ fn a_profile_that_is_pruned_replaced_or_removed_can_be_recovered() {
         "import approved --consent --prune",
         "remove notes",
     ] {
-        let sandbox = with_notes();
-        sandbox.write_json("approved/wiki.json", &local("wiki"));
-        sandbox
+        let machine = with_notes();
+        machine.write_json("approved/wiki.json", &local("wiki"));
+        machine
             .ok(command)
             .says("mcp-servers.json.1.bak")
             .says("`mcpermit draft --server notes`");
-        assert_eq!(sandbox.ok("draft --server notes").json(), local("notes"));
+        assert_eq!(machine.ok("draft --server notes").json(), local("notes"));
     }
-    let sandbox = with_notes();
-    sandbox.write_json(
+    let machine = with_notes();
+    machine.write_json(
         "notes.json",
         &with(local("notes"), json!({ "Tools": ["other"] })),
     );
-    sandbox
+    machine
         .ok("import notes.json --consent")
         .says("mcp-servers.json.1.bak");
     assert_eq!(
-        sandbox.ok("draft root/mcp-servers.json.1.bak").json(),
+        machine.ok("draft root/mcp-servers.json.1.bak").json(),
         local("notes")
     );
 }
 
 #[test]
 fn what_a_person_gave_an_entry_survives_switching_its_profile_off() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for id in ["notes", "wiki"] {
-        sandbox.write_json(&format!("approved/{id}.json"), &local(id));
+        machine.write_json(&format!("approved/{id}.json"), &local(id));
     }
     let (sync, path) = (
         "sync approved --consent --enable --hosts gemini",
         "home/.gemini/settings.json",
     );
-    sandbox.ok(sync);
-    let mut file = read_json(&sandbox, path);
+    machine.ok(sync);
+    let mut file = read_json(&machine, path);
     file["mcpServers"]["notes"]["args"]
         .as_array_mut()
         .unwrap()
         .extend([json!("--policy"), json!("/mine.json")]);
-    sandbox.write_json(path, &file);
-    sandbox.ok("disable notes wiki");
-    sandbox
+    machine.write_json(path, &file);
+    machine.ok("disable notes wiki");
+    machine
         .ok(sync)
         .says("wiki removed")
         .says("keeps these entries");
-    sandbox.ok("enable notes wiki --consent");
-    sandbox.run(sync).says("wiki added");
-    assert_eq!(read_json(&sandbox, path), file);
+    machine.ok("enable notes wiki --consent");
+    machine.run(sync).says("wiki added");
+    assert_eq!(read_json(&machine, path), file);
 }
 
 #[test]
 fn a_later_run_removes_a_killed_ones_temporary_file_even_if_it_has_nothing_to_write() {
-    let sandbox = with_notes();
-    sandbox.ok("emit --for cursor --write tree/.cursor/mcp.json");
+    let machine = with_notes();
+    machine.ok("emit --for cursor --write tree/.cursor/mcp.json");
     for (folder, command) in [
         (
             "tree/.cursor",
@@ -261,8 +261,8 @@ fn a_later_run_removes_a_killed_ones_temporary_file_even_if_it_has_nothing_to_wr
         ("tree/.cursor", "update tree"),
         ("root", "on --consent"),
     ] {
-        let mine = sandbox.write(&format!("{folder}/.mcpermit-config"), "");
-        let left = sandbox.write(&format!("{folder}/.mcpermit-Ab12Cd.tmp"), "");
+        let mine = machine.write(&format!("{folder}/.mcpermit-config"), "");
+        let left = machine.write(&format!("{folder}/.mcpermit-Ab12Cd.tmp"), "");
         // Where a folder cannot be locked, only age shows that no other run is writing it.
         if cfg!(windows) {
             std::fs::File::options()
@@ -272,14 +272,14 @@ fn a_later_run_removes_a_killed_ones_temporary_file_even_if_it_has_nothing_to_wr
                 .set_modified(std::time::UNIX_EPOCH)
                 .unwrap();
         }
-        sandbox.ok(command);
+        machine.ok(command);
         assert!(mine.exists() && !left.exists(), "{command}");
     }
 }
 
 #[test]
 fn fix_leaves_what_has_two_readings_and_a_file_whose_host_is_guessed() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let claude = |server: Value| (".mcp.json", json!({ "mcpServers": { "a": server } }));
     let vscode = |value: &str| {
         (
@@ -313,21 +313,21 @@ fn fix_leaves_what_has_two_readings_and_a_file_whose_host_is_guessed() {
             "unknown-format",
         ),
     ] {
-        sandbox.write_json(path, &file);
-        sandbox
+        machine.write_json(path, &file);
+        machine
             .run(&format!("check --fix {path}"))
             .says(named)
             .never_says("(fixable)");
-        assert_eq!(read_json(&sandbox, path), file);
+        assert_eq!(read_json(&machine, path), file);
     }
-    sandbox
+    machine
         .ok("check --fix --as claude-code other.json")
         .says("Fixed");
 }
 
 #[test]
 fn drafts_differ_where_their_servers_do_and_only_there() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let stdio = |line: &str, env: Value| {
         with(
             host_file(&[line])["mcpServers"]["s0"].take(),
@@ -344,17 +344,17 @@ fn drafts_differ_where_their_servers_do_and_only_there() {
         "b-safe": remote(json!({ "X-Readonly": "true" })),
         "b-again": remote(json!({ "x-readonly": "true" })),
     });
-    sandbox.write_json("tree/.mcp.json", &json!({ "mcpServers": servers }));
+    machine.write_json("tree/.mcp.json", &json!({ "mcpServers": servers }));
     let record = json!({
         "name": "com.example/record", "description": "A server.", "version": "1.0.0",
         "packages": [{ "registryType": "npm", "identifier": "record", "version": "1.0.0", "transport": { "type": "stdio" } }],
     });
-    sandbox.write_json("tree/server.json", &record);
-    sandbox
+    machine.write_json("tree/server.json", &record);
+    machine
         .run("draft tree --out out --tools t")
         .fails()
         .says("`DB_TOKEN` was dropped");
-    let written: Vec<_> = sandbox
+    let written: Vec<_> = machine
         .files_in("out")
         .into_keys()
         .skip(1)
@@ -365,10 +365,10 @@ fn drafts_differ_where_their_servers_do_and_only_there() {
 
 #[test]
 fn a_draft_names_a_sign_in_with_defaults_and_an_address_for_sse() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let server = json!({ "type": "remote", "url": "https://a.test/sse", "oauth": {} });
-    sandbox.write_json("opencode.json", &json!({ "mcp": { "a": server } }));
-    sandbox
+    machine.write_json("opencode.json", &json!({ "mcp": { "a": server } }));
+    machine
         .run("draft opencode.json --tools t")
         .fails()
         .says("`oauth` was dropped")

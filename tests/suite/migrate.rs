@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, assert_mode, classic_token, local, token_body, with};
+use crate::machine::{Machine, assert_mode, classic_token, local, token_body, with};
 
 const FILE: &str = "root/mcp-servers.json";
 
@@ -10,9 +10,9 @@ fn on(descriptor: Value) -> Value {
     with(descriptor, json!({ "Enabled": true }))
 }
 
-fn schema_1() -> Sandbox {
-    let sandbox = Sandbox::new();
-    let mut narrowed = sandbox.ok("show azure --descriptor").json();
+fn schema_1() -> Machine {
+    let machine = Machine::new();
+    let mut narrowed = machine.ok("show azure --descriptor").json();
     narrowed["Tools"] = json!(["group_list"]);
     let leaky = with(
         local("leaky"),
@@ -25,18 +25,18 @@ fn schema_1() -> Sandbox {
         leaky,
     ]
     .map(on);
-    sandbox.write_json(
+    machine.write_json(
         FILE,
         &json!({ "SchemaVersion": 1, "Enabled": true, "Servers": servers }),
     );
-    sandbox
+    machine
 }
 
 #[test]
 fn a_schema_1_file_gives_four_fates_and_a_backup() {
-    let sandbox = schema_1();
-    let old = sandbox.read(FILE);
-    assert_eq!(sandbox.mapped(), ["good"]);
+    let machine = schema_1();
+    let old = machine.read(FILE);
+    assert_eq!(machine.mapped(), ["good"]);
     for line in [
         "migrate --dry-run",
         "list",
@@ -45,12 +45,12 @@ fn a_schema_1_file_gives_four_fates_and_a_backup() {
         "check root",
         "test",
     ] {
-        sandbox
+        machine
             .run(line)
             .never_says(&token_body())
             .never_says("westeurope");
     }
-    let text = sandbox.run("migrate --dry-run --strict").fails().stdout;
+    let text = machine.run("migrate --dry-run --strict").fails().stdout;
     insta::assert_snapshot!(
         text.lines()
             .filter(|line| !line.starts_with([' ', '+', '-', '@']))
@@ -58,7 +58,7 @@ fn a_schema_1_file_gives_four_fates_and_a_backup() {
             .join("\n")
     );
 
-    let report = sandbox
+    let report = machine
         .ok("migrate --format json")
         .never_says(&token_body())
         .says("holds a secret")
@@ -79,59 +79,59 @@ fn a_schema_1_file_gives_four_fates_and_a_backup() {
         ])
     );
     assert_eq!(report["outcome"], "needs-review");
-    assert_eq!(sandbox.read("root/mcp-servers.json.1.bak"), old);
-    assert_mode(sandbox.path("root/mcp-servers.json.1.bak"), 0o600);
-    assert!(!sandbox.read(FILE).contains(&token_body()));
+    assert_eq!(machine.read("root/mcp-servers.json.1.bak"), old);
+    assert_mode(machine.path("root/mcp-servers.json.1.bak"), 0o600);
+    assert!(!machine.read(FILE).contains(&token_body()));
     assert_eq!(
-        (sandbox.saved("azure")["Enabled"].clone(), sandbox.mapped()),
+        (machine.saved("azure")["Enabled"].clone(), machine.mapped()),
         (json!(false), vec!["good".to_owned()])
     );
 
-    let once = sandbox.root_files();
+    let once = machine.root_files();
     assert_eq!(
-        sandbox.ok("migrate --format json").json()["outcome"],
+        machine.ok("migrate --format json").json()["outcome"],
         "unchanged"
     );
-    assert_eq!(sandbox.root_files(), once);
+    assert_eq!(machine.root_files(), once);
 }
 
 #[test]
 fn a_notice_stands_until_its_own_id_is_dealt_with() {
-    let sandbox = schema_1();
-    sandbox.ok("migrate");
-    sandbox.write_json("wild.json", &local("wild"));
+    let machine = schema_1();
+    machine.ok("migrate");
+    machine.write_json("wild.json", &local("wild"));
     for line in [
         "disable good",
         "enable azure --consent",
         "import wild.json --consent",
     ] {
-        sandbox.ok(line);
-        sandbox.run("status").fails().says("leaky");
+        machine.ok(line);
+        machine.run("status").fails().says("leaky");
     }
-    sandbox.ok("remove leaky");
-    sandbox.ok("status");
+    machine.ok("remove leaky");
+    machine.ok("status");
 }
 
 #[test]
 fn a_backup_never_overwrites_another() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for number in 1..=2 {
         let old = format!("// note {number}\n{{}}");
-        sandbox.write("old/settings.json", &old);
+        machine.write("old/settings.json", &old);
         assert_eq!(
-            sandbox.ok("migrate old/settings.json --format json").json()["outcome"],
+            machine.ok("migrate old/settings.json --format json").json()["outcome"],
             "migrated"
         );
-        assert_eq!(sandbox.backups()[number - 1..], [old]);
+        assert_eq!(machine.backups()[number - 1..], [old]);
     }
-    assert!(!sandbox.path("root/mcp-servers.json").exists());
+    assert!(!machine.path("root/mcp-servers.json").exists());
 }
 
 #[test]
 fn a_hand_edited_built_in_flag_gets_nothing_past_the_map() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let claims = |descriptor| on(with(descriptor, json!({ "IsBuiltIn": true })));
-    let mut moved = sandbox.ok("show microsoft-learn --descriptor").json();
+    let mut moved = machine.ok("show microsoft-learn --descriptor").json();
     moved["Url"] = json!("https://elsewhere.test/mcp");
     let thief = json!({ "Id": "thief", "Transport": "http", "Url": "https://a.test/", "Tools": ["t"], "HeaderSecretRefs": { "Authorization": "github-review-context-pat" } });
     let servers = [
@@ -142,13 +142,13 @@ fn a_hand_edited_built_in_flag_gets_nothing_past_the_map() {
         with(local("wild"), json!({ "Tools": ["*"] })),
     ]
     .map(claims);
-    sandbox.write_json(
+    machine.write_json(
         FILE,
         &json!({ "SchemaVersion": 2, "Enabled": true, "Servers": servers }),
     );
-    assert!(sandbox.mapped().is_empty());
+    assert!(machine.mapped().is_empty());
     assert_eq!(
-        sandbox.run("status --format json").fails().json()["notices"]
+        machine.run("status --format json").fails().json()["notices"]
             .as_array()
             .unwrap()
             .len(),
@@ -158,47 +158,47 @@ fn a_hand_edited_built_in_flag_gets_nothing_past_the_map() {
 
 #[test]
 fn a_typo_survives_an_unrelated_save() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let entry = r#"{"id": "typo", "Transport": "stdio", "Comand": "x", "Tools": ["a"], "Tools": [1.50], "Enabled": true}"#;
-    sandbox.write(
+    machine.write(
         FILE,
         format!(r#"{{"SchemaVersion": 2, "Servers": [{entry}, 7]}}"#),
     );
-    sandbox.approve(&local("a"));
+    machine.approve(&local("a"));
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    assert!(squeezed(&sandbox.read(FILE)).contains(&squeezed(&format!("{entry}, 7"))));
-    assert_eq!(sandbox.mapped(), ["a"]);
-    sandbox.run("enable typo --consent").fails().says("schema");
-    sandbox.ok("remove typo");
-    let nameless = &sandbox.run("status --format json").fails().json()["notices"][0]["id"];
-    sandbox.ok(&format!("remove {}", nameless.as_str().unwrap()));
-    sandbox.ok("status");
+    assert!(squeezed(&machine.read(FILE)).contains(&squeezed(&format!("{entry}, 7"))));
+    assert_eq!(machine.mapped(), ["a"]);
+    machine.run("enable typo --consent").fails().says("schema");
+    machine.ok("remove typo");
+    let nameless = &machine.run("status --format json").fails().json()["notices"][0]["id"];
+    machine.ok(&format!("remove {}", nameless.as_str().unwrap()));
+    machine.ok("status");
 }
 
 #[test]
 fn a_left_out_entry_is_reported_stays_disabled_and_shows_no_values() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mistakes = json!({ "Enviroment": { "Url": "tangerine" }, "Args": ["-e", "DSN=kettle"] });
-    sandbox
+    machine
         .write_json(FILE, &json!({ "SchemaVersion": 2, "Enabled": true, "Servers": [on(with(local("a"), mistakes))] }));
-    sandbox.ok("emit").says("`a` needs review");
-    sandbox
+    machine.ok("emit").says("`a` needs review");
+    machine
         .ok("migrate --dry-run")
         .never_says("tangerine")
         .never_says("kettle");
-    sandbox
+    machine
         .run("disable a absent")
         .fails()
         .says("there is no profile `absent`")
         .never_says("needs review");
-    assert_eq!(sandbox.saved("a")["Enabled"], true);
-    sandbox.ok("disable a");
-    assert_eq!(sandbox.saved("a")["Enabled"], false);
+    assert_eq!(machine.saved("a")["Enabled"], true);
+    machine.ok("disable a");
+    assert_eq!(machine.saved("a")["Enabled"], false);
 }
 
 #[test]
 fn two_profiles_that_clash_are_both_left_out() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let servers = [
         local("twin"),
         local("TWIN"),
@@ -206,25 +206,25 @@ fn two_profiles_that_clash_are_both_left_out() {
         with(local("a"), json!({ "Tools": ["b-c"] })),
         local("other"),
     ];
-    sandbox.write_json(
+    machine.write_json(
         FILE,
         &json!({ "SchemaVersion": 2, "Enabled": true, "Servers": servers.map(on) }),
     );
-    assert_eq!(sandbox.mapped(), ["other"]);
-    sandbox.ok("remove a");
+    assert_eq!(machine.mapped(), ["other"]);
+    machine.ok("remove a");
     assert_eq!(
-        sandbox.mapped(),
+        machine.mapped(),
         ["other"],
         "the other one waits for a review"
     );
-    sandbox.ok("enable a-b --consent");
-    assert_eq!(sandbox.mapped(), ["a-b", "other"]);
+    machine.ok("enable a-b --consent");
+    assert_eq!(machine.mapped(), ["a-b", "other"]);
 }
 
 #[test]
 fn a_file_that_is_not_understood_enables_nothing_and_is_never_overwritten() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("a.json", &local("a"));
+    let machine = Machine::new();
+    machine.write_json("a.json", &local("a"));
     let servers = json!([on(local("b"))]);
     for (content, cause) in [
         (
@@ -247,8 +247,8 @@ fn a_file_that_is_not_understood_enables_nothing_and_is_never_overwritten() {
         ("[]".to_owned(), "must be an object"),
         (String::new(), "empty"),
     ] {
-        sandbox.write(FILE, &content);
-        let before = sandbox.root_files();
+        machine.write(FILE, &content);
+        let before = machine.root_files();
         for line in [
             "import a.json --consent",
             "on --consent",
@@ -257,29 +257,29 @@ fn a_file_that_is_not_understood_enables_nothing_and_is_never_overwritten() {
             "list",
             "reset azure",
         ] {
-            sandbox.run(line).fails().says(cause);
+            machine.run(line).fails().says(cause);
         }
         assert_eq!(
-            sandbox.run("migrate --format json").fails().json()["outcome"],
+            machine.run("migrate --format json").fails().json()["outcome"],
             "refused"
         );
-        let closed = &sandbox.run("emit").fails().json()["sessionConfig"];
+        let closed = &machine.run("emit").fails().json()["sessionConfig"];
         assert_eq!(
             (&closed["mcpServers"], &closed["availableTools"]),
             (&json!({}), &json!([]))
         );
-        assert_eq!(sandbox.root_files(), before);
+        assert_eq!(machine.root_files(), before);
     }
 }
 
 /// What this release writes must open, whole, in every later one.
 #[test]
 fn released_settings_open_whole() {
-    let sandbox = Sandbox::new();
-    sandbox.write(FILE, include_str!("../../fixtures/settings/schema-2.json"));
+    let machine = Machine::new();
+    machine.write(FILE, include_str!("../../fixtures/settings/schema-2.json"));
     assert_eq!(
-        sandbox.ok("migrate --format json").json()["outcome"],
+        machine.ok("migrate --format json").json()["outcome"],
         "unchanged"
     );
-    assert_eq!(sandbox.mapped(), ["microsoft-learn", "team-notes"]);
+    assert_eq!(machine.mapped(), ["microsoft-learn", "team-notes"]);
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::http::{self, Request};
-use crate::sandbox::{Run, Sandbox};
+use crate::machine::{Machine, Run};
 use crate::servers::example;
 
 pub struct PackageRegistry {
@@ -59,9 +59,9 @@ impl PackageRegistry {
     }
 
     /// `line` for a user who has no other programs than the scripted package managers, and those in `bin`.
-    pub fn command(&self, sandbox: &Sandbox, line: &str) -> Command {
-        let programs = sandbox.path("home/managers");
-        if std::fs::create_dir_all(sandbox.path("home"))
+    pub fn command(&self, machine: &Machine, line: &str) -> Command {
+        let programs = machine.path("home/managers");
+        if std::fs::create_dir_all(machine.path("home"))
             .and(std::fs::create_dir(&programs))
             .is_ok()
         {
@@ -75,18 +75,18 @@ impl PackageRegistry {
                 std::fs::copy(example("scripted-manager"), program).unwrap();
             }
         }
-        let mut command = sandbox.command(line);
+        let mut command = machine.command(line);
         // Windows finds a program by its name only with this list.
         command.env("PATHEXT", ".EXE");
         command.env(
             "PATH",
-            std::env::join_paths([programs, sandbox.path("bin")]).unwrap(),
+            std::env::join_paths([programs, machine.path("bin")]).unwrap(),
         );
         command
     }
 
-    pub fn run(&self, sandbox: &Sandbox, line: &str) -> Run {
-        self.command(sandbox, line).output().unwrap().into()
+    pub fn run(&self, machine: &Machine, line: &str) -> Run {
+        self.command(machine, line).output().unwrap().into()
     }
 }
 

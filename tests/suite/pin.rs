@@ -3,33 +3,33 @@
 use serde_json::json;
 
 use crate::gateway_host::{Era, Host};
-use crate::sandbox::{Sandbox, with};
+use crate::machine::{Machine, with};
 use crate::servers::{SERVER_WORDS, Scripted};
 
-fn patched(sandbox: &Sandbox) -> Scripted {
+fn patched(machine: &Machine) -> Scripted {
     Scripted::new(
-        sandbox,
+        machine,
         "s",
-        &format!("patch={}", sandbox.path("patch.json").display()),
+        &format!("patch={}", machine.path("patch.json").display()),
     )
 }
 
 #[test]
 fn inspect_needs_no_allowlist_and_escapes_what_the_server_says() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let descriptor = with(
-        patched(&sandbox).descriptor.clone(),
+        patched(&machine).descriptor.clone(),
         json!({ "Tools": null }),
     );
-    sandbox.write_json("s.json", &descriptor);
-    sandbox.write_json(
+    machine.write_json("s.json", &descriptor);
+    machine.write_json(
         "patch.json",
         &json!({ "description": "\u{1b}[2J\n::error::x" }),
     );
-    insta::assert_snapshot!(sandbox.ok("inspect s.json --consent").all());
-    assert!(sandbox.root_files().is_empty());
-    sandbox.write_json("s.json", &with(descriptor, json!({ "Id": "azure" })));
-    sandbox
+    insta::assert_snapshot!(machine.ok("inspect s.json --consent").all());
+    assert!(machine.root_files().is_empty());
+    machine.write_json("s.json", &with(descriptor, json!({ "Id": "azure" })));
+    machine
         .run("inspect s.json --consent")
         .fails()
         .says("reserved-id");
@@ -37,20 +37,20 @@ fn inspect_needs_no_allowlist_and_escapes_what_the_server_says() {
 
 #[test]
 fn a_changed_tool_fails_the_test_is_hidden_by_the_gateway_and_shows_in_the_diff() {
-    let sandbox = Sandbox::new();
-    let server = patched(&sandbox);
+    let machine = Machine::new();
+    let server = patched(&machine);
     let original = format!(
         "// Approved by the platform team.\n{:#}\n",
         server.descriptor
     );
-    sandbox.write("s.json", &original);
-    sandbox
+    machine.write("s.json", &original);
+    machine
         .ok("pin s.json --consent --dry-run")
         .says("+  \"PinnedTools\"")
         .says(SERVER_WORDS);
-    assert_eq!(sandbox.read("s.json"), original);
-    sandbox.ok("pin s.json --consent");
-    let pinned = sandbox.read("s.json");
+    assert_eq!(machine.read("s.json"), original);
+    machine.ok("pin s.json --consent");
+    let pinned = machine.read("s.json");
     assert!(pinned.starts_with("// Approved") && !pinned.contains("write"));
     for line in [
         "import s.json --consent",
@@ -58,35 +58,35 @@ fn a_changed_tool_fails_the_test_is_hidden_by_the_gateway_and_shows_in_the_diff(
         "on --consent",
         "test",
     ] {
-        sandbox.ok(line);
+        machine.ok(line);
     }
 
     let region = json!({ "region": { "x-mcp-header": "Region", "type": "string" } });
-    sandbox.write_json(
+    machine.write_json(
         "patch.json",
         &json!({ "inputSchema": { "properties": region, "type": "object" } }),
     );
-    sandbox.ok("test");
-    sandbox.ok("pin s.json --consent").says("up to date");
+    machine.ok("test");
+    machine.ok("pin s.json --consent").says("up to date");
 
-    let mut running = Host::connect(&sandbox, "s", Era::Handshake);
+    let mut running = Host::connect(&machine, "s", Era::Handshake);
     assert_eq!(running.tools().len(), 2);
     for patch in [
         json!({ "description": "NEW" }),
         json!({ "inputSchema": { "type": "object", "title": "NEW" } }),
         json!({ "x-unknown": "NEW" }),
     ] {
-        sandbox.write_json("patch.json", &patch);
-        sandbox
+        machine.write_json("patch.json", &patch);
+        machine
             .run("test")
             .fails()
             .says("read: changed")
             .never_says("NEW");
-        let mut host = Host::connect(&sandbox, "s", Era::Modern);
+        let mut host = Host::connect(&machine, "s", Era::Modern);
         assert_eq!(host.tools(), ["page.get"]);
         assert_eq!(host.call("read", json!({}))["error"]["code"], -32602);
         host.leave().says("withholding the tool read: changed");
-        let diff = sandbox.ok("pin s.json --consent --dry-run").stdout;
+        let diff = machine.ok("pin s.json --consent --dry-run").stdout;
         assert!(
             diff.lines()
                 .any(|line| line.starts_with('+') && line.contains("NEW")),
@@ -99,8 +99,8 @@ fn a_changed_tool_fails_the_test_is_hidden_by_the_gateway_and_shows_in_the_diff(
 
 #[test]
 fn pin_writes_only_a_valid_result() {
-    let sandbox = Sandbox::new();
-    let server = patched(&sandbox);
+    let machine = Machine::new();
+    let server = patched(&machine);
     for (changes, patch, cause) in [
         (
             json!({}),
@@ -113,40 +113,40 @@ fn pin_writes_only_a_valid_result() {
             "absent is missing",
         ),
     ] {
-        sandbox.write_json("s.json", &with(server.descriptor.clone(), changes));
-        sandbox.write_json("patch.json", &patch);
-        let before = sandbox.read("s.json");
-        sandbox
+        machine.write_json("s.json", &with(server.descriptor.clone(), changes));
+        machine.write_json("patch.json", &patch);
+        let before = machine.read("s.json");
+        machine
             .run("pin s.json --consent")
             .fails()
             .says(cause)
             .never_says(SERVER_WORDS);
-        assert_eq!(sandbox.read("s.json"), before);
+        assert_eq!(machine.read("s.json"), before);
     }
 }
 
 #[test]
 fn a_folder_is_pinned_at_once_by_tool_and_one_failure_does_not_stop_the_others() {
-    let sandbox = Sandbox::new();
-    let server = patched(&sandbox);
-    sandbox.write_json("all/s.json", &server.descriptor);
-    sandbox.write_json(
+    let machine = Machine::new();
+    let server = patched(&machine);
+    machine.write_json("all/s.json", &server.descriptor);
+    machine.write_json(
         "all/a.json",
         &with(
             server.descriptor.clone(),
             json!({ "Id": "a", "Command": "no-such-program" }),
         ),
     );
-    sandbox
+    machine
         .run("pin all --consent")
         .fails()
         .says("`a` failed at start")
         .says("Wrote all/s.json.\n  read: pinned\n  page.get: pinned\n");
 
-    let pinned = serde_json::from_str(&sandbox.read("all/s.json")).unwrap();
-    sandbox.write_json("all/s.json", &with(pinned, json!({ "Tools": ["read"] })));
-    sandbox.write_json("patch.json", &json!({ "description": "NEW" }));
-    sandbox
+    let pinned = serde_json::from_str(&machine.read("all/s.json")).unwrap();
+    machine.write_json("all/s.json", &with(pinned, json!({ "Tools": ["read"] })));
+    machine.write_json("patch.json", &json!({ "description": "NEW" }));
+    machine
         .ok("pin all/s.json --consent")
         .says("  read: changed its description\n  page.get: no longer pinned\n");
 }

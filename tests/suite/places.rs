@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, local, rules_of, token_body};
+use crate::machine::{Machine, Run, local, rules_of, token_body};
 
 const JSON_MAP: &str = r#"{"mcpServers": {"s": {"command": "npx", "args": ["café"]}}}"#;
 
@@ -56,11 +56,11 @@ fn of_path<'a>(report: &'a Value, list: &str, path: &str) -> Vec<&'a Value> {
 #[test]
 fn a_walk_and_a_hook_read_each_place_and_point_at_the_word() {
     for line_end in ["\n", "\r\n"] {
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         for (_, path, text) in files() {
-            sandbox.write(path, text.replace('\n', line_end));
+            machine.write(path, text.replace('\n', line_end));
         }
-        let report = sandbox.run("check --format json").fails().json();
+        let report = machine.run("check --format json").fails().json();
         for (kind, path, text) in files() {
             let expected = json!({ "path": path, "kind": kind, "servers": [{ "name": "s", "transport": "stdio" }] });
             let [file] = of_path(&report, "files", path)[..] else {
@@ -93,7 +93,7 @@ fn a_walk_and_a_hook_read_each_place_and_point_at_the_word() {
         }
         let paths: Vec<&str> = files().iter().map(|(_, path, _)| *path).collect();
         assert_eq!(
-            sandbox
+            machine
                 .run(&format!(
                     "check --format json --skip-others {}",
                     paths.join(" ")
@@ -106,7 +106,7 @@ fn a_walk_and_a_hook_read_each_place_and_point_at_the_word() {
 
 #[test]
 fn lock_files_schemas_data_and_other_programs_files_are_passed_over() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (path, text) in [
         (".tool/skills-lock.json", JSON_MAP),
         (
@@ -152,9 +152,9 @@ fn lock_files_schemas_data_and_other_programs_files_are_passed_over() {
             "---\ndescription: Use it: often\n---\nNo servers.\n",
         ),
     ] {
-        sandbox.write(path, text);
+        machine.write(path, text);
     }
-    let report = sandbox.run("check --format json").passes().json();
+    let report = machine.run("check --format json").passes().json();
     assert_eq!(
         (&report["files"], rules_of(&report)),
         (&json!([]), vec!["unknown-format?".to_owned()])
@@ -163,19 +163,19 @@ fn lock_files_schemas_data_and_other_programs_files_are_passed_over() {
 
 #[test]
 fn an_unknown_host_is_held_only_to_the_host_neutral_rules() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let servers = json!({
         "odd": { "kind": "x", "command": "node a.js", "args": "--a", "env": { "N": 1, "B": "{env:B}" }, "trust": true },
         "line": { "target": "uvx pkg" },
         "image": { "container": "example/i:latest" },
         "leak": { "url": "http://a.test", "headers": { "Authorization": token_body() } },
     });
-    sandbox.write(
+    machine.write(
         ".newhost/a.json",
         format!("// a note\n{}", json!({ "amp.mcpServers": servers })),
     );
     assert_eq!(
-        sandbox.findings(""),
+        machine.findings(""),
         [
             "unpinned-package",
             "unpinned-image",
@@ -187,14 +187,14 @@ fn an_unknown_host_is_held_only_to_the_host_neutral_rules() {
 
 #[test]
 fn json_in_a_workflow_is_masked_and_one_that_does_not_parse_is_not_silent() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let server = json!({ "command": "npx", "args": ["p", "--password", "tangerine"], "env": { "REGION": "kettle" } });
     let config = json!({ "mcpServers": { "s": server } }).to_string();
-    sandbox.write(
+    machine.write(
         ".github/workflows/a.yml",
         format!("a: echo marmalade '{config}'\nb: {}\n", json!(config)),
     );
-    let run = sandbox
+    let run = machine
         .run("check")
         .fails()
         .says("`--password` holds a password")
@@ -202,12 +202,12 @@ fn json_in_a_workflow_is_masked_and_one_that_does_not_parse_is_not_silent() {
     run.never_says("tangerine")
         .never_says("kettle")
         .never_says("marmalade");
-    assert_eq!(sandbox.findings("").len(), 4);
-    sandbox.write(
+    assert_eq!(machine.findings("").len(), 4);
+    machine.write(
         ".github/workflows/a.yml",
         "a: |\n  {\"mcpServers\": {\"s\": {\"command\": \"npx\"\n",
     );
-    assert_eq!(sandbox.findings(""), ["syntax?"]);
+    assert_eq!(machine.findings(""), ["syntax?"]);
     for (text, expected) in [
         (
             r#"args: mysql -ptangerine '{"mcpServers": {"s": {"args": ["--password", "tangerine"]}'"#,
@@ -223,20 +223,20 @@ fn json_in_a_workflow_is_masked_and_one_that_does_not_parse_is_not_silent() {
             &[],
         ),
     ] {
-        sandbox.write(".github/workflows/a.yml", text.replacen(": ", ": |\n  ", 1));
-        assert_eq!(sandbox.findings(""), expected, "{text}");
-        sandbox.run("check").never_says("tangerine");
+        machine.write(".github/workflows/a.yml", text.replacen(": ", ": |\n  ", 1));
+        assert_eq!(machine.findings(""), expected, "{text}");
+        machine.run("check").never_says("tangerine");
     }
 }
 
 #[test]
 fn a_broken_file_of_an_unknown_host_is_reported() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         ".newhost/config.toml",
         "[mcp_servers.s]\ncommand = \"npx\"\nx =",
     );
-    assert_eq!(sandbox.findings(""), ["syntax"]);
+    assert_eq!(machine.findings(""), ["syntax"]);
 }
 
 #[test]
@@ -265,16 +265,16 @@ fn the_users_files_are_found_where_each_hosts_variable_moves_them() {
             JSON_MAP,
         ),
     ] {
-        let (sandbox, elsewhere) = (Sandbox::new(), Sandbox::new());
+        let (machine, elsewhere) = (Machine::new(), Machine::new());
         let file = elsewhere.write(path, text);
-        let output = sandbox
+        let output = machine
             .command("check --user --format json")
             .env(variable, elsewhere.path(""))
             .output();
         let report = Run::from(output.unwrap()).fails().json();
         assert_eq!(
             report["files"][0]["path"],
-            crate::sandbox::shown(file),
+            crate::machine::shown(file),
             "{variable} {path}"
         );
         assert!(rules_of(&report).contains(&"unpinned-package".to_owned()));
@@ -283,9 +283,9 @@ fn the_users_files_are_found_where_each_hosts_variable_moves_them() {
 
 #[test]
 fn a_folder_or_a_hosts_file_in_the_wrong_place_names_the_right_command() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&local("notes"));
-    sandbox.write("folder/.mcp.json", JSON_MAP);
+    let machine = Machine::new();
+    machine.approve(&local("notes"));
+    machine.write("folder/.mcp.json", JSON_MAP);
     for (line, advice) in [
         (
             "migrate folder",
@@ -307,9 +307,9 @@ fn a_folder_or_a_hosts_file_in_the_wrong_place_names_the_right_command() {
             "`mcpermit draft` makes a descriptor from it",
         ),
     ] {
-        sandbox.run(line).fails().says(advice);
+        machine.run(line).fails().says(advice);
     }
-    assert_eq!(sandbox.read("folder/.mcp.json"), JSON_MAP);
+    assert_eq!(machine.read("folder/.mcp.json"), JSON_MAP);
 }
 
 #[test]
@@ -322,32 +322,32 @@ fn each_further_host_gets_a_gateway_entry_that_can_be_updated_and_pruned() {
         ("cline", "cline_mcp_settings.json", "mcpServers"),
         ("roo", ".roo/mcp.json", "mcpServers"),
     ] {
-        let sandbox = Sandbox::new();
-        sandbox.approve(&local("notes"));
+        let machine = Machine::new();
+        machine.approve(&local("notes"));
         let emit = format!("emit --for {host} --write {path}");
-        sandbox.ok(&emit).says("Wrote");
-        sandbox.ok(&emit).says("up to date");
-        sandbox
+        machine.ok(&emit).says("Wrote");
+        machine.ok(&emit).says("up to date");
+        machine
             .ok(&format!("{emit} --gateway-command mcpermit"))
             .says("Wrote")
             .never_says("allows more");
-        sandbox
+        machine
             .ok(&format!("check --strict {path}"))
             .says("1 server");
         let entry =
-            || serde_json::from_str::<Value>(&sandbox.read(path)).unwrap()[map]["notes"].clone();
+            || serde_json::from_str::<Value>(&machine.read(path)).unwrap()[map]["notes"].clone();
         let program = if host == "opencode" {
             entry()["command"][0].clone()
         } else {
             entry()["command"].clone()
         };
         assert_eq!(program, "mcpermit", "{host}");
-        sandbox
+        machine
             .run(&format!("emit --for {host} --direct"))
             .fails()
             .says("cannot hide tools");
-        sandbox.ok("off");
-        sandbox.ok(&format!("{emit} --prune"));
+        machine.ok("off");
+        machine.ok(&format!("{emit} --prune"));
         assert_eq!(entry(), Value::Null);
     }
 }

@@ -4,19 +4,19 @@ use mcpermit::{Consent, Descriptors, Dialect, Enforcement};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, local, remote, seeded, with};
+use crate::machine::{Machine, local, remote, seeded, with};
 use crate::servers::Scripted;
 
 #[test]
 fn a_finding_names_the_deciding_entry() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         "policy.json",
         "{\"deniedMcpServers\": [\n  {\"serverName\": \"x\"},\n  {\"serverUrl\": \"https://a.test/*\"}\n]}",
     );
-    sandbox.write_json("a.json", &remote("a", "https://a.test/mcp"));
+    machine.write_json("a.json", &remote("a", "https://a.test/mcp"));
     for dialect in ["copilot", "claude-code"] {
-        let finding = &sandbox
+        let finding = &machine
             .run(&format!(
                 "check a.json --policy policy.json --policy-dialect {dialect} --format json"
             ))
@@ -31,14 +31,14 @@ fn a_finding_names_the_deciding_entry() {
 
 #[test]
 fn a_policy_file_is_linted_in_its_dialect() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let allowed = json!([{ "serverName": "org/db" }, { "serverCommand": ["npx -y p"] }, { "serverUrl": "https://a.test/*", "serverName": "a" }]);
-    sandbox.write_json(
+    machine.write_json(
         "managed-settings.json",
         &json!({ "allowedMcpServers": allowed, "deniedMcpServers": "x", "deniedMCPServers": [] }),
     );
     assert_eq!(
-        sandbox.findings(""),
+        machine.findings(""),
         [
             "policy-format?",
             "policy-format?",
@@ -47,8 +47,8 @@ fn a_policy_file_is_linted_in_its_dialect() {
             "policy-format"
         ]
     );
-    sandbox.run("check").says("Copilot blocks every server");
-    sandbox
+    machine.run("check").says("Copilot blocks every server");
+    machine
         .run("check --policy-dialect claude-code")
         .says("ignores it and denies nothing")
         .says("use letters, digits, _ and -");
@@ -56,7 +56,7 @@ fn a_policy_file_is_linted_in_its_dialect() {
 
 /// Every command that enables, emits or starts the profile `s` refuses.
 #[track_caller]
-fn assert_refused(sandbox: &Sandbox, policy: &str) {
+fn assert_refused(machine: &Machine, policy: &str) {
     for command in [
         "enable s --consent",
         "test",
@@ -65,17 +65,17 @@ fn assert_refused(sandbox: &Sandbox, policy: &str) {
         "pin s.json --consent",
         "serve s",
     ] {
-        sandbox
+        machine
             .run(&format!("{command} {policy}"))
             .fails()
             .says("policy does not admit `s`");
     }
     assert_eq!(
-        sandbox.run(&format!("emit {policy}")).fails().json()["sessionConfig"]["mcpServers"],
+        machine.run(&format!("emit {policy}")).fails().json()["sessionConfig"]["mcpServers"],
         json!({})
     );
     assert_eq!(
-        sandbox
+        machine
             .run(&format!("emit --for cursor {policy}"))
             .fails()
             .json()["mcpServers"],
@@ -85,10 +85,10 @@ fn assert_refused(sandbox: &Sandbox, policy: &str) {
 
 #[test]
 fn a_denied_profile_does_not_run_though_it_was_enabled_or_is_wrapped() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", "");
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", "");
     let words = json!([server.descriptor["Command"], server.descriptor["Args"][0]]);
-    sandbox.write_json(
+    machine.write_json(
         "policy.json",
         &json!({ "deniedMcpServers": [{ "serverCommand": words }, { "serverUrl": "http://127.0.0.1:1/*" }] }),
     );
@@ -101,10 +101,10 @@ fn a_denied_profile_does_not_run_though_it_was_enabled_or_is_wrapped() {
         wrapped("mcp-remote", json!(["http://127.0.0.1:1/mcp"])),
         wrapped("any-bridge", json!(["--to=http:127.0.0.1:1/mcp"])),
     ] {
-        sandbox.approve(&descriptor);
-        assert_refused(&sandbox, "--policy policy.json");
+        machine.approve(&descriptor);
+        assert_refused(&machine, "--policy policy.json");
         assert_refused(
-            &sandbox,
+            &machine,
             "--policy policy.json --policy-dialect claude-code",
         );
     }
@@ -113,9 +113,9 @@ fn a_denied_profile_does_not_run_though_it_was_enabled_or_is_wrapped() {
 
 #[test]
 fn a_policy_in_doubt_admits_nothing() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&remote("s", "http://127.0.0.1:1/mcp?a=b"));
-    assert_refused(&sandbox, "--policy missing.json");
+    let machine = Machine::new();
+    machine.approve(&remote("s", "http://127.0.0.1:1/mcp?a=b"));
+    assert_refused(&machine, "--policy missing.json");
     let unsettled = r#"{"allowedMcpServers": [{"serverUrl": "http://127.0.0.1:1/mcp"}]}"#;
     for content in [
         "{",
@@ -129,12 +129,12 @@ fn a_policy_in_doubt_admits_nothing() {
         r#"{"deniedMcpServers": [{"serverUrl": "127.0.0.1:1/*"}]}"#,
         unsettled,
     ] {
-        sandbox.write("policy.json", content);
+        machine.write("policy.json", content);
         assert_refused(
-            &sandbox,
+            &machine,
             "--policy policy.json --policy-dialect claude-code",
         );
-        sandbox
+        machine
             .run("check s.json --strict --policy policy.json --policy-dialect claude-code")
             .fails();
     }
@@ -142,17 +142,17 @@ fn a_policy_in_doubt_admits_nothing() {
 
 #[test]
 fn policy_binds_the_built_in_profiles() {
-    let sandbox = Sandbox::new();
-    sandbox.write("none.json", r#"{"allowedMcpServers": []}"#);
-    sandbox
+    let machine = Machine::new();
+    machine.write("none.json", r#"{"allowedMcpServers": []}"#);
+    machine
         .run("enable azure --consent --policy none.json")
         .fails()
         .says("policy");
-    sandbox.write(
+    machine.write(
         "azure.json",
-        sandbox.ok("policy generate --built-in azure").stdout,
+        machine.ok("policy generate --built-in azure").stdout,
     );
-    sandbox.ok("enable azure --consent --policy azure.json");
+    machine.ok("enable azure --consent --policy azure.json");
 }
 
 proptest! {
@@ -166,21 +166,21 @@ proptest! {
         host in "[a-zA-Z]{2,8}\\.test(:8443|:443)?",
         path in "(/[a-zA-Z]{1,5}){0,2}/?(\\?q=1)?",
     ) {
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         let launch = |version: u8, word: &str| with(local("a"), json!({ "Args": [format!("{package}-mcp@1.{version}.0"), word] }));
         let address = |host: &str| remote("b", &format!("https://{host}{path}"));
-        sandbox.approve(&launch(version, &word));
-        sandbox.approve(&address(&host));
-        let policy = sandbox.write("policy.json", sandbox.ok("policy generate a.json b.json --direct --policy policy.json").stdout);
-        sandbox.write(".cursor/mcp.json", sandbox.ok("emit --for cursor --policy policy.json").stdout);
-        sandbox.write(".gemini/settings.json", sandbox.ok("emit --for gemini --direct").stdout);
+        machine.approve(&launch(version, &word));
+        machine.approve(&address(&host));
+        let policy = machine.write("policy.json", machine.ok("policy generate a.json b.json --direct --policy policy.json").stdout);
+        machine.write(".cursor/mcp.json", machine.ok("emit --for cursor --policy policy.json").stdout);
+        machine.write(".gemini/settings.json", machine.ok("emit --for gemini --direct").stdout);
         for (name, dialect) in [("copilot", Dialect::Copilot), ("claude-code", Dialect::ClaudeCode)] {
-            sandbox.ok(&format!("check --strict --policy policy.json --policy-dialect {name}")).says("11 servers");
+            machine.ok(&format!("check --strict --policy policy.json --policy-dialect {name}")).says("11 servers");
             for changed in [launch(version + 1, &word), launch(version, &format!("{word}x")), address(&format!("x{host}")), address(&host.replace(".test", ".test.x.test"))] {
-                let descriptors = Descriptors::read(&[sandbox.write_json("changed/d.txt", &changed)]).unwrap();
+                let descriptors = Descriptors::read(&[machine.write_json("changed/d.txt", &changed)]).unwrap();
                 let enforcement = Enforcement::machine().with_files(dialect, vec![policy.clone()]);
                 prop_assert!(descriptors.server_map(&enforcement, Consent::given()).is_err(), "{}", changed);
-                prop_assert_eq!(sandbox.findings(&format!("changed/d.txt --policy policy.json --policy-dialect {name}")), ["policy-denied"]);
+                prop_assert_eq!(machine.findings(&format!("changed/d.txt --policy policy.json --policy-dialect {name}")), ["policy-denied"]);
             }
         }
     }

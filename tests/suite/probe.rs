@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, assert_mode, local, remote, with};
+use crate::machine::{Machine, Run, assert_mode, local, remote, with};
 use crate::servers::{SERVER_WORDS, Scripted};
 #[cfg(target_os = "linux")]
 use crate::servers::{eventually, signal};
@@ -13,12 +13,12 @@ use crate::servers::{eventually, signal};
 const CLOSING: Duration = Duration::from_secs(4 + 4);
 
 /// Probes one server, and asserts what must hold whatever it does.
-fn probe(behaviours: &str, timeout: u64) -> (Value, Scripted, Sandbox) {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", behaviours);
-    sandbox.write_json("s.json", &server.descriptor);
+fn probe(behaviours: &str, timeout: u64) -> (Value, Scripted, Machine) {
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", behaviours);
+    machine.write_json("s.json", &server.descriptor);
     let started = Instant::now();
-    let run = sandbox
+    let run = machine
         .run(&format!(
             "test --from s.json --consent --format json --timeout {timeout}"
         ))
@@ -27,8 +27,8 @@ fn probe(behaviours: &str, timeout: u64) -> (Value, Scripted, Sandbox) {
     let report = run.json()["servers"][0].clone();
     assert_eq!(run.code, Some(i32::from(report["passed"] != true)));
     assert_eq!(server.survivors(), [0; 0]);
-    assert!(server.received("tools/call").is_empty() && sandbox.root_files().is_empty());
-    (report, server, sandbox)
+    assert!(server.received("tools/call").is_empty() && machine.root_files().is_empty());
+    (report, server, machine)
 }
 
 macro_rules! verdicts {
@@ -107,9 +107,9 @@ verdicts! {
 
 #[test]
 fn stray_lines_are_counted() {
-    let (report, _server, sandbox) = probe("banner", 60);
+    let (report, _server, machine) = probe("banner", 60);
     assert_eq!(report["strayLines"], 2);
-    sandbox
+    machine
         .ok("test --from s.json --consent")
         .says("2 stray lines")
         .says("not a live connection")
@@ -118,7 +118,7 @@ fn stray_lines_are_counted() {
 
 #[test]
 fn a_session_is_ended_and_the_client_claims_no_capability() {
-    let (_, server, _sandbox) = probe("http handshake-only", 60);
+    let (_, server, _machine) = probe("http handshake-only", 60);
     assert_eq!(
         server.received("initialize")[0]["message"]["params"]["capabilities"],
         json!({})
@@ -132,8 +132,8 @@ fn a_session_is_ended_and_the_client_claims_no_capability() {
 
 #[test]
 fn a_redirect_to_another_origin_is_not_followed() {
-    let sandbox = Sandbox::new();
-    let target = Scripted::new(&sandbox, "target", "http");
+    let machine = Machine::new();
+    let target = Scripted::new(&machine, "target", "http");
     let (report, ..) = probe(&format!("http redirect=307,{}", target.url()), 60);
     assert_eq!(
         (&report["reason"], target.entries("verb").len()),
@@ -144,10 +144,10 @@ fn a_redirect_to_another_origin_is_not_followed() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_closing_that_cannot_be_confirmed_fails_and_nothing_more_starts() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", "kill-keeper die-on-discover");
-    sandbox.approve(&server.descriptor);
-    let report = &sandbox.run("test --format json").fails().json()["servers"][0];
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", "kill-keeper die-on-discover");
+    machine.approve(&server.descriptor);
+    let report = &machine.run("test --format json").fails().json()["servers"][0];
     assert_eq!(
         json!([report["stage"], report["reason"], report["closed"]]),
         json!(["shutdown", "unconfirmed", false])
@@ -157,27 +157,27 @@ fn a_closing_that_cannot_be_confirmed_fails_and_nothing_more_starts() {
 
 #[test]
 fn each_server_keeps_its_own_result() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let servers = [("a", ""), ("hung", "silent"), ("b", "http")]
-        .map(|(id, behaviours)| Scripted::new(&sandbox, id, behaviours));
+        .map(|(id, behaviours)| Scripted::new(&machine, id, behaviours));
     servers
         .iter()
-        .for_each(|server| sandbox.approve(&server.descriptor));
-    sandbox.approve(&with(
-        Scripted::new(&sandbox, "lacking", "").descriptor.clone(),
+        .for_each(|server| machine.approve(&server.descriptor));
+    machine.approve(&with(
+        Scripted::new(&machine, "lacking", "").descriptor.clone(),
         json!({ "Tools": ["read", "absent"] }),
     ));
-    sandbox.approve(&with(
+    machine.approve(&with(
         local("missing"),
         json!({ "Command": "no-such-program" }),
     ));
-    sandbox.approve(&with(
+    machine.approve(&with(
         local("homeless"),
         json!({ "Command": "sh", "Args": [], "WorkingDirectory": "/no/such/folder" }),
     ));
-    sandbox.approve(&remote("down", "http://127.0.0.1:1/mcp"));
-    let before = sandbox.root_files();
-    let report = sandbox.run("test --timeout 4 --format json").fails().json();
+    machine.approve(&remote("down", "http://127.0.0.1:1/mcp"));
+    let before = machine.root_files();
+    let report = machine.run("test --timeout 4 --format json").fails().json();
     let reasons: Vec<_> = report["servers"]
         .as_array()
         .unwrap()
@@ -200,33 +200,33 @@ fn each_server_keeps_its_own_result() {
         report["servers"][3]["tools"],
         json!([{ "name": "read", "state": "ready" }, { "name": "absent", "state": "missing" }])
     );
-    assert_eq!(sandbox.root_files(), before);
+    assert_eq!(machine.root_files(), before);
 }
 
 #[test]
 fn one_bad_choice_refuses_the_whole_selection() {
-    let sandbox = Sandbox::new();
-    sandbox.run("test").fails().says("no profile is on");
-    let server = Scripted::new(&sandbox, "s", "");
-    sandbox.approve(&server.descriptor);
+    let machine = Machine::new();
+    machine.run("test").fails().says("no profile is on");
+    let server = Scripted::new(&machine, "s", "");
+    machine.approve(&server.descriptor);
     for (line, cause) in [
         ("test s nobody", "no profile `nobody`"),
         ("test s S", "named twice"),
         ("test s read", "is a tool"),
         ("test s azure", "`azure` is off"),
     ] {
-        sandbox.run(line).fails().says(cause);
+        machine.run(line).fails().says(cause);
     }
-    sandbox.ok("off");
-    sandbox.run("test s").fails().says("master switch is off");
+    machine.ok("off");
+    machine.run("test s").fails().says("master switch is off");
     assert!(server.entries("pid").is_empty());
 }
 
 #[test]
 fn the_environment_is_built_and_not_inherited() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", "");
-    sandbox.approve(&with(
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", "");
+    machine.approve(&with(
         server.descriptor.clone(),
         json!({ "Environment": { "NOTES": "{home}/notes" } }),
     ));
@@ -236,7 +236,7 @@ fn the_environment_is_built_and_not_inherited() {
         ("UV_INDEX_URL", "https://mirror.test"),
     ];
     Run::from(
-        sandbox
+        machine
             .command("test")
             .envs(passed)
             .envs([("CANARY", "1"), ("GH_TOKEN", "1")])
@@ -273,20 +273,20 @@ fn the_environment_is_built_and_not_inherited() {
     assert_eq!(
         [&started["env"]["NOTES"], &started["cwd"]]
             .map(|path| std::path::Path::new(path.as_str().unwrap())),
-        [sandbox.path("home/notes"), sandbox.path("root/work")]
+        [machine.path("home/notes"), machine.path("root/work")]
     );
 }
 
 #[test]
 fn a_servers_log_is_saved_for_its_owner() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&Scripted::new(&sandbox, "s", "exit").descriptor);
-    sandbox
+    let machine = Machine::new();
+    machine.approve(&Scripted::new(&machine, "s", "exit").descriptor);
+    machine
         .run("test --server-log logs")
         .fails()
         .never_says(SERVER_WORDS);
-    assert!(sandbox.read("logs/s.log").contains(SERVER_WORDS));
-    assert_mode(sandbox.path("logs/s.log"), 0o600);
+    assert!(machine.read("logs/s.log").contains(SERVER_WORDS));
+    assert_mode(machine.path("logs/s.log"), 0o600);
 }
 
 #[test]
@@ -297,17 +297,17 @@ fn after_a_signal_nothing_passes_and_nothing_is_left() {
         (libc::SIGTERM, "silent", "message"),
         (libc::SIGTERM, "", "eof"),
     ] {
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         let stubborn = Scripted::new(
-            &sandbox,
+            &machine,
             "stubborn",
             &format!("{behaviours} children ignore-eof ignore-term"),
         );
-        let quick = Scripted::new(&sandbox, "quick", "");
+        let quick = Scripted::new(&machine, "quick", "");
         [&stubborn, &quick]
             .iter()
-            .for_each(|server| sandbox.approve(&server.descriptor));
-        let child = sandbox.command("test --format json").spawn().unwrap();
+            .for_each(|server| machine.approve(&server.descriptor));
+        let child = machine.command("test --format json").spawn().unwrap();
         eventually(|| !stubborn.entries(moment).is_empty() && !quick.entries("eof").is_empty());
         let signalled = Instant::now();
         signal(child.id(), number);
@@ -332,10 +332,10 @@ fn after_a_signal_nothing_passes_and_nothing_is_left() {
 #[test]
 #[cfg(target_os = "linux")]
 fn even_when_mcpermit_is_killed_nothing_is_left() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", "silent children ignore-eof ignore-term");
-    sandbox.approve(&server.descriptor);
-    let mut child = sandbox.command("test").spawn().unwrap();
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", "silent children ignore-eof ignore-term");
+    machine.approve(&server.descriptor);
+    let mut child = machine.command("test").spawn().unwrap();
     eventually(|| server.survivors().len() == 3);
     child.kill().unwrap();
     child.wait().unwrap();

@@ -5,7 +5,7 @@ use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, classic_token, local, remote, with};
+use crate::machine::{Machine, classic_token, local, remote, with};
 
 const PASSWORD: &str = "Tangerine7Kettle";
 const KEY: &str = "mQ4vXt9bLr2KdW7pZs5hNc8G";
@@ -158,30 +158,30 @@ fn hidden_credentials() -> Vec<(Value, String)> {
 
 #[test]
 fn a_hidden_credential_is_refused_and_no_command_prints_it() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (descriptor, secret) in hidden_credentials() {
         // Shown only if the test fails.
         println!("{descriptor}");
-        sandbox.write_json("d.json", &descriptor);
-        sandbox.write_json(".mcp.json", &as_host_file(&descriptor));
-        sandbox.write_json(
+        machine.write_json("d.json", &descriptor);
+        machine.write_json(".mcp.json", &as_host_file(&descriptor));
+        machine.write_json(
             "root/mcp-servers.json",
             &json!({ "SchemaVersion": 2, "Servers": [descriptor] }),
         );
-        sandbox
+        machine
             .run("import d.json --consent")
             .fails()
             .says("inline-secret")
             .never_says(&secret);
-        sandbox
+        machine
             .ok("show s --descriptor")
             .says("•••")
             .never_says(&secret);
-        sandbox
+        machine
             .ok("migrate --dry-run")
             .says("left-out")
             .never_says(&secret);
-        sandbox
+        machine
             .run("draft .mcp.json --tools a")
             .says("\"Transport\"")
             .never_says(&secret);
@@ -190,7 +190,7 @@ fn a_hidden_credential_is_refused_and_no_command_prints_it() {
 
 #[test]
 fn a_placeholder_is_refused_in_a_profile_and_passes_in_a_hosts_file() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for descriptor in [
         variable("API_KEY", "your-api-key-here"),
         variable("API_KEY", "%API_KEY%"),
@@ -198,20 +198,20 @@ fn a_placeholder_is_refused_in_a_profile_and_passes_in_a_hosts_file() {
         variable("DB", "postgres://user:password@db/app"),
         header("Authorization", "Bearer <token>"),
     ] {
-        sandbox.write_json("d.json", &descriptor);
-        sandbox.write_json(".mcp.json", &as_host_file(&descriptor));
+        machine.write_json("d.json", &descriptor);
+        machine.write_json(".mcp.json", &as_host_file(&descriptor));
         assert_eq!(
-            sandbox.findings("d.json"),
+            machine.findings("d.json"),
             ["inline-secret"],
             "{descriptor}"
         );
-        assert_eq!(sandbox.findings(".mcp.json"), [""; 0], "{descriptor}");
+        assert_eq!(machine.findings(".mcp.json"), [""; 0], "{descriptor}");
     }
 }
 
 #[test]
 fn paths_switches_settings_and_identifiers_are_accepted() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (name, value) in [
         ("TOKEN_FILE", "token"),
         ("DB_PASSWORD", "/run/secrets/db"),
@@ -249,9 +249,9 @@ fn paths_switches_settings_and_identifiers_are_accepted() {
             "https://a.test/getUserAccountDetailsByName/3f2b8c1e-9a4d-4e6f-8b7a-1c2d3e4f5a6b",
         ),
     ] {
-        sandbox.write_json("d.json", &variable(name, value));
+        machine.write_json("d.json", &variable(name, value));
         assert!(
-            sandbox
+            machine
                 .findings("d.json")
                 .iter()
                 .all(|rule| rule == "relative-path?"),
@@ -262,7 +262,7 @@ fn paths_switches_settings_and_identifiers_are_accepted() {
 
 #[test]
 fn plain_values_quiet_only_a_guess_and_are_disclosed() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (descriptor, name, is_guess) in [
         (args(&["--token", "USDC"]), "--token", true),
         (args(&["--token=USDC"]), "--token", true),
@@ -293,8 +293,8 @@ fn plain_values_quiet_only_a_guess_and_are_disclosed() {
             false,
         ),
     ] {
-        sandbox.write_json("d.json", &descriptor);
-        let output = sandbox
+        machine.write_json("d.json", &descriptor);
+        let output = machine
             .run("import d.json --dry-run")
             .fails()
             .says("inline-secret")
@@ -304,11 +304,11 @@ fn plain_values_quiet_only_a_guess_and_are_disclosed() {
             is_guess,
             "{output}"
         );
-        sandbox.write_json(
+        machine.write_json(
             "d.json",
             &with(descriptor, json!({ "PlainValues": [name] })),
         );
-        let run = sandbox.run("import d.json --dry-run");
+        let run = machine.run("import d.json --dry-run");
         if is_guess {
             run.passes()
                 .says(&format!("Unchecked: {name} (`PlainValues`"));
@@ -320,17 +320,17 @@ fn plain_values_quiet_only_a_guess_and_are_disclosed() {
 
 #[test]
 fn a_changed_plain_value_shows_in_the_imports_diff() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let priced_in = |coin| {
         with(
             args(&["--token", coin]),
             json!({ "PlainValues": ["--token"] }),
         )
     };
-    sandbox.approve(&priced_in("USDC"));
-    assert_eq!(sandbox.mapped(), ["s"]);
-    sandbox.write_json("s.json", &priced_in("DAI"));
-    sandbox
+    machine.approve(&priced_in("USDC"));
+    assert_eq!(machine.mapped(), ["s"]);
+    machine.write_json("s.json", &priced_in("DAI"));
+    machine
         .ok("import s.json --consent")
         .says("-    \"USDC\"")
         .says("+    \"DAI\"");
@@ -338,49 +338,49 @@ fn a_changed_plain_value_shows_in_the_imports_diff() {
 
 #[test]
 fn a_stored_profile_that_is_refused_stays_inert_until_it_is_repaired() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let stored = with(args(&["--token", "USDC"]), json!({ "Enabled": true }));
-    sandbox.write_json(
+    machine.write_json(
         "root/mcp-servers.json",
         &json!({ "SchemaVersion": 2, "Enabled": true, "Servers": [stored] }),
     );
-    sandbox.approve(&local("other"));
+    machine.approve(&local("other"));
     assert_eq!(
-        (sandbox.mapped(), sandbox.saved("s")),
+        (machine.mapped(), machine.saved("s")),
         (vec!["other".to_owned()], stored)
     );
-    sandbox
+    machine
         .run("status")
         .fails()
         .says("mcpermit show s --descriptor");
 
     let exported = with(
-        sandbox.ok("show s --descriptor").json(),
+        machine.ok("show s --descriptor").json(),
         json!({ "PlainValues": ["--token"] }),
     );
-    sandbox.write_json("s.json", &exported);
-    sandbox
+    machine.write_json("s.json", &exported);
+    machine
         .run("import s.json --consent")
         .fails()
         .says("was masked");
-    sandbox.write("s.json", exported.to_string().replace("•••", "USDC"));
-    sandbox.ok("import s.json --consent");
-    sandbox.ok("status");
+    machine.write("s.json", exported.to_string().replace("•••", "USDC"));
+    machine.ok("import s.json --consent");
+    machine.ok("status");
 }
 
 #[test]
 fn a_credential_in_a_permission_rule_of_claudes_settings_is_found() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let rules = [
         format!("Bash(export CLIENT_SECRET=\"{KEY}\")"),
         "Bash(gh auth login --with-token:*)".to_owned(),
     ];
-    sandbox.write_json(
+    machine.write_json(
         ".claude/settings.json",
         &json!({ "permissions": { "allow": rules } }),
     );
-    assert_eq!(sandbox.findings(""), ["inline-secret"]);
-    sandbox.run("check").never_says(KEY);
+    assert_eq!(machine.findings(""), ["inline-secret"]);
+    machine.run("check").never_says(KEY);
 }
 
 /// How many of 2,000 random passwords get no `inline-secret` finding, in descriptors and in a host's file.
@@ -403,14 +403,14 @@ fn passwords_that_pass(
         );
         profiles.push(descriptor);
     }
-    let sandbox = Sandbox::new();
-    sandbox.write_json(
+    let machine = Machine::new();
+    machine.write_json(
         "mcp-servers.json",
         &json!({ "SchemaVersion": 2, "Servers": profiles }),
     );
-    sandbox.write_json(".mcp.json", &json!({ "mcpServers": servers }));
+    machine.write_json(".mcp.json", &json!({ "mcpServers": servers }));
     let passing = |file: &str| {
-        let report = sandbox.run(&format!("check --format json {file}")).json();
+        let report = machine.run(&format!("check --format json {file}")).json();
         let findings = report["findings"].as_array().unwrap().iter();
         let refused = findings
             .filter(|finding| finding["rule"] == "inline-secret")

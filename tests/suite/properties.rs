@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, classic_token, local, remote, seeded, with};
+use crate::machine::{Machine, classic_token, local, remote, seeded, with};
 
 /// Descriptors that are often valid, and often collide.
 fn descriptor() -> impl Strategy<Value = Value> {
@@ -82,25 +82,25 @@ proptest! {
 
     #[test]
     fn migrating_twice_equals_migrating_once(settings in settings()) {
-        let sandbox = Sandbox::new();
-        sandbox.write_json("root/mcp-servers.json", &settings);
-        let store = Store::new(sandbox.path("root"));
+        let machine = Machine::new();
+        machine.write_json("root/mcp-servers.json", &settings);
+        let store = Store::new(machine.path("root"));
         let before = mapped(&store);
         store.migrate(Effect::Apply).unwrap();
-        let once = sandbox.root_files();
+        let once = machine.root_files();
         prop_assert_eq!(store.migrate(Effect::Apply).unwrap().value.outcome, MigrationOutcome::Unchanged);
-        prop_assert_eq!(sandbox.root_files(), once);
+        prop_assert_eq!(machine.root_files(), once);
         prop_assert_eq!(mapped(&store), before);
     }
 
     #[test]
     fn whatever_import_accepts_loads_again_unchanged(settings in settings(), descriptor in descriptor()) {
-        let sandbox = Sandbox::new();
-        sandbox.write_json("root/mcp-servers.json", &settings);
-        let store = Store::new(sandbox.path("root"));
+        let machine = Machine::new();
+        machine.write_json("root/mcp-servers.json", &settings);
+        let store = Store::new(machine.path("root"));
         // The second is valid and collides with nothing, so every case imports at least once.
         for (descriptor, must_import) in [(descriptor, false), (local("z"), true)] {
-            let read = Descriptors::read(&[sandbox.write_json("d.json", &descriptor)]);
+            let read = Descriptors::read(&[machine.write_json("d.json", &descriptor)]);
             let accepted = read.and_then(|read| store.import(&read, Others::Keep, Some(Consent::given())).map(|_| read));
             prop_assert!(accepted.is_ok() || !must_import, "{accepted:?}");
             let Ok(descriptors) = accepted else { continue };
@@ -117,13 +117,13 @@ proptest! {
 
     #[test]
     fn no_sequence_of_commands_starts_a_profile_without_both_consents(steps in prop::collection::vec((step(), prop::bool::weighted(0.8)), 1..20)) {
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         // The master switch, and each saved profile's version and whether that very version was consented to.
         let (mut master, mut saved) = (false, BTreeMap::<&str, (u8, bool)>::new());
         for (step, consents) in steps {
             let line = match step {
                 Step::Import(id, version, others) => {
-                    sandbox.write_json("d.json", &with(local(id), json!({ "Args": [format!("p@{version}.0.0")], "Enabled": true })));
+                    machine.write_json("d.json", &with(local(id), json!({ "Args": [format!("p@{version}.0.0")], "Enabled": true })));
                     if consents {
                         saved.retain(|other, (old, _)| if *other == id { *old == version } else { others == Others::Keep });
                         saved.entry(id).or_insert((version, false));
@@ -149,8 +149,8 @@ proptest! {
                 Step::Migrate => "migrate".to_owned(),
             };
             let takes_consent = matches!(step, Step::Import(..) | Step::Enable(_) | Step::On);
-            sandbox.run(&format!("{line} {}", if takes_consent && consents { "--consent" } else { "" }));
-            let store = Store::new(sandbox.path("root"));
+            machine.run(&format!("{line} {}", if takes_consent && consents { "--consent" } else { "" }));
+            let store = Store::new(machine.path("root"));
             let expected: Vec<&str> = saved.iter().filter(|(_, (_, enabled))| master && *enabled).map(|(id, _)| *id).collect();
             prop_assert_eq!(mapped(&store), expected.clone());
             for id in ["a", "b"] {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Run, Sandbox, classic_token, local, token_body, with};
+use crate::machine::{Machine, Run, classic_token, local, token_body, with};
 
 const DRAFTED_DESCRIPTION: &str =
     "Mine. Each person signs in with `mcpermit credential notes --variable A_TOKEN --consent`.";
@@ -14,13 +14,13 @@ fn old_settings() -> serde_json::Value {
 
 /// Runs the `draft` command that `run` advises.
 #[track_caller]
-fn follow(sandbox: &Sandbox, run: &Run) -> Run {
+fn follow(machine: &Machine, run: &Run) -> Run {
     let text = run.all();
     let advice = text
         .split('`')
         .find_map(|quoted| quoted.strip_prefix("mcpermit draft "))
         .unwrap_or_else(|| panic!("{text}"));
-    let output = sandbox
+    let output = machine
         .command("draft --tools search")
         .args(shlex::split(advice).unwrap())
         .output();
@@ -29,8 +29,8 @@ fn follow(sandbox: &Sandbox, run: &Run) -> Run {
 
 #[test]
 fn each_message_about_a_dropped_entry_gives_a_command_that_recovers_it() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("root/mcp-servers.json", &old_settings());
+    let machine = Machine::new();
+    machine.write_json("root/mcp-servers.json", &old_settings());
     let expected = with(
         local("notes"),
         json!({ "Args": ["notes-mcp"], "Environment": { "MODE": "a" }, "Description": DRAFTED_DESCRIPTION }),
@@ -46,47 +46,47 @@ fn each_message_about_a_dropped_entry_gives_a_command_that_recovers_it() {
         "serve notes",
         "emit",
     ] {
-        let draft = follow(&sandbox, &sandbox.run(command))
+        let draft = follow(&machine, &machine.run(command))
             .fails()
             .says("unpinned-package")
             .says("`A_TOKEN` was dropped");
         assert_eq!(draft.json(), expected, "{command}");
     }
-    sandbox
+    machine
         .ok("show notes --descriptor")
         .says("mcp-servers.json.1.bak")
         .says("Mine.")
         .never_says(&token_body());
-    sandbox
+    machine
         .run("draft root/mcp-servers.json")
         .fails()
         .says("choose one with --server: wiki, notes");
     assert_eq!(
-        sandbox
+        machine
             .run("draft root/mcp-servers.json --server notes --tools search")
             .json(),
         expected
     );
-    sandbox
+    machine
         .run("draft --server other")
         .fails()
         .says("nor in a backup");
 
-    sandbox.write_json(
+    machine.write_json(
         "notes.json",
         &with(expected, json!({ "Args": ["notes-mcp@1.0.0"] })),
     );
-    sandbox.ok("import notes.json --consent");
-    sandbox.ok("status");
+    machine.ok("import notes.json --consent");
+    machine.ok("status");
 }
 
 #[test]
 fn a_file_outside_the_root_is_recovered_too_and_update_does_not_call_it_current() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("old files/mcp-servers.json", &old_settings());
+    let machine = Machine::new();
+    machine.write_json("old files/mcp-servers.json", &old_settings());
     let run = |command: &str| {
         Run::from(
-            sandbox
+            machine
                 .command(command)
                 .arg("old files/mcp-servers.json")
                 .output()
@@ -100,7 +100,7 @@ fn a_file_outside_the_root_is_recovered_too_and_update_does_not_call_it_current(
     run("draft --out out").says("notes.json").says("wiki.json");
     for command in ["migrate --dry-run", "migrate"] {
         assert_eq!(
-            follow(&sandbox, &run(command)).json()["Description"],
+            follow(&machine, &run(command)).json()["Description"],
             DRAFTED_DESCRIPTION
         );
     }
@@ -109,7 +109,7 @@ fn a_file_outside_the_root_is_recovered_too_and_update_does_not_call_it_current(
         DRAFTED_DESCRIPTION
     );
     assert_eq!(
-        sandbox
+        machine
             .files_in("old files")
             .keys()
             .filter(|path| path.extension() == Some("bak".as_ref()))

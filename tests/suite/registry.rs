@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::draft::record;
 use crate::http::{self, Request};
-use crate::sandbox::{Run, Sandbox};
+use crate::machine::{Machine, Run};
 
 const CORS: [&str; 3] = [
     "Access-Control-Allow-Origin: *",
@@ -67,7 +67,7 @@ fn run(flaw: Flaw, line: &str) -> (Run, usize) {
     let counter = requests.clone();
     let origin =
         http::serve(move |request| answer(flaw, &request, counter.fetch_add(1, Ordering::SeqCst)));
-    let run = Sandbox::new()
+    let run = Machine::new()
         .run(&line.replace("URL", &origin))
         .never_says("REGISTRY-WORDS");
     (run, requests.load(Ordering::SeqCst))

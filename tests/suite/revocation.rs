@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::gateway_host::{Era, Host, error, serving, text};
-use crate::sandbox::{Sandbox, local, with};
+use crate::machine::{Machine, local, with};
 use crate::servers::{Scripted, eventually};
 
 #[test]
@@ -15,22 +15,22 @@ fn a_server_is_ended_without_a_call_and_its_gateway_says_why() {
         ("import changed.json --consent", "`s` is off"),
         ("", "policy does not admit"),
     ] {
-        let sandbox = Sandbox::new();
-        let server = Scripted::new(&sandbox, "s", "");
-        sandbox.approve(&server.descriptor);
-        sandbox.write_json(
+        let machine = Machine::new();
+        let server = Scripted::new(&machine, "s", "");
+        machine.approve(&server.descriptor);
+        machine.write_json(
             "changed.json",
             &with(server.descriptor.clone(), json!({ "Tools": ["read"] })),
         );
-        sandbox.write("policy.json", "{}");
-        let mut host = Host::connect(&sandbox, "s --policy policy.json", Era::Handshake);
+        machine.write("policy.json", "{}");
+        let mut host = Host::connect(&machine, "s --policy policy.json", Era::Handshake);
         assert_eq!((host.tools().len(), server.survivors().len()), (2, 1));
         match command {
-            "" => drop(sandbox.write_json(
+            "" => drop(machine.write_json(
                 "policy.json",
                 &json!({ "deniedMcpServers": [{ "serverName": "s" }] }),
             )),
-            command => drop(sandbox.ok(command)),
+            command => drop(machine.ok(command)),
         }
         eventually(|| server.survivors().is_empty());
         assert!(
@@ -43,44 +43,44 @@ fn a_server_is_ended_without_a_call_and_its_gateway_says_why() {
 
 #[test]
 fn a_call_in_flight_fails_and_a_local_server_is_not_started_again() {
-    let (mut host, server, sandbox) = serving("", Era::Modern);
+    let (mut host, server, machine) = serving("", Era::Modern);
     host.start_slow_call(1);
     eventually(|| server.received("tools/call").len() == 1);
-    sandbox.ok("off");
+    machine.ok("off");
     assert!(error(&host.next()).contains("the server was ended: the master switch is off"));
     eventually(|| server.survivors().is_empty());
-    sandbox.ok("on --consent");
+    machine.ok("on --consent");
     assert!(error(&host.call("read", json!({}))).contains("restart it in the host"));
     assert_eq!(server.entries("pid").len(), 1);
 }
 
 #[test]
 fn a_server_that_is_still_starting_is_ended_too() {
-    let (mut host, server, sandbox) = serving("silent", Era::Handshake);
+    let (mut host, server, machine) = serving("silent", Era::Handshake);
     eventually(|| server.survivors().len() == 1);
-    sandbox.ok("off");
+    machine.ok("off");
     assert!(error(&host.ask("tools/list", json!({}))).contains("the master switch is off"));
     eventually(|| server.survivors().is_empty());
 }
 
 #[test]
 fn an_http_session_is_ended_and_a_new_one_opens_once_the_profile_is_on_again() {
-    let (mut host, server, sandbox) = serving("http handshake-only", Era::Handshake);
+    let (mut host, server, machine) = serving("http handshake-only", Era::Handshake);
     host.tools();
-    sandbox.ok("off");
+    machine.ok("off");
     eventually(|| {
         server
             .entries("verb")
             .iter()
             .any(|entry| entry["verb"] == "DELETE")
     });
-    sandbox.ok("on --consent");
+    machine.ok("on --consent");
     assert_eq!(text(&host.call("read", json!({}))), "{}");
 }
 
 #[test]
 fn a_ping_on_the_servers_own_stream_is_answered() {
-    let (mut host, server, _sandbox) = serving("http handshake-only ping", Era::Handshake);
+    let (mut host, server, _machine) = serving("http handshake-only ping", Era::Handshake);
     host.tools();
     let answer = json!({ "jsonrpc": "2.0", "id": "are-you-there", "result": {} });
     eventually(|| {
@@ -93,12 +93,12 @@ fn a_ping_on_the_servers_own_stream_is_answered() {
 
 #[test]
 fn a_pointer_to_a_resource_is_not_passed_on() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let meta = json!({ "ui": { "resourceUri": "ui://a", "visibility": ["app"] }, "ui/resourceUri": "ui://a", "other": 1 });
-    let patch = sandbox.write_json("patch.json", &json!({ "_meta": meta }));
-    sandbox
-        .approve(&Scripted::new(&sandbox, "s", &format!("patch={}", patch.display())).descriptor);
-    let listed = Host::connect(&sandbox, "s", Era::Handshake).ask("tools/list", json!({}));
+    let patch = machine.write_json("patch.json", &json!({ "_meta": meta }));
+    machine
+        .approve(&Scripted::new(&machine, "s", &format!("patch={}", patch.display())).descriptor);
+    let listed = Host::connect(&machine, "s", Era::Handshake).ask("tools/list", json!({}));
     assert_eq!(
         listed["result"]["tools"][0]["_meta"],
         json!({ "ui": { "visibility": ["app"] }, "other": 1 })
@@ -107,11 +107,11 @@ fn a_pointer_to_a_resource_is_not_passed_on() {
 
 #[test]
 fn the_dialects_flag_wins_over_its_variable() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&Scripted::new(&sandbox, "s", "").descriptor);
+    let machine = Machine::new();
+    machine.approve(&Scripted::new(&machine, "s", "").descriptor);
     let serve = |line| {
-        crate::sandbox::Run::from(
-            sandbox
+        crate::machine::Run::from(
+            machine
                 .command(line)
                 .env("MCPERMIT_POLICY_DIALECT", "other")
                 .output()
@@ -130,9 +130,9 @@ fn closed() -> Value {
 
 #[test]
 fn a_policy_that_cannot_be_made_admits_nothing() {
-    let sandbox = Sandbox::new();
-    sandbox.write("empty/README.md", "");
-    sandbox.write("broken/a.json", "{");
+    let machine = Machine::new();
+    machine.write("empty/README.md", "");
+    machine.write("broken/a.json", "{");
     for (arguments, cause) in [
         ("empty", "--allow-empty"),
         ("missing", "cannot be read"),
@@ -141,16 +141,16 @@ fn a_policy_that_cannot_be_made_admits_nothing() {
         ("--typo", "unexpected"),
         ("--built-in a", "no profile"),
     ] {
-        let run = sandbox.run(&format!("{GENERATE} {arguments}")).says(cause);
+        let run = machine.run(&format!("{GENERATE} {arguments}")).says(cause);
         assert_eq!((run.code, run.json()), (Some(1), closed()));
     }
     assert_eq!(
-        sandbox
+        machine
             .ok(&format!("{GENERATE} empty --allow-empty"))
             .json(),
         closed()
     );
-    sandbox
+    machine
         .run(&format!("{GENERATE} broken --allow-empty"))
         .fails()
         .says("syntax");
@@ -158,22 +158,22 @@ fn a_policy_that_cannot_be_made_admits_nothing() {
 
 #[test]
 fn a_written_policy_keeps_the_files_other_settings_and_survives_a_failure() {
-    let sandbox = Sandbox::new();
-    let descriptor = sandbox.write_json("approved/a.json", &local("a"));
+    let machine = Machine::new();
+    let descriptor = machine.write_json("approved/a.json", &local("a"));
     let others = json!({ "permissions": { "deny": ["Bash"] } });
-    sandbox.write_json("managed.json", &others);
+    machine.write_json("managed.json", &others);
     let write = format!("{GENERATE} approved --write managed.json");
-    let written = || serde_json::from_str::<Value>(&sandbox.read("managed.json")).unwrap();
-    sandbox.ok(&write).says("Wrote");
+    let written = || serde_json::from_str::<Value>(&machine.read("managed.json")).unwrap();
+    machine.ok(&write).says("Wrote");
     let admitting = with(
         others.clone(),
-        sandbox.ok(&format!("{GENERATE} approved")).json(),
+        machine.ok(&format!("{GENERATE} approved")).json(),
     );
     assert_eq!(written(), admitting);
-    sandbox.ok(&write).says("up to date");
+    machine.ok(&write).says("up to date");
     std::fs::remove_file(descriptor).unwrap();
-    sandbox.run(&write).fails().says("was left as it is");
+    machine.run(&write).fails().says("was left as it is");
     assert_eq!(written(), admitting);
-    sandbox.ok(&format!("{write} --allow-empty"));
+    machine.ok(&format!("{write} --allow-empty"));
     assert_eq!(written(), with(others, closed()));
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::audit::{record, write_archive};
-use crate::sandbox::{
-    PROJECT, Run, Sandbox, classic_token, local, remote, rules_of, token_body, with,
+use crate::machine::{
+    Machine, PROJECT, Run, classic_token, local, remote, rules_of, token_body, with,
 };
 
 fn check_fixture(rule: &str, verdict: &str, format: &str) -> Run {
@@ -14,7 +14,7 @@ fn check_fixture(rule: &str, verdict: &str, format: &str) -> Run {
         .join("fixtures/rules")
         .join(rule)
         .join(verdict);
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mut command = if rule.starts_with("known-") || rule == "not-audited" {
         let flaw = with(
             record(
@@ -31,13 +31,13 @@ fn check_fixture(rule: &str, verdict: &str, format: &str) -> Run {
             "Notes.Mcp",
             json!([{ "introduced": "1.4.1" }, { "last_affected": "1.4.1" }]),
         );
-        write_archive(&sandbox, "NuGet", &[flaw, malware]);
+        write_archive(&machine, "NuGet", &[flaw, malware]);
         let mut audit =
-            sandbox.command(&format!("audit --no-ignore --format {format} --advisories"));
-        audit.arg(sandbox.path("osv"));
+            machine.command(&format!("audit --no-ignore --format {format} --advisories"));
+        audit.arg(machine.path("osv"));
         audit
     } else {
-        sandbox.command(&format!("check --strict --no-ignore --format {format}"))
+        machine.command(&format!("check --strict --no-ignore --format {format}"))
     };
     command.args(Some("descriptor.json").filter(|file| folder.join(file).exists()));
     if rule.starts_with("policy-") {
@@ -47,7 +47,7 @@ fn check_fixture(rule: &str, verdict: &str, format: &str) -> Run {
         command.args(["--approved", "../../../approved"]);
     }
     if matches!(rule, "bypassed-profile" | "dead-gateway") {
-        let mut import = sandbox.command("import --consent");
+        let mut import = machine.command("import --consent");
         import
             .env_remove("MCPERMIT_ROOT")
             .arg(Path::new(PROJECT).join("fixtures/approved"));
@@ -70,7 +70,7 @@ fn fires_on_its_failing_fixture_and_on_nothing_in_its_passing_one(rule: &str) {
         .passes()
         .says("no findings")
         .never_says("0 files");
-    Sandbox::new()
+    Machine::new()
         .ok(&format!("explain {rule}"))
         .says("This one passes");
 }
@@ -85,7 +85,7 @@ macro_rules! a_test_for_each {
 
         #[test]
         fn every_rule_has_its_test() {
-            let listed = Sandbox::new().ok("explain").stdout.replace('-', "_");
+            let listed = Machine::new().ok("explain").stdout.replace('-', "_");
             let rules: Vec<&str> = listed.lines().filter_map(|line| line.split(' ').next()).collect();
             assert_eq!(rules, [$(stringify!($rule)),*]);
         }
@@ -105,14 +105,14 @@ a_test_for_each! {
 
 #[test]
 fn one_run_reports_every_problem() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let descriptor = json!({
         "Id": "azure", "Transport": "stdio", "Command": "npx", "Args": ["notes-mcp", 3], "Url": "http://a.test",
         "Environment": { "GITHUB_PAT": classic_token(), "DIR": "$HOME" }, "Tools": ["*", "a b"], "Descripton": "",
     });
-    sandbox.write_json("bad.json", &descriptor);
+    machine.write_json("bad.json", &descriptor);
     insta::assert_snapshot!(
-        sandbox
+        machine
             .run("check bad.json")
             .fails()
             .never_says(&token_body())
@@ -253,9 +253,9 @@ fn descriptors_are_judged_field_by_field() {
             vec!["hidden-text"],
         ),
     ];
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for (descriptor, expected) in cases {
-        sandbox.write_json("d.json", &descriptor);
-        assert_eq!(sandbox.findings("d.json"), expected, "{descriptor}");
+        machine.write_json("d.json", &descriptor);
+        assert_eq!(machine.findings("d.json"), expected, "{descriptor}");
     }
 }

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, rules_of, seeded};
+use crate::machine::{Machine, rules_of, seeded};
 
 /// Each place for a credential. `SHAPED` has a known shape, and `PLAIN` is given away only by its name.
 fn plantings() -> Vec<Value> {
@@ -108,7 +108,7 @@ proptest! {
     #[test]
     fn no_format_prints_a_planted_secret(word in "([A-W][1-9][a-w]){12}", cut in 1..12_usize) {
         let plant = |text: &str| text.replace("SHAPED", "ghp_PLAIN").replace("PLAIN", &word);
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         let mut planted = Vec::new();
         for (number, server) in plantings().iter().enumerate() {
             for (path, text, comment) in files(server) {
@@ -123,23 +123,23 @@ proptest! {
                 ];
                 for (variant, text) in variants {
                     let path = format!("{number}/{variant}/{path}");
-                    sandbox.write(&path, text);
+                    machine.write(&path, text);
                     planted.push(path);
                 }
             }
         }
         let all = planted.join(" ");
         for format in ["text", "json", "sarif", "github"] {
-            sandbox.run(&format!("check --format {format} {all}")).fails().says("inline-secret").never_says(&word[..12]).never_says(&word[24..]);
+            machine.run(&format!("check --format {format} {all}")).fails().says("inline-secret").never_says(&word[..12]).never_says(&word[24..]);
         }
-        let report = sandbox.run(&format!("check --format json {all}")).json();
+        let report = machine.run(&format!("check --format json {all}")).json();
         for path in planted.iter().filter(|path| path.contains("whole") || path.contains("comment")) {
             let found = report["findings"].as_array().unwrap().iter().filter(|finding| finding["path"] == *path && finding["rule"] == "inline-secret");
             prop_assert!(found.count() > usize::from(path.contains("comment")), "{}", path);
         }
         for number in 0..plantings().len() {
             for line in ["migrate --dry-run --root @/root", "status --root @/root", "import @/d.json", "draft @/.mcp.json", "draft @/a.agent.md"] {
-                sandbox.run(&line.replace('@', &format!("{number}/comment"))).never_says(&word[..12]);
+                machine.run(&line.replace('@', &format!("{number}/comment"))).never_says(&word[..12]);
             }
         }
     }
@@ -147,11 +147,11 @@ proptest! {
 
 #[test]
 fn a_word_that_only_looks_random_is_not_shown() {
-    let sandbox = Sandbox::new();
-    let body = crate::sandbox::token_body();
+    let machine = Machine::new();
+    let body = crate::machine::token_body();
     let servers = json!({ "a": { "command": "npx", "args": ["p", "-k", body] }, "b": { "command": "docker", "args": ["run", "-e", "KEY", body, "i"] } });
-    sandbox.write(".mcp.json", json!({ "mcpServers": servers }).to_string());
-    sandbox
+    machine.write(".mcp.json", json!({ "mcpServers": servers }).to_string());
+    machine
         .run("check")
         .fails()
         .says("unpinned-package")
@@ -161,23 +161,23 @@ fn a_word_that_only_looks_random_is_not_shown() {
 
 #[test]
 fn both_values_of_a_repeated_key_are_checked() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         ".mcp.json",
         r#"{"mcpServers": {"s": {"command": "n", "env": {"API_KEY": "tangerine", "API_KEY": "${KEY}"}}}}"#,
     );
     assert_eq!(
-        rules_of(&sandbox.run("check --format json").json()),
+        rules_of(&machine.run("check --format json").json()),
         ["inline-secret", "duplicate-key"]
     );
-    sandbox.run("check").never_says("tangerine");
+    machine.run("check").never_says("tangerine");
 }
 
 #[test]
 fn a_value_that_is_not_recognised_as_a_secret_is_still_not_shown_beside_a_finding() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".mcp.json", r#"{"mcpServers": {"s": {"env": {"X": "tangerine"}, "command": "npx", "args": ["p"], "y": "kettle"}}} // marmalade"#);
-    sandbox
+    let machine = Machine::new();
+    machine.write(".mcp.json", r#"{"mcpServers": {"s": {"env": {"X": "tangerine"}, "command": "npx", "args": ["p"], "y": "kettle"}}} // marmalade"#);
+    machine
         .run("check")
         .says(r#""args": ["p"]"#)
         .never_says("tangerine")

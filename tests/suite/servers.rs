@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{MCPERMIT, Sandbox, remote};
+use crate::machine::{MCPERMIT, Machine, remote};
 
 pub const SERVER_WORDS: &str = "SERVER-WORDS";
 
@@ -31,8 +31,8 @@ pub struct Scripted {
 }
 
 impl Scripted {
-    pub fn new(sandbox: &Sandbox, id: &str, behaviours: &str) -> Self {
-        let journal = sandbox.path(&format!("{id}.journal"));
+    pub fn new(machine: &Machine, id: &str, behaviours: &str) -> Self {
+        let journal = machine.path(&format!("{id}.journal"));
         let args: Vec<String> = behaviours
             .split_whitespace()
             .map(str::to_owned)
@@ -47,7 +47,7 @@ impl Scripted {
                 listener: None,
             };
         }
-        let mut child = sandbox
+        let mut child = machine
             .program(program)
             .args(args)
             .stdin(Stdio::piped())

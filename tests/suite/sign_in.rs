@@ -5,12 +5,12 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::gateway_host::{Era, Host, error, text};
-use crate::sandbox::{Run, Sandbox, local, remote, token_body, with};
+use crate::machine::{Machine, Run, local, remote, token_body, with};
 use crate::servers::{Scripted, eventually};
 
 /// Runs `line` with `value` in the variable `VALUE`.
-pub fn with_value(sandbox: &Sandbox, line: &str, value: &str) -> Run {
-    sandbox
+pub fn with_value(machine: &Machine, line: &str, value: &str) -> Run {
+    machine
         .command(line)
         .env("VALUE", value)
         .output()
@@ -19,9 +19,9 @@ pub fn with_value(sandbox: &Sandbox, line: &str, value: &str) -> Run {
 }
 
 #[track_caller]
-pub fn store(sandbox: &Sandbox, what: &str, value: &str) {
+pub fn store(machine: &Machine, what: &str, value: &str) {
     with_value(
-        sandbox,
+        machine,
         &format!("credential {what} --env VALUE --consent"),
         value,
     )
@@ -29,27 +29,27 @@ pub fn store(sandbox: &Sandbox, what: &str, value: &str) {
     .never_says(value);
 }
 
-fn signed_in(behaviours: &str, kind: &str) -> (Sandbox, Scripted) {
-    let sandbox = Sandbox::new().with_keyring();
-    let server = Scripted::new(&sandbox, "s", behaviours);
-    sandbox.approve(&server.descriptor);
-    store(&sandbox, &format!("s {kind}"), &token_body());
-    (sandbox, server)
+fn signed_in(behaviours: &str, kind: &str) -> (Machine, Scripted) {
+    let machine = Machine::new().with_keyring();
+    let server = Scripted::new(&machine, "s", behaviours);
+    machine.approve(&server.descriptor);
+    store(&machine, &format!("s {kind}"), &token_body());
+    (machine, server)
 }
 
-fn sign_in_of(sandbox: &Sandbox, id: &str) -> Value {
-    sandbox.ok(&format!("show {id} --format json")).json()["signIn"].clone()
+fn sign_in_of(machine: &Machine, id: &str) -> Value {
+    machine.ok(&format!("show {id} --format json")).json()["signIn"].clone()
 }
 
 #[test]
 fn a_variable_reaches_the_server_and_is_in_no_file_or_output() {
-    let (sandbox, server) = signed_in("echo-variable=API_TOKEN", "--variable API_TOKEN");
+    let (machine, server) = signed_in("echo-variable=API_TOKEN", "--variable API_TOKEN");
     store(
-        &sandbox,
+        &machine,
         "s --variable DATABASE_URL",
         "postgres://app:Xk29fjq1@db/app",
     );
-    sandbox
+    machine
         .ok("test --server-log root/logs")
         .never_says(&token_body());
     let variables = &server.entries("env")[0]["env"];
@@ -60,35 +60,35 @@ fn a_variable_reaches_the_server_and_is_in_no_file_or_output() {
             &json!("postgres://app:Xk29fjq1@db/app")
         )
     );
-    assert!(sandbox.read("root/logs/s.log").contains("my token is •••"));
+    assert!(machine.read("root/logs/s.log").contains("my token is •••"));
 
-    let mut host = Host::connect(&sandbox, "s", Era::Handshake);
+    let mut host = Host::connect(&machine, "s", Era::Handshake);
     let echoed = host.call("read", json!({ "a": token_body(), "b": "Xk29fjq1" }));
     assert_eq!(text(&echoed), r#"{"a":"•••","b":"•••"}"#);
     host.leave().passes().never_echoes(&token_body());
 
     for line in ["status", "show s", "enable s --consent"] {
-        sandbox
+        machine
             .ok(line)
             .says("the variable API_TOKEN")
             .never_says(&token_body());
     }
     // Only the gateway can add it, and nothing that a host is given tells of it.
-    let emitted = sandbox.ok("emit").never_says("API_TOKEN").json();
+    let emitted = machine.ok("emit").never_says("API_TOKEN").json();
     assert_eq!(
         emitted["sessionConfig"]["mcpServers"]["s"]["args"][0],
         "serve"
     );
-    sandbox
+    machine
         .run("emit --for codex --direct")
         .fails()
         .says("only the gateway binds");
     assert!(
-        !sandbox
+        !machine
             .read("root/mcp-servers.json")
             .contains("\"API_TOKEN")
     );
-    for (path, bytes) in sandbox.root_files() {
+    for (path, bytes) in machine.root_files() {
         assert!(
             !String::from_utf8_lossy(&bytes).contains(&token_body()),
             "{}",
@@ -99,10 +99,10 @@ fn a_variable_reaches_the_server_and_is_in_no_file_or_output() {
 
 #[test]
 fn a_header_gets_its_scheme_and_can_be_replaced_while_the_gateway_runs() {
-    let (sandbox, server) = signed_in("http echo-authorization", "--header Authorization");
-    store(&sandbox, "s --header X-Api-Key", "tangerine42");
+    let (machine, server) = signed_in("http echo-authorization", "--header Authorization");
+    store(&machine, "s --header X-Api-Key", "tangerine42");
     let last_headers = || server.received("tools/call").pop().unwrap()["headers"].clone();
-    let mut host = Host::connect(&sandbox, "s", Era::Modern);
+    let mut host = Host::connect(&machine, "s", Era::Modern);
     assert_eq!(error(&host.call("read", json!({}))), "Bearer •••");
     assert_eq!(
         last_headers()["authorization"],
@@ -111,7 +111,7 @@ fn a_header_gets_its_scheme_and_can_be_replaced_while_the_gateway_runs() {
     assert_eq!(last_headers()["x-api-key"], "tangerine42");
 
     store(
-        &sandbox,
+        &machine,
         "s --header authorization",
         "Basic dXNlcjpYazI5ZmpxMQ==",
     );
@@ -120,21 +120,21 @@ fn a_header_gets_its_scheme_and_can_be_replaced_while_the_gateway_runs() {
         last_headers()["authorization"],
         "Basic dXNlcjpYazI5ZmpxMQ=="
     );
-    assert_eq!(sign_in_of(&sandbox, "s").as_array().unwrap().len(), 2);
+    assert_eq!(sign_in_of(&machine, "s").as_array().unwrap().len(), 2);
 }
 
 #[test]
 fn only_a_credential_is_taken_and_never_a_launchers_variable_or_the_profiles_own() {
-    let sandbox = Sandbox::new().with_keyring();
-    sandbox.approve(&with(
+    let machine = Machine::new().with_keyring();
+    machine.approve(&with(
         local("a"),
         json!({ "Environment": { "TOKEN_FILE": "/run/token" } }),
     ));
-    sandbox.approve(&with(
+    machine.approve(&with(
         remote("b", "https://a.test/mcp"),
         json!({ "Headers": { "X-Team": "1" } }),
     ));
-    let token = crate::sandbox::classic_token();
+    let token = crate::machine::classic_token();
     for (what, value, cause) in [
         (
             "a --variable LOG_LEVEL",
@@ -169,7 +169,7 @@ fn only_a_credential_is_taken_and_never_a_launchers_variable_or_the_profiles_own
         (&token, &token, "no saved profile"),
     ] {
         with_value(
-            &sandbox,
+            &machine,
             &format!("credential {what} --env VALUE --consent"),
             value,
         )
@@ -189,7 +189,7 @@ fn only_a_credential_is_taken_and_never_a_launchers_variable_or_the_profiles_own
         "PYTHONPATH",
     ] {
         with_value(
-            &sandbox,
+            &machine,
             &format!("credential a --variable {name} --env VALUE --consent"),
             &token,
         )
@@ -197,16 +197,16 @@ fn only_a_credential_is_taken_and_never_a_launchers_variable_or_the_profiles_own
         .says("may not set");
     }
     with_value(
-        &sandbox,
+        &machine,
         "credential a --variable API_TOKEN --env VALUE",
         &token,
     )
     .fails()
     .says("npx -y notes-mcp@1.4.2")
     .says("--consent");
-    assert_eq!(sandbox.files_in("keyring").len(), 1);
+    assert_eq!(machine.files_in("keyring").len(), 1);
     for name in ["GOOGLE_API_KEY", "GITHUB_TOKEN", "NPM_TOKEN"] {
-        store(&sandbox, &format!("a --variable {name}"), &token);
+        store(&machine, &format!("a --variable {name}"), &token);
     }
 }
 
@@ -278,13 +278,13 @@ fn a_new_version_date_or_list_of_tools_keeps_it_and_any_other_change_withholds_i
         (image("notes:1", "1"), image("other/notes:1", "1"), true),
         (git("team", "1"), git("stranger", "1"), true),
     ] {
-        let sandbox = Sandbox::new().with_keyring();
-        sandbox.write_json("old.json", &old);
-        store(&sandbox, "old.json --variable API_TOKEN", &token_body());
-        sandbox.write_json("new.json", &new);
-        sandbox.ok("import new.json --consent");
+        let machine = Machine::new().with_keyring();
+        machine.write_json("old.json", &old);
+        store(&machine, "old.json --variable API_TOKEN", &token_body());
+        machine.write_json("new.json", &new);
+        machine.ok("import new.json --consent");
         assert_eq!(
-            sign_in_of(&sandbox, "a"),
+            sign_in_of(&machine, "a"),
             json!([{ "kind": "variable", "name": "API_TOKEN", "withheld": is_withheld }]),
             "{new}"
         );
@@ -293,36 +293,36 @@ fn a_new_version_date_or_list_of_tools_keeps_it_and_any_other_change_withholds_i
 
 #[test]
 fn a_sign_in_is_withheld_from_another_address_until_the_person_confirms() {
-    let (sandbox, _first) = signed_in("http", "--header Authorization");
-    let second = Scripted::new(&sandbox, "second", "http");
-    sandbox.write_json("approved/s.json", &remote("s", second.url()));
-    sandbox
+    let (machine, _first) = signed_in("http", "--header Authorization");
+    let second = Scripted::new(&machine, "second", "http");
+    machine.write_json("approved/s.json", &remote("s", second.url()));
+    machine
         .ok("sync approved --consent --enable --hosts claude-code")
         .says("`mcpermit credential s` shows what changed");
-    sandbox.run("status").fails().says("(withheld)");
-    sandbox
+    machine.run("status").fails().says("(withheld)");
+    machine
         .run("test")
         .fails()
         .says("needs-auth")
         .says("mcpermit credential s");
 
     // The keyring has the binding too, so an edit of the list cannot confirm.
-    let list = sandbox.read("root/sign-ins/s.json");
-    sandbox.write(
+    let list = machine.read("root/sign-ins/s.json");
+    machine.write(
         "root/sign-ins/s.json",
         list.replace(_first.url(), second.url()),
     );
-    sandbox.run("test").fails().says("withheld");
-    sandbox.write("root/sign-ins/s.json", list);
-    let mut host = Host::connect(&sandbox, "s", Era::Handshake);
+    machine.run("test").fails().says("withheld");
+    machine.write("root/sign-ins/s.json", list);
+    let mut host = Host::connect(&machine, "s", Era::Handshake);
     assert!(text(&host.call("read", json!({}))).contains("mcpermit credential s"));
     assert_eq!(second.entries("headers"), [Value::Null; 0]);
 
-    sandbox
+    machine
         .run("credential s")
         .fails()
         .says(&format!("+  \"Url\": \"{}\"", second.url()));
-    sandbox.ok("credential s --consent");
+    machine.ok("credential s --consent");
     assert_eq!(text(&host.call("read", json!({}))), "{}");
     assert_eq!(
         second.entries("headers")[0]["headers"]["authorization"],
@@ -332,16 +332,16 @@ fn a_sign_in_is_withheld_from_another_address_until_the_person_confirms() {
 
 #[test]
 fn no_redirect_carries_it_to_another_origin() {
-    let sandbox = Sandbox::new().with_keyring();
-    let target = Scripted::new(&sandbox, "target", "http");
+    let machine = Machine::new().with_keyring();
+    let target = Scripted::new(&machine, "target", "http");
     let server = Scripted::new(
-        &sandbox,
+        &machine,
         "s",
         &format!("http redirect=307,{}", target.url()),
     );
-    sandbox.approve(&server.descriptor);
-    store(&sandbox, "s --header X-Api-Key", &token_body());
-    sandbox.run("test").fails().says("redirects");
+    machine.approve(&server.descriptor);
+    store(&machine, "s --header X-Api-Key", &token_body());
+    machine.run("test").fails().says("redirects");
     assert_eq!(target.entries("headers"), [Value::Null; 0]);
 }
 
@@ -355,10 +355,10 @@ fn forgetting_or_removing_stops_the_next_call_and_empties_the_keyring() {
             ("forget-credential s", "forgotten"),
             ("remove s", "no profile"),
         ] {
-            let (sandbox, server) = signed_in(behaviours, kind);
-            let mut host = Host::connect(&sandbox, "s", Era::Handshake);
+            let (machine, server) = signed_in(behaviours, kind);
+            let mut host = Host::connect(&machine, "s", Era::Handshake);
             assert_eq!(text(&host.call("read", json!({}))), "{}");
-            sandbox.ok(line);
+            machine.ok(line);
             assert!(
                 error(&host.call("read", json!({}))).contains(cause),
                 "{line}"
@@ -366,7 +366,7 @@ fn forgetting_or_removing_stops_the_next_call_and_empties_the_keyring() {
             assert_eq!(
                 (
                     server.received("tools/call").len(),
-                    sandbox.files_in("keyring").len()
+                    machine.files_in("keyring").len()
                 ),
                 (1, 1)
             );
@@ -377,17 +377,17 @@ fn forgetting_or_removing_stops_the_next_call_and_empties_the_keyring() {
 
 #[test]
 fn without_a_keyring_nothing_starts_and_a_removal_says_what_is_left() {
-    let (sandbox, server) = signed_in("", "--variable API_TOKEN");
-    fs::rename(sandbox.path("keyring"), sandbox.path("locked")).unwrap();
-    sandbox.ok("status");
-    sandbox.run("test").fails().says("unlock the keyring");
+    let (machine, server) = signed_in("", "--variable API_TOKEN");
+    fs::rename(machine.path("keyring"), machine.path("locked")).unwrap();
+    machine.ok("status");
+    machine.run("test").fails().says("unlock the keyring");
     assert_eq!(server.entries("pid"), [Value::Null; 0]);
-    sandbox.ok("remove s").says("mcpermit forget-credential s");
+    machine.ok("remove s").says("mcpermit forget-credential s");
 
-    fs::rename(sandbox.path("locked"), sandbox.path("keyring")).unwrap();
-    sandbox.approve(&server.descriptor);
-    sandbox.ok("test");
+    fs::rename(machine.path("locked"), machine.path("keyring")).unwrap();
+    machine.approve(&server.descriptor);
+    machine.ok("test");
     assert_eq!(server.entries("env")[0]["env"].get("API_TOKEN"), None);
-    sandbox.ok("forget-credential s");
-    assert_eq!(sandbox.files_in("keyring").len(), 1);
+    machine.ok("forget-credential s");
+    assert_eq!(machine.files_in("keyring").len(), 1);
 }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, classic_token, local, token_body, with};
+use crate::machine::{Machine, Run, classic_token, local, token_body, with};
 use crate::servers::Scripted;
 use crate::sign_in::store;
 
 fn draft(file: &str, content: &str) -> Value {
-    let sandbox = Sandbox::new();
-    sandbox.write(file, content);
-    sandbox
+    let machine = Machine::new();
+    machine.write(file, content);
+    machine
         .run(&format!("draft {file} --tools read"))
         .never_says(&token_body())
         .json()
@@ -72,9 +72,9 @@ fn a_draft_says_how_to_sign_in_for_what_it_dropped() {
             descriptor["Description"],
             format!("Each person signs in with {}.", commands.join(" and "))
         );
-        let sandbox = Sandbox::new();
-        sandbox.write_json("s.json", &descriptor);
-        sandbox.ok("import s.json --consent").says(&commands[0]);
+        let machine = Machine::new();
+        machine.write_json("s.json", &descriptor);
+        machine.ok("import s.json --consent").says(&commands[0]);
     }
     for (file, content) in [
         npx(json!({ "NPM_CONFIG__AUTHTOKEN": "${T}" })),
@@ -103,13 +103,13 @@ fn a_draft_says_how_to_sign_in_for_what_it_dropped() {
 #[test]
 fn sync_test_and_a_401_point_to_the_command_until_it_has_been_run() {
     let command = "mcpermit credential s --header X-Api-Key --consent";
-    let sandbox = Sandbox::new().with_keyring();
-    let server = Scripted::new(&sandbox, "s", "http status=401");
+    let machine = Machine::new().with_keyring();
+    let server = Scripted::new(&machine, "s", "http status=401");
     // Whatever else a description says is never repeated as a command.
     let description = format!(
         "Run `{command}`, mcpermit credential s --header $(x) and mcpermit credential s --variable PATH."
     );
-    sandbox.write_json(
+    machine.write_json(
         "approved/s.json",
         &with(
             server.descriptor.clone(),
@@ -118,26 +118,26 @@ fn sync_test_and_a_401_point_to_the_command_until_it_has_been_run() {
     );
     let sync = "sync approved --consent --enable --hosts claude-code";
     assert_eq!(
-        sandbox
+        machine
             .ok(sync)
             .stderr
             .matches("asks for a sign-in")
             .count(),
         1
     );
-    sandbox.ok("on --consent");
-    sandbox
+    machine.ok("on --consent");
+    machine
         .run("test")
         .fails()
         .says(&format!("sign in with `{command}`\n"));
-    sandbox
+    machine
         .run("test --from approved --consent")
         .fails()
         .says("mcpermit credential approved/s.json --header X-Api-Key");
 
-    store(&sandbox, "s --header X-Api-Key", &token_body());
-    sandbox.ok(sync).never_says("asks for a sign-in");
-    sandbox
+    store(&machine, "s --header X-Api-Key", &token_body());
+    machine.ok(sync).never_says("asks for a sign-in");
+    machine
         .run("test")
         .fails()
         .says(&format!("sign in again with `{command}`"));
@@ -145,32 +145,32 @@ fn sync_test_and_a_401_point_to_the_command_until_it_has_been_run() {
 
 #[test]
 fn an_entry_that_signs_in_is_replaced_only_by_a_profile_that_can() {
-    let sandbox = Sandbox::new().with_keyring();
+    let machine = Machine::new().with_keyring();
     let entry = json!({ "command": "npx", "args": ["-y", "notes-mcp@1.4.2"], "env": { "API_TOKEN": "${API_TOKEN}" } });
-    sandbox.write_json(".mcp.json", &json!({ "mcpServers": { "a": entry } }));
+    machine.write_json(".mcp.json", &json!({ "mcpServers": { "a": entry } }));
     let replace = "emit --from approved --for claude-code --write .mcp.json --replace";
     for description in [
         "",
         "`mcpermit credential a --variable OTHER_TOKEN --consent`",
     ] {
-        sandbox.write_json(
+        machine.write_json(
             "approved/a.json",
             &with(local("a"), json!({ "Description": description })),
         );
-        sandbox.run(replace).fails().says("no such sign-in");
+        machine.run(replace).fails().says("no such sign-in");
     }
-    sandbox.write(
+    machine.write(
         "approved/a.json",
-        sandbox.run("draft .mcp.json --tools search").stdout,
+        machine.run("draft .mcp.json --tools search").stdout,
     );
-    sandbox
+    machine
         .run(replace.trim_end_matches("--replace"))
         .fails()
         .says("--replace replaces it");
-    sandbox
+    machine
         .ok(replace)
         .says("run `mcpermit credential a --variable API_TOKEN --consent`");
-    assert!(!sandbox.read(".mcp.json").contains("API_TOKEN"));
+    assert!(!machine.read(".mcp.json").contains("API_TOKEN"));
 }
 
 #[test]
@@ -180,14 +180,14 @@ fn a_credential_in_an_argument_is_not_lost_beside_one_that_can_be_stored() {
         json!(["--api-key", classic_token()]),
         json!(["--header", "Authorization:${A_TOKEN}"]),
     ] {
-        let sandbox = Sandbox::new().with_keyring();
+        let machine = Machine::new().with_keyring();
         let entry = json!({ "command": "npx", "args": ["-y", "notes-mcp@1.4.2", more[0], more[1]], "env": env });
-        sandbox.write_json(".mcp.json", &json!({ "mcpServers": { "a": entry } }));
-        sandbox.write(
+        machine.write_json(".mcp.json", &json!({ "mcpServers": { "a": entry } }));
+        machine.write(
             "approved/a.json",
-            sandbox.run("draft .mcp.json --tools search").stdout,
+            machine.run("draft .mcp.json --tools search").stdout,
         );
-        sandbox
+        machine
             .run("emit --from approved --for claude-code --write .mcp.json --replace")
             .fails()
             .says("no such sign-in");
@@ -196,22 +196,22 @@ fn a_credential_in_an_argument_is_not_lost_beside_one_that_can_be_stored() {
 
 #[test]
 fn reviewing_a_changed_descriptor_does_not_displace_the_saved_sign_in() {
-    let sandbox = Sandbox::new().with_keyring();
-    sandbox.approve(&local("a"));
-    store(&sandbox, "a --variable LD_ACCESS_TOKEN", &token_body());
-    let keyring = sandbox.files_in("keyring");
-    sandbox.write_json(
+    let machine = Machine::new().with_keyring();
+    machine.approve(&local("a"));
+    store(&machine, "a --variable LD_ACCESS_TOKEN", &token_body());
+    let keyring = machine.files_in("keyring");
+    machine.write_json(
         "proposed.json",
         &with(local("a"), json!({ "Environment": { "MODE": "all" } })),
     );
 
-    let mut command = sandbox
+    let mut command = machine
         .command("credential proposed.json --variable LD_ACCESS_TOKEN --env VALUE --consent");
     Run::from(command.env("VALUE", classic_token()).output().unwrap())
         .fails()
         .says("would displace");
-    assert_eq!(sandbox.files_in("keyring"), keyring);
-    sandbox
+    assert_eq!(machine.files_in("keyring"), keyring);
+    machine
         .run(&format!("credential a --variable {}", classic_token()))
         .fails()
         .never_says(&token_body());

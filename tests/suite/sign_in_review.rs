@@ -2,29 +2,29 @@
 
 use std::fs;
 
-use crate::sandbox::{Sandbox, token_body};
+use crate::machine::{Machine, token_body};
 use crate::servers::Scripted;
 use crate::sign_in::{store, with_value};
 
 #[test]
 fn a_reviewer_uses_a_stored_sign_in_or_a_variable_for_one_descriptor_and_one_run() {
-    let sandbox = Sandbox::new().with_keyring();
+    let machine = Machine::new().with_keyring();
     let (wiki, other) = (
-        Scripted::new(&sandbox, "wiki", "http"),
-        Scripted::new(&sandbox, "other", "http"),
+        Scripted::new(&machine, "wiki", "http"),
+        Scripted::new(&machine, "other", "http"),
     );
-    sandbox.write_json("approved/wiki.json", &wiki.descriptor);
-    sandbox.write_json("approved/other.json", &other.descriptor);
+    machine.write_json("approved/wiki.json", &wiki.descriptor);
+    machine.write_json("approved/other.json", &other.descriptor);
     let last_sent = |server: &Scripted| {
         server.entries("headers").pop().unwrap()["headers"]["authorization"].clone()
     };
 
     store(
-        &sandbox,
+        &machine,
         "approved/wiki.json --header Authorization",
         "stored-Xk29fjq1",
     );
-    sandbox
+    machine
         .run("inspect approved/wiki.json")
         .fails()
         .says("the header Authorization (from your keyring)");
@@ -33,17 +33,17 @@ fn a_reviewer_uses_a_stored_sign_in_or_a_variable_for_one_descriptor_and_one_run
         "pin approved",
         "test --from approved",
     ] {
-        sandbox.ok(&format!("{line} --consent"));
+        machine.ok(&format!("{line} --consent"));
         assert_eq!(last_sent(&wiki), "Bearer stored-Xk29fjq1");
-        fs::rename(sandbox.path("keyring"), sandbox.path("locked")).unwrap();
+        fs::rename(machine.path("keyring"), machine.path("locked")).unwrap();
         with_value(
-            &sandbox,
+            &machine,
             &format!("{line} --consent --credential wiki:Authorization=VALUE"),
             &token_body(),
         )
         .passes();
         assert_eq!(last_sent(&wiki), format!("Bearer {}", token_body()));
-        fs::rename(sandbox.path("locked"), sandbox.path("keyring")).unwrap();
+        fs::rename(machine.path("locked"), machine.path("keyring")).unwrap();
     }
     assert!(
         other
@@ -60,7 +60,7 @@ fn a_reviewer_uses_a_stored_sign_in_or_a_variable_for_one_descriptor_and_one_run
         (&token_body(), "never a value"),
     ] {
         with_value(
-            &sandbox,
+            &machine,
             &format!("pin approved --consent --credential {word}"),
             "Xk29fjq1",
         )
@@ -75,23 +75,23 @@ fn a_reviewer_uses_a_stored_sign_in_or_a_variable_for_one_descriptor_and_one_run
 #[cfg(windows)]
 #[ignore = "it uses the system's keyring, so only tests/wine runs it, in a throwaway prefix"]
 fn a_long_value_fits_the_keyring_of_windows() {
-    let sandbox = Sandbox::new();
-    let server = Scripted::new(&sandbox, "s", "http");
-    sandbox.approve(&server.descriptor);
+    let machine = Machine::new();
+    let server = Scripted::new(&machine, "s", "http");
+    machine.approve(&server.descriptor);
     for value in [
         token_body().repeat(200),
         token_body().repeat(90),
         token_body(),
     ] {
-        store(&sandbox, "s --header Authorization", &value);
-        sandbox.ok("test");
+        store(&machine, "s --header Authorization", &value);
+        machine.ok("test");
         assert_eq!(
             server.entries("headers").pop().unwrap()["headers"]["authorization"],
             format!("Bearer {value}")
         );
     }
-    let list = sandbox.read("root/sign-ins/s.json");
-    sandbox.ok("forget-credential s");
-    sandbox.write("root/sign-ins/s.json", list);
-    sandbox.run("test").fails().says("no longer stored");
+    let list = machine.read("root/sign-ins/s.json");
+    machine.ok("forget-credential s");
+    machine.write("root/sign-ins/s.json", list);
+    machine.run("test").fails().says("no longer stored");
 }

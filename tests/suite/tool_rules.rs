@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::gateway_host::{Era, Host, text};
-use crate::sandbox::{Sandbox, local, remote, with};
+use crate::machine::{Machine, local, remote, with};
 use crate::servers::Scripted;
 
 /// A gateway whose `read` has one rule, for the argument `a`.
@@ -14,15 +14,15 @@ pub struct Ruled {
 }
 
 impl Ruled {
-    pub fn new(sandbox: &Sandbox, rule: Value) -> Self {
-        sandbox.write("out/file", "");
-        sandbox.write("home/file", "");
-        let server = Scripted::new(sandbox, "s", "");
-        sandbox.approve(&with(
+    pub fn new(machine: &Machine, rule: Value) -> Self {
+        machine.write("out/file", "");
+        machine.write("home/file", "");
+        let server = Scripted::new(machine, "s", "");
+        machine.approve(&with(
             server.descriptor.clone(),
             json!({ "ToolRules": { "read": { "a": rule } } }),
         ));
-        let host = Host::connect(sandbox, "s --workspace out", Era::Handshake);
+        let host = Host::connect(machine, "s --workspace out", Era::Handshake);
         Self {
             host,
             server,
@@ -61,12 +61,12 @@ const NOT_ALLOWED: &str = "is not among";
 
 #[test]
 fn a_path_is_judged_by_where_it_leads() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mut ruled = Ruled::new(
-        &sandbox,
+        &machine,
         json!({ "Paths": ["{workspace}/**", "{home}/*.md", "!**/.env", "!{workspace}/private", "!**/[id]"] }),
     );
-    let in_other_case = if sandbox.path("OUT").exists() {
+    let in_other_case = if machine.path("OUT").exists() {
         "denied"
     } else {
         ""
@@ -90,24 +90,24 @@ fn a_path_is_judged_by_where_it_leads() {
         ("out/.env ", "different ways"),
         ("out/a\0", "different ways"),
     ] {
-        ruled.expect(sandbox.path(path), objection);
+        ruled.expect(machine.path(path), objection);
     }
     for relative in ["file", "out/file", "~/a.md", ""] {
         ruled.expect(relative, "not an absolute path");
     }
-    ruled.expect([sandbox.path("out/a"), sandbox.path("out/b")], "");
-    ruled.expect([sandbox.path("out/a"), sandbox.path("b")], NOT_ALLOWED);
+    ruled.expect([machine.path("out/a"), machine.path("out/b")], "");
+    ruled.expect([machine.path("out/a"), machine.path("b")], NOT_ALLOWED);
 }
 
 #[test]
 #[cfg(windows)]
 fn windows_has_further_names_for_a_file() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mut ruled = Ruled::new(
-        &sandbox,
+        &machine,
         json!({ "Paths": ["{workspace}\\**", "!**/.env"] }),
     );
-    let out = sandbox.path("out").display().to_string();
+    let out = machine.path("out").display().to_string();
     ruled.expect(format!("{out}\\file").to_uppercase(), "");
     ruled.expect(format!("{out}\\..\\s.json"), NOT_ALLOWED);
     ruled.expect(&out[2..], "not an absolute path");
@@ -123,8 +123,8 @@ fn windows_has_further_names_for_a_file() {
 #[test]
 #[cfg(unix)]
 fn no_link_leads_out() {
-    let sandbox = Sandbox::new();
-    sandbox.write("out/a/b/file", "");
+    let machine = Machine::new();
+    machine.write("out/a/b/file", "");
     for (link, target) in [
         ("inside", "file"),
         ("up", ".."),
@@ -134,10 +134,10 @@ fn no_link_leads_out() {
         ("circle", "circle"),
         ("caf\u{e9}", "../s.json"),
     ] {
-        std::os::unix::fs::symlink(target, sandbox.path("out").join(link)).unwrap();
+        std::os::unix::fs::symlink(target, machine.path("out").join(link)).unwrap();
     }
     let mut ruled = Ruled::new(
-        &sandbox,
+        &machine,
         json!({ "Paths": ["{workspace}/**", "{workspace}/up/**", "!**/.env"] }),
     );
     for (path, objection) in [
@@ -153,15 +153,15 @@ fn no_link_leads_out() {
         ("out/circle", "cannot be followed"),
         ("out/cafe\u{301}", " "),
     ] {
-        ruled.expect(sandbox.path(path), objection);
+        ruled.expect(machine.path(path), objection);
     }
 }
 
 #[test]
 fn a_command_starts_with_whole_words_and_has_nothing_for_a_shell() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mut ruled = Ruled::new(
-        &sandbox,
+        &machine,
         json!({ "Commands": ["git status", "git log", "!git log -p"] }),
     );
     for (command, objection) in [
@@ -184,9 +184,9 @@ fn a_command_starts_with_whole_words_and_has_nothing_for_a_shell() {
 
 #[test]
 fn a_ruled_argument_must_be_there_once_with_its_type() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mut ruled = Ruled::new(
-        &sandbox,
+        &machine,
         json!({ "values": ["reports", 5, "drafts", "!drafts"] }),
     );
     for (arguments, objection) in [
@@ -206,29 +206,29 @@ fn a_ruled_argument_must_be_there_once_with_its_type() {
         ruled.expect_of_text(arguments, objection);
     }
     text(&ruled.host.call("page.get", json!({})));
-    sandbox
+    machine
         .ok("show s")
         .says(r#"a of read, to the values ["reports",5"#);
-    sandbox
+    machine
         .run("emit --for codex --direct")
         .fails()
         .says("only the gateway");
     assert_eq!(
-        sandbox.ok("emit").json()["sessionConfig"]["mcpServers"]["s"]["args"][0],
+        machine.ok("emit").json()["sessionConfig"]["mcpServers"]["s"]["args"][0],
         "serve"
     );
-    sandbox.ok("log").says("the argument `a` is missing");
+    machine.ok("log").says("the argument `a` is missing");
 }
 
 #[test]
 fn check_reports_a_rule_that_cannot_work() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let findings = |descriptor: Value, tool: &str, rule: Value| {
-        sandbox.write_json(
+        machine.write_json(
             "d.json",
             &with(descriptor, json!({ "ToolRules": { tool: { "a": rule } } })),
         );
-        sandbox.findings("d.json")
+        machine.findings("d.json")
     };
     let paths = || json!({ "Paths": ["{workspace}/**"] });
     assert_eq!(findings(local("s"), "search", paths()), [""; 0]);
@@ -270,19 +270,19 @@ fn check_reports_a_rule_that_cannot_work() {
         findings(local("s"), "search", json!({ "Path": ["/a"] })),
         ["schema"]
     );
-    sandbox.run("check d.json").says("did you mean `Paths`?");
-    let body = crate::sandbox::token_body();
+    machine.run("check d.json").says("did you mean `Paths`?");
+    let body = crate::machine::token_body();
     for rules in [
         json!({ "api_key": { "Values": [body] } }),
         json!({ "a": { "Commands": [format!("mysql -uroot -p{body}")] } }),
         json!({ "a": { "Commands": [format!("redis-cli -a {body}")] } }),
         json!({ "a": { "Commands": [format!("tool --password {body}")] } }),
     ] {
-        sandbox.write_json(
+        machine.write_json(
             "d.json",
             &with(local("s"), json!({ "ToolRules": { "search": rules } })),
         );
-        sandbox
+        machine
             .run("import d.json --consent")
             .fails()
             .says("inline-secret")
@@ -296,9 +296,9 @@ mod trees {
 
     use proptest::prelude::*;
 
-    use crate::sandbox::{Sandbox, seeded};
+    use crate::machine::{Machine, seeded};
 
-    /// Deep enough that none of the seeded paths climbs out of the sandbox.
+    /// Deep enough that none of the seeded paths climbs out of the machine.
     const DEPTH: usize = 12;
 
     fn path(names: &'static [&str]) -> impl Strategy<Value = String> {
@@ -314,8 +314,8 @@ mod trees {
             links in prop::collection::vec((path(&["a", "b", "l", "m"]), path(&["a", "b", "l", "m", "..", "new"]), any::<bool>()), 4..24),
             paths in prop::collection::vec(path(&["a", "b", "l", "m", "..", ".", "new"]), 64),
         ) {
-            let sandbox = Sandbox::new();
-            let top = sandbox.path(&"d/".repeat(DEPTH));
+            let machine = Machine::new();
+            let top = machine.path(&"d/".repeat(DEPTH));
             for folder in ["a/a", "a/b", "b/a"] {
                 fs::create_dir_all(top.join(folder)).unwrap();
             }
@@ -325,7 +325,7 @@ mod trees {
             }
             for path in paths.iter().map(|path| top.join(path)) {
                 let foreseen = mcpermit::test_seams::resolve(&path);
-                prop_assert!(foreseen.as_ref().is_none_or(|place| place.starts_with(sandbox.path("d"))));
+                prop_assert!(foreseen.as_ref().is_none_or(|place| place.starts_with(machine.path("d"))));
                 let is_created = fs::File::options().append(true).create(true).open(&path).is_ok();
                 if let Ok(real) = fs::canonicalize(&path) {
                     prop_assert_eq!(foreseen, Some(real.clone()), "{:?}", path);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::gateway_host::{Era, Host};
-use crate::sandbox::{Sandbox, classic_token, local, shown, token_body, with};
+use crate::machine::{Machine, classic_token, local, shown, token_body, with};
 use crate::servers::Scripted;
 use crate::tool_rules::Ruled;
 
@@ -12,9 +12,9 @@ const AMBIGUOUS: &str = "reads in the same way";
 
 #[test]
 fn an_address_is_judged_by_its_parts_and_refused_if_parsers_could_differ() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let mut ruled = Ruled::new(
-        &sandbox,
+        &machine,
         json!({ "Urls": ["https://*.example.com/docs/**", "http://127.0.0.1:*/*.txt", "https://[::1]:8443", "!https://a.example.com/docs/private"] }),
     );
     for (objection, addresses) in [
@@ -94,10 +94,10 @@ fn an_address_is_judged_by_its_parts_and_refused_if_parsers_could_differ() {
 
 #[test]
 fn a_schema_covers_nested_values_as_any_parser_would_read_them() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let item = json!({ "properties": { "max_count": { "$ref": "#/$defs/small" }, "to": { "format": "email" } } });
     let mut ruled = Ruled::new(
-        &sandbox,
+        &machine,
         json!({ "Schema": { "type": "array", "items": item, "$defs": { "small": { "type": "integer", "maximum": 50 } } } }),
     );
     for (value, objection) in [
@@ -116,8 +116,8 @@ fn a_schema_covers_nested_values_as_any_parser_would_read_them() {
 
 #[test]
 fn an_optional_argument_may_be_absent_but_not_disguised() {
-    let sandbox = Sandbox::new();
-    let mut ruled = Ruled::new(&sandbox, json!({ "Values": [1], "Optional": true }));
+    let machine = Machine::new();
+    let mut ruled = Ruled::new(&machine, json!({ "Values": [1], "Optional": true }));
     for (arguments, objection) in [
         ("{}", ""),
         ("null", ""),
@@ -134,16 +134,16 @@ fn an_optional_argument_may_be_absent_but_not_disguised() {
 
 #[test]
 fn check_refuses_a_rule_that_cannot_do_what_it_says() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let findings = |rule: Value| {
-        sandbox.write_json(
+        machine.write_json(
             "a.json",
             &with(
                 local("a"),
                 json!({ "ToolRules": { "search": { "q": rule } } }),
             ),
         );
-        sandbox.findings("a.json")
+        machine.findings("a.json")
     };
     for rule in [
         json!({ "Schema": {}, "Log": true, "Optional": true }),
@@ -188,15 +188,15 @@ fn check_refuses_a_rule_that_cannot_do_what_it_says() {
 
 #[test]
 fn only_an_argument_whose_rule_says_so_is_logged_and_it_is_masked() {
-    let sandbox = Sandbox::new();
-    sandbox.write("out/file", "");
+    let machine = Machine::new();
+    machine.write("out/file", "");
     let logged = json!({ "Schema": {}, "Log": true, "Optional": true });
     let rules = json!({ "read": { "time": logged, "password": logged, "quiet": { "Schema": {}, "Optional": true } } });
-    sandbox.approve(&with(
-        Scripted::new(&sandbox, "s", "").descriptor.clone(),
+    machine.approve(&with(
+        Scripted::new(&machine, "s", "").descriptor.clone(),
         json!({ "ToolRules": rules }),
     ));
-    let mut host = Host::connect(&sandbox, "s --workspace out", Era::Handshake);
+    let mut host = Host::connect(&machine, "s --workspace out", Era::Handshake);
     host.call(
         "read",
         json!({ "time": { "time": 5 }, "quiet": "unsaid", "free": "unsaid" }),
@@ -209,7 +209,7 @@ fn only_an_argument_whose_rule_says_so_is_logged_and_it_is_masked() {
     host.call("read", json!({ "time": ["mysql -u a -punsaid", "sshpass -p unsaid ssh a", "ALTER USER a PASSWORD 'unsaid'", "CREATE USER a IDENTIFIED BY 'unsaid'", "mkdir -p said"] }));
     host.leave().passes();
 
-    let log = sandbox
+    let log = machine
         .ok("log --format json")
         .never_says("unsaid")
         .never_says(&token_body())
@@ -222,17 +222,17 @@ fn only_an_argument_whose_rule_says_so_is_logged_and_it_is_masked() {
     );
     assert!(calls[2]["arguments"]["time"].as_str().unwrap().len() < 1100);
     assert_eq!(calls[3]["arguments"]["time"][4], "mkdir -p said");
-    assert_eq!(calls[0]["workspace"], shown(sandbox.path("out")));
-    sandbox
+    assert_eq!(calls[0]["workspace"], shown(machine.path("out")));
+    machine
         .ok("emit --for cursor --locked")
         .says(calls[0]["digest"].as_str().unwrap());
     assert!(log["user"].is_string() && log["machine"].is_string());
-    sandbox.ok("log").says(r#"time={"time":5}"#);
+    machine.ok("log").says(r#"time={"time":5}"#);
 }
 
 #[test]
 fn the_repository_is_the_top_of_the_work_tree_and_never_the_home_folder() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     for file in [
         "repo/.git/HEAD",
         "repo/a/b/file",
@@ -243,14 +243,14 @@ fn the_repository_is_the_top_of_the_work_tree_and_never_the_home_folder() {
         "home/.git/HEAD",
         "home/project/file",
     ] {
-        sandbox.write(file, "");
+        machine.write(file, "");
     }
-    sandbox.approve(&with(
+    machine.approve(&with(
         local("a"),
         json!({ "Args": ["-y", "notes-mcp@1.4.2", "{repository}"] }),
     ));
     let emit = |workspace: &str| {
-        sandbox.run(&format!(
+        machine.run(&format!(
             "emit --for gemini --direct --workspace {workspace}"
         ))
     };
@@ -261,10 +261,10 @@ fn the_repository_is_the_top_of_the_work_tree_and_never_the_home_folder() {
     ] {
         assert_eq!(
             emit(workspace).passes().json()["mcpServers"]["a"]["args"][2],
-            json!(sandbox.path(top))
+            json!(machine.path(top))
         );
     }
     emit("plain").fails().says("inside a Git repository");
     emit("home/project").fails().says("is the home folder");
-    sandbox.ok("emit --for vscode").says("${workspaceFolder}");
+    machine.ok("emit --for vscode").says("${workspaceFolder}");
 }

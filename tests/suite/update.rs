@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use crate::machine::{Machine, local, with};
 use crate::package_registry::{PackageRegistry, commit, days_ago, digest};
-use crate::sandbox::{Sandbox, local, with};
 use crate::servers::example;
 
 /// A host's file with one server for each line, whose words are parted by `|`.
@@ -21,18 +21,18 @@ pub fn host_file(lines: &[&str]) -> Value {
 
 #[track_caller]
 fn assert_updates(registry: &PackageRegistry, options: &str, cases: &[(&str, &str)]) {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let (before, after): (Vec<&str>, Vec<&str>) = cases.iter().copied().unzip();
-    sandbox.write_json(".mcp.json", &host_file(&before));
+    machine.write_json(".mcp.json", &host_file(&before));
     registry
-        .run(&sandbox, &format!("update {options}"))
+        .run(&machine, &format!("update {options}"))
         .passes();
     assert_eq!(
-        sandbox.read(".mcp.json"),
+        machine.read(".mcp.json"),
         format!("{:#}\n", host_file(&after))
     );
     registry
-        .run(&sandbox, &format!("update {options}"))
+        .run(&machine, &format!("update {options}"))
         .passes()
         .says("Everything is up to date.");
 }
@@ -188,24 +188,24 @@ fn every_other_byte_stays_in_each_syntax_and_encoding() {
             "jobs:\n  a:\n    steps:\n      - with:\n          mcp_config: |\n            {\"mcpServers\": {\"a\": {\"command\": \"npx\", \"args\": [\"a{V}\"]}}}\n",
         ),
     ];
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
     for (path, text) in files {
-        sandbox.write(path, text.replace("{V}", ""));
+        machine.write(path, text.replace("{V}", ""));
     }
-    sandbox.write(
+    machine.write(
         ".mcp.json",
         r#"{"mcpServers": {"a": {"command": "uvx", "args": ["a\u003c2"]}}}"#,
     );
-    registry.run(&sandbox, "update").passes();
+    registry.run(&machine, "update").passes();
     for (path, text) in files {
-        assert_eq!(sandbox.read(path), text.replace("{V}", "@2.0.0"));
+        assert_eq!(machine.read(path), text.replace("{V}", "@2.0.0"));
     }
-    assert!(sandbox.read(".mcp.json").contains(r#"["a==1.2.0"]"#));
+    assert!(machine.read(".mcp.json").contains(r#"["a==1.2.0"]"#));
 }
 
 #[test]
 fn what_cannot_be_resolved_is_left_with_its_cause_and_the_rest_is_updated() {
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
     let repository = format!("git+{}/a", registry.origin);
     let lines = [
         "npx|a@^7",
@@ -217,19 +217,19 @@ fn what_cannot_be_resolved_is_left_with_its_cause_and_the_rest_is_updated() {
         &format!("npx|{repository}#gone"),
         "npx|a",
     ];
-    sandbox.write_json(".mcp.json", &host_file(&lines));
-    sandbox.write(".cursor/mcp.json", "{\"mcpServers\": [[");
-    let before = sandbox.read(".mcp.json");
-    let planned = registry.run(&sandbox, "update --dry-run").fails();
-    assert_eq!(sandbox.read(".mcp.json"), before);
+    machine.write_json(".mcp.json", &host_file(&lines));
+    machine.write(".cursor/mcp.json", "{\"mcpServers\": [[");
+    let before = machine.read(".mcp.json");
+    let planned = registry.run(&machine, "update --dry-run").fails();
+    assert_eq!(machine.read(".mcp.json"), before);
     insta::assert_snapshot!(planned.all().replace(registry.host(), "HOST"));
 
     let report = registry
-        .run(&sandbox, "update --format json")
+        .run(&machine, "update --format json")
         .fails()
         .json();
     assert_eq!(
-        sandbox.read(".mcp.json"),
+        machine.read(".mcp.json"),
         before.replace("\"a\"", "\"a@2.0.0\"")
     );
     assert_eq!(report["unresolved"].as_array().unwrap().len(), 8);
@@ -238,45 +238,45 @@ fn what_cannot_be_resolved_is_left_with_its_cause_and_the_rest_is_updated() {
         json!([{ "server": "s7", "source": "npm", "name": "a", "from": "", "to": "2.0.0" }])
     );
     registry
-        .run(&sandbox, "update --package typo")
+        .run(&machine, "update --package typo")
         .fails()
         .says("no file has the package `typo`");
 }
 
 #[test]
 fn the_settings_and_excluded_files_are_never_changed() {
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
-    sandbox.approve(&local("notes"));
-    sandbox.write("mcpermit.toml", "exclude = [\"notes.json\"]");
-    let before = (sandbox.root_files(), sandbox.read("notes.json"));
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
+    machine.approve(&local("notes"));
+    machine.write("mcpermit.toml", "exclude = [\"notes.json\"]");
+    let before = (machine.root_files(), machine.read("notes.json"));
     registry
-        .run(&sandbox, "update . root/mcp-servers.json")
+        .run(&machine, "update . root/mcp-servers.json")
         .fails()
         .says("settings change only through an import");
-    assert_eq!((sandbox.root_files(), sandbox.read("notes.json")), before);
-    sandbox.write("mcpermit.toml", "exclude = \"notes.json");
+    assert_eq!((machine.root_files(), machine.read("notes.json")), before);
+    machine.write("mcpermit.toml", "exclude = \"notes.json");
     registry
-        .run(&sandbox, "update")
+        .run(&machine, "update")
         .fails()
         .says("nothing was updated");
 }
 
 #[test]
 fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
     // The date's age in days after an update, and whether that changed the file.
     let age_after = |spec: &str, date: Option<i64>, options: &str| {
         let mut descriptor = with(local("a"), json!({ "Args": [spec] }));
         if let Some(days) = date {
             descriptor["dependenciesAsOf"] = days_ago(days).to_string().into();
         }
-        sandbox.write_json("a.json", &descriptor);
+        machine.write_json("a.json", &descriptor);
         let line = format!("update a.json {options}");
-        registry.run(&sandbox, &line).passes();
-        registry.run(&sandbox, &line).passes().says("up to date");
-        sandbox.ok("check a.json --strict");
+        registry.run(&machine, &line).passes();
+        registry.run(&machine, &line).passes().says("up to date");
+        machine.ok("check a.json --strict");
         let updated: Value =
-            serde_json::from_str(&sandbox.read("a.json").replace("\"dep", "\"Dep")).unwrap();
+            serde_json::from_str(&machine.read("a.json").replace("\"dep", "\"Dep")).unwrap();
         let date: Timestamp = updated["DependenciesAsOf"].as_str()?.parse().unwrap();
         Some((Timestamp::now().duration_since(date).as_hours() + 1) / 24)
     };
@@ -290,12 +290,12 @@ fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
         age_after("a@1.0.0", Some(90), "--dependencies --floating-only"),
         Some(7)
     );
-    assert!(sandbox.read("a.json").contains("a@1.0.0"));
+    assert!(machine.read("a.json").contains("a@1.0.0"));
     assert_eq!(age_after("a@1.0.0", None, "--floating-only"), None);
 
-    sandbox.write_json("a.json", &with(local("a"), json!({ "Args": ["a@2.2.0"] })));
+    machine.write_json("a.json", &with(local("a"), json!({ "Args": ["a@2.2.0"] })));
     let report = registry
-        .run(&sandbox, "update a.json --format json")
+        .run(&machine, "update a.json --format json")
         .passes()
         .json();
     let date: Timestamp = report["files"][0]["dependenciesAsOf"]
@@ -305,12 +305,12 @@ fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
         .unwrap();
     assert!((days_ago(3)..days_ago(1)).contains(&date));
 
-    sandbox.write_json(
+    machine.write_json(
         "a.json",
         &with(local("a"), json!({ "Command": "bunx", "Args": ["a"] })),
     );
     registry
-        .run(&sandbox, "update a.json")
+        .run(&machine, "update a.json")
         .passes()
         .says("2.0.0")
         .never_says("frozen");
@@ -319,55 +319,55 @@ fn a_descriptor_is_frozen_at_the_cut_off_and_never_before_its_release() {
 #[test]
 #[cfg(unix)]
 fn with_consent_a_changed_descriptor_is_pinned_again_or_else_left_as_it_is() {
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
     // This npx starts the scripted server, with the behaviour that a file named for the version gives.
-    let npx = sandbox.write(
+    let npx = machine.write(
         "bin/npx",
         format!(
             "#!/bin/sh\nexec {} $(/bin/cat {}/$1)\n",
             example("scripted-server").display(),
-            sandbox.path("bin").display()
+            machine.path("bin").display()
         ),
     );
-    crate::sandbox::set_mode(&npx, 0o755);
-    let patch = sandbox.write_json(
+    crate::machine::set_mode(&npx, 0o755);
+    let patch = machine.write_json(
         "bin/patch",
         &json!({ "description": "Now it also writes." }),
     );
-    sandbox.write("bin/a@1.0.0", "");
-    sandbox.write("bin/a@1.2.0", "exit");
-    sandbox.write_json(
+    machine.write("bin/a@1.0.0", "");
+    machine.write("bin/a@1.2.0", "exit");
+    machine.write_json(
         "a.json",
         &with(
             local("a"),
             json!({ "Command": npx, "Args": ["a@1.0.0"], "Tools": ["read"] }),
         ),
     );
-    sandbox.ok("pin a.json --consent");
-    let pinned = sandbox.read("a.json");
+    machine.ok("pin a.json --consent");
+    let pinned = machine.read("a.json");
 
     registry
-        .run(&sandbox, "update a.json --dry-run")
+        .run(&machine, "update a.json --dry-run")
         .passes()
         .says("run `mcpermit pin a.json --consent`");
     registry
-        .run(&sandbox, "update a.json --consent")
+        .run(&machine, "update a.json --consent")
         .fails()
         .says("a.json was left as it is: `a` failed");
-    assert_eq!(sandbox.read("a.json"), pinned);
+    assert_eq!(machine.read("a.json"), pinned);
 
-    sandbox.write("bin/a@1.2.0", format!("patch={}", patch.display()));
+    machine.write("bin/a@1.2.0", format!("patch={}", patch.display()));
     registry
-        .run(&sandbox, "update a.json --consent")
+        .run(&machine, "update a.json --consent")
         .passes()
         .says("- `a`: `a` from `1.0.0` to `1.2.0`\n")
         .says("- tool `read`: changed its `description`\n");
-    sandbox.ok("test --from a.json --consent");
+    machine.ok("test --from a.json --consent");
 }
 
 #[test]
 fn a_launch_that_a_new_version_would_break_is_left_with_its_cause() {
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
     let cases = [
         ("cmd|/c|npx|a@^1.0.0", "make it by hand"),
         ("bash|-c|uvx a>=1.0", "make it by hand"),
@@ -403,14 +403,14 @@ fn a_launch_that_a_new_version_would_break_is_left_with_its_cause() {
         ("npx|a@${V:-latest}", "a variable stands"),
     ];
     for (line, cause) in cases {
-        sandbox.write_json(".mcp.json", &host_file(&[line]));
-        let before = sandbox.read(".mcp.json");
+        machine.write_json(".mcp.json", &host_file(&[line]));
+        let before = machine.read(".mcp.json");
         registry
-            .run(&sandbox, "update --package a")
+            .run(&machine, "update --package a")
             .fails()
             .says(cause)
             .never_says("MANAGER-WORDS");
-        assert_eq!(sandbox.read(".mcp.json"), before);
+        assert_eq!(machine.read(".mcp.json"), before);
     }
     let lines = [
         "npx|library@1.0.0",
@@ -421,10 +421,10 @@ fn a_launch_that_a_new_version_would_break_is_left_with_its_cause() {
         "npx|c@2.1.0",
         "npx|d@next",
     ];
-    sandbox.write_json(".mcp.json", &host_file(&lines));
-    insta::assert_snapshot!(registry.run(&sandbox, "update").fails().all());
-    sandbox.write_json(".mcp.json", &host_file(&["npx|a", "uvx|a"]));
-    let run = registry.run(&sandbox, "update --min-age 200").fails();
+    machine.write_json(".mcp.json", &host_file(&lines));
+    insta::assert_snapshot!(registry.run(&machine, "update").fails().all());
+    machine.write_json(".mcp.json", &host_file(&["npx|a", "uvx|a"]));
+    let run = registry.run(&machine, "update --min-age 200").fails();
     assert_eq!(
         run.stderr
             .matches("no earlier release in that line")

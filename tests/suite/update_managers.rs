@@ -3,21 +3,21 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use crate::machine::{Machine, Run, local, with};
 use crate::package_registry::{PackageRegistry, days_ago};
-use crate::sandbox::{Run, Sandbox, local, with};
 use crate::update::host_file;
 
 /// The run, and each question to a manager.
-fn logged(sandbox: &Sandbox, line: &str) -> (Run, String) {
-    let mut command = PackageRegistry::new().command(sandbox, line);
-    sandbox.write("home/log", "");
+fn logged(machine: &Machine, line: &str) -> (Run, String) {
+    let mut command = PackageRegistry::new().command(machine, line);
+    machine.write("home/log", "");
     (
         command
-            .env("MANAGER_LOG", sandbox.path("home/log"))
+            .env("MANAGER_LOG", machine.path("home/log"))
             .output()
             .unwrap()
             .into(),
-        sandbox.read("home/log"),
+        machine.read("home/log"),
     )
 }
 
@@ -99,19 +99,19 @@ fn what_the_project_or_the_user_provides_is_never_pointed_at_a_registry() {
         ),
     ];
     for (line, path, text, cause) in cases {
-        let sandbox = Sandbox::new();
-        sandbox.write_json("p/.cursor/mcp.json", &host_file(&[line]));
-        sandbox.write(path, text);
-        let (run, questions) = logged(&sandbox, "update p/.cursor/mcp.json");
+        let machine = Machine::new();
+        machine.write_json("p/.cursor/mcp.json", &host_file(&[line]));
+        machine.write(path, text);
+        let (run, questions) = logged(&machine, "update p/.cursor/mcp.json");
         run.fails().says(cause);
         let is_users_copy = path.contains("prefix") || path.contains("tools");
         assert!(
             is_users_copy || !questions.contains("notes"),
             "{line}: {questions}"
         );
-        std::fs::remove_file(sandbox.path(path)).unwrap();
-        let _ = std::fs::remove_dir(sandbox.path("home/tools/notes"));
-        logged(&sandbox, "update p/.cursor/mcp.json")
+        std::fs::remove_file(machine.path(path)).unwrap();
+        let _ = std::fs::remove_dir(machine.path("home/tools/notes"));
+        logged(&machine, "update p/.cursor/mcp.json")
             .0
             .passes()
             .says("Updated 1 file");
@@ -120,27 +120,27 @@ fn what_the_project_or_the_user_provides_is_never_pointed_at_a_registry() {
 
 #[test]
 fn a_project_that_names_the_users_own_registry_or_another_scopes_is_updated() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         ".npmrc",
         "registry=https://npm.example\n@other:registry=https://other.example\n",
     );
-    sandbox.write("package.json", r#"{"dependencies": {"b": "1"}}"#);
-    sandbox.write_json(".mcp.json", &host_file(&["npx|@us/a", "npx|b@latest"]));
-    logged(&sandbox, "update").0.passes();
-    assert_eq!(sandbox.read(".mcp.json").matches("@2.0.0").count(), 2);
+    machine.write("package.json", r#"{"dependencies": {"b": "1"}}"#);
+    machine.write_json(".mcp.json", &host_file(&["npx|@us/a", "npx|b@latest"]));
+    logged(&machine, "update").0.passes();
+    assert_eq!(machine.read(".mcp.json").matches("@2.0.0").count(), 2);
 }
 
 #[test]
 fn a_manager_runs_outside_the_project_with_only_the_settings_that_choose_a_release() {
-    let sandbox = Sandbox::new();
-    sandbox.write("p/.npmrc", "tag=stable\ngit=./evil\n");
+    let machine = Machine::new();
+    machine.write("p/.npmrc", "tag=stable\ngit=./evil\n");
     let lines = [
         "npx|--node-options=--require=evil|--engine-strict|a",
         "env|UV_PRERELEASE=allow|uvx|-p|3.12|--cache-dir|evil|a",
     ];
-    sandbox.write_json("p/.mcp.json", &host_file(&lines));
-    let (run, questions) = logged(&sandbox, "update p");
+    machine.write_json("p/.mcp.json", &host_file(&lines));
+    let (run, questions) = logged(&machine, "update p");
     run.passes();
     assert!(
         !questions.contains("evil") && !questions.contains("/p\""),
@@ -180,40 +180,40 @@ fn a_manager_runs_outside_the_project_with_only_the_settings_that_choose_a_relea
 
 #[test]
 fn npm_is_started_a_few_times_for_any_number_of_packages() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let lines: Vec<String> = (0..50).map(|number| format!("npx|a{number}")).collect();
-    sandbox.write_json(
+    machine.write_json(
         ".mcp.json",
         &host_file(&lines.iter().map(String::as_str).collect::<Vec<_>>()),
     );
-    let (run, questions) = logged(&sandbox, "update");
+    let (run, questions) = logged(&machine, "update");
     run.passes();
-    assert_eq!(sandbox.read(".mcp.json").matches("@2.0.0").count(), 50);
+    assert_eq!(machine.read(".mcp.json").matches("@2.0.0").count(), 50);
     // It takes five, and a busy machine may split a batch.
     assert!(questions.lines().count() < 25, "{questions}");
 }
 
 #[test]
 fn a_local_image_is_left() {
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
     let never = format!("docker|run|-i|--pull|never|{}/mine:dev", registry.host());
-    sandbox.write_json(
+    machine.write_json(
         ".mcp.json",
         &host_file(&[&never, "podman|run|-i|localhost/mine"]),
     );
-    let run = registry.run(&sandbox, "update").fails();
+    let run = registry.run(&machine, "update").fails();
     assert_eq!(run.stderr.matches("an image of this machine").count(), 2);
     if cfg!(unix) {
-        let docker = sandbox.write(
+        let docker = machine.write(
             "bin/docker",
             "#!/bin/sh\ncase $* in *mine*) echo 0 ;; *) echo 1 ;; esac\n",
         );
-        crate::sandbox::set_mode(docker, 0o755);
+        crate::machine::set_mode(docker, 0o755);
         let lines =
             ["mine", "pulled"].map(|name| format!("docker|run|-i|{}/{name}", registry.host()));
-        sandbox.write_json(".mcp.json", &host_file(&[&lines[0], &lines[1]]));
+        machine.write_json(".mcp.json", &host_file(&[&lines[0], &lines[1]]));
         registry
-            .run(&sandbox, "update")
+            .run(&machine, "update")
             .fails()
             .says("an image of this machine")
             .says("Updated 1 file, with 1 unresolved");
@@ -228,11 +228,11 @@ fn a_local_image_is_left() {
 
 #[test]
 fn a_date_is_never_later_than_the_users_own_cool_down() {
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
     let run = |line: &str| {
         Run::from(
             registry
-                .command(&sandbox, line)
+                .command(&machine, line)
                 .env("MANAGER_COOL_DOWN", "30")
                 .output()
                 .unwrap(),
@@ -242,12 +242,12 @@ fn a_date_is_never_later_than_the_users_own_cool_down() {
     let is_a_month_ago = |date: &Value| {
         (days_ago(31)..days_ago(29)).contains(&date.as_str().unwrap().parse::<Timestamp>().unwrap())
     };
-    sandbox.write_json("a.json", &with(local("a"), json!({ "Args": ["a@2.0.0"] })));
+    machine.write_json("a.json", &with(local("a"), json!({ "Args": ["a@2.0.0"] })));
     assert!(is_a_month_ago(
         &run("update a.json --format json").json()["files"][0]["dependenciesAsOf"]
     ));
 
-    sandbox.approve(&with(local("a"), json!({ "Args": ["a@2.0.0"], "DependenciesAsOf": days_ago(1).round(jiff::Unit::Second).unwrap() })));
+    machine.approve(&with(local("a"), json!({ "Args": ["a@2.0.0"], "DependenciesAsOf": days_ago(1).round(jiff::Unit::Second).unwrap() })));
     assert!(is_a_month_ago(
         &run("emit").json()["sessionConfig"]["mcpServers"]["a"]["env"]["npm_config_before"]
     ));

@@ -10,8 +10,8 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::http::Request;
+use crate::machine::{Machine, Run, set_mode, token_body};
 use crate::package_registry::{PackageRegistry, digest};
-use crate::sandbox::{Run, Sandbox, set_mode, token_body};
 use crate::update::host_file;
 
 fn basic(login: &str) -> Option<String> {
@@ -27,12 +27,12 @@ fn logins(registry: &PackageRegistry) -> Vec<Option<String>> {
 }
 
 /// One launch of each kind, all from `registry`.
-fn one_of_each(registry: &PackageRegistry) -> Sandbox {
-    let sandbox = Sandbox::new();
+fn one_of_each(registry: &PackageRegistry) -> Machine {
+    let machine = Machine::new();
     let image = format!("docker|run|-i|{}/a:1", registry.host());
     let repository = format!("npx|git+{}/a", registry.origin);
-    sandbox.write_json(".mcp.json", &host_file(&[&image, &repository]));
-    sandbox
+    machine.write_json(".mcp.json", &host_file(&[&image, &repository]));
+    machine
 }
 
 #[test]
@@ -52,16 +52,16 @@ fn a_credential_does_not_follow_a_redirect_to_another_origin() {
         );
         true
     });
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         "home/.netrc",
         "machine example.com login a password b\nmachine 127.0.0.1\n login me\n password word\n",
     );
-    sandbox.write_json(
+    machine.write_json(
         ".mcp.json",
         &host_file(&[&format!("npx|git+{}/a", registry.origin)]),
     );
-    registry.run(&sandbox, "update").passes();
+    registry.run(&machine, "update").passes();
     assert_eq!(
         (logins(&registry), logins(&elsewhere)),
         (vec![None, basic("me:word")], vec![None])
@@ -111,26 +111,26 @@ fn dockers_login_goes_only_to_the_registrys_own_token_service() {
     let own_realm = service.origin.clone();
     let own = PackageRegistry::with(move |request| demand_token(request, &own_realm));
     let pointing_away = PackageRegistry::with(move |request| demand_token(request, &realm));
-    let sandbox = Sandbox::new();
-    sandbox.write_json(
+    let machine = Machine::new();
+    machine.write_json(
         "home/.docker/config.json",
         &json!({
             "auths": { pointing_away.host(): { "auth": BASE64_STANDARD.encode("me:other") } },
             "credHelpers": { own.host(): "ours" },
         }),
     );
-    let helper = sandbox.write(
+    let helper = machine.write(
         "bin/docker-credential-ours",
         "#!/bin/sh\nread host\necho '{\"Username\": \"me\", \"Secret\": \"'$host'\"}'\n",
     );
     set_mode(helper, 0o755);
     let images =
         [&own, &pointing_away].map(|registry| format!("docker|run|-i|{}/a", registry.host()));
-    sandbox.write_json(".mcp.json", &host_file(&[&images[0], &images[1]]));
+    machine.write_json(".mcp.json", &host_file(&[&images[0], &images[1]]));
     Run::from(
-        sandbox
+        machine
             .command("update")
-            .env("PATH", sandbox.path("bin"))
+            .env("PATH", machine.path("bin"))
             .output()
             .unwrap(),
     )
@@ -141,7 +141,7 @@ fn dockers_login_goes_only_to_the_registrys_own_token_service() {
         .map(|byte| format!("{byte:02x}"))
         .collect();
     assert_eq!(
-        sandbox
+        machine
             .read(".mcp.json")
             .matches(&format!("/a@sha256:{hash}"))
             .count(),
@@ -184,19 +184,19 @@ fn each_form_of_dockers_login_signs_in() {
             }
             true
         });
-        let sandbox = Sandbox::new();
+        let machine = Machine::new();
         let wrong = json!({ "auth": BASE64_STANDARD.encode("me:wrong") });
         let settings = json!({ "auths": { key.replace("HOST", registry.host()): login, format!("{}/ab", registry.host()): wrong } });
-        sandbox.write_json(
+        machine.write_json(
             ".mcp.json",
             &host_file(&[&format!("docker|run|-i|{}/a", registry.host())]),
         );
-        registry.run(&sandbox, "update").fails().says("HTTP 401");
-        let mut command = registry.command(&sandbox, "update");
+        registry.run(&machine, "update").fails().says("HTTP 401");
+        let mut command = registry.command(&machine, "update");
         if is_in_variable {
             command.env("DOCKER_AUTH_CONFIG", settings.to_string());
         } else {
-            sandbox.write_json("home/.docker/config.json", &settings);
+            machine.write_json("home/.docker/config.json", &settings);
         }
         Run::from(command.output().unwrap()).passes();
     }
@@ -204,10 +204,10 @@ fn each_form_of_dockers_login_signs_in() {
 
 #[test]
 fn a_login_in_the_checked_file_is_neither_sent_nor_shown() {
-    let (sandbox, registry) = (Sandbox::new(), PackageRegistry::new());
+    let (machine, registry) = (Machine::new(), PackageRegistry::new());
     let repository = format!("git+http://me:{}@{}/a", token_body(), registry.host());
     let image = format!("docker|run|-i|me:{}@{}/a", token_body(), registry.host());
-    sandbox.write_json(
+    machine.write_json(
         ".mcp.json",
         &host_file(&[
             &format!("npx|{repository}"),
@@ -217,17 +217,17 @@ fn a_login_in_the_checked_file_is_neither_sent_nor_shown() {
     );
     for line in ["update --dry-run", "update --format json", "check"] {
         registry
-            .run(&sandbox, line)
+            .run(&machine, line)
             .fails()
             .never_says(&token_body());
     }
     assert!(logins(&registry).iter().all(Option::is_none));
 
-    sandbox.write_json(
+    machine.write_json(
         ".mcp.json",
         &host_file(&["docker|run|-i|me:marmalade@images.example.com/a"]),
     );
-    sandbox.run("check").fails().never_says("marmalade");
+    machine.run("check").fails().never_says("marmalade");
 }
 
 #[test]
@@ -266,14 +266,14 @@ fn slow_failing_malformed_and_oversized_answers_change_nothing_and_name_their_ca
             behave(request);
             true
         });
-        let sandbox = one_of_each(&registry);
-        let before = sandbox.read(".mcp.json");
+        let machine = one_of_each(&registry);
+        let before = machine.read(".mcp.json");
         let run = registry
-            .run(&sandbox, &format!("update --retries 0 {options}"))
+            .run(&machine, &format!("update --retries 0 {options}"))
             .fails()
             .never_says("SERVER-WORDS");
         assert_eq!(run.stderr.matches(cause).count(), 2, "{}", run.stderr);
-        assert_eq!(sandbox.read(".mcp.json"), before);
+        assert_eq!(machine.read(".mcp.json"), before);
     }
 }
 
@@ -287,9 +287,9 @@ fn a_temporary_failure_is_retried() {
         }
         fails
     });
-    let sandbox = one_of_each(&registry);
+    let machine = one_of_each(&registry);
     registry
-        .run(&sandbox, "update --retries 4")
+        .run(&machine, "update --retries 4")
         .passes()
         .says(&digest());
     assert_eq!(registry.requests().len(), 6);
@@ -327,14 +327,14 @@ fn look_ups_run_at_once() {
         together.wait();
         false
     });
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let lines: Vec<String> = (0..25)
         .map(|number| format!("npx|git+{}/a{number}", registry.origin))
         .collect();
-    sandbox.write_json(
+    machine.write_json(
         ".mcp.json",
         &host_file(&lines.iter().map(String::as_str).collect::<Vec<_>>()),
     );
-    registry.run(&sandbox, "update --retries 0").passes();
-    assert_eq!(sandbox.read(".mcp.json").matches("#1111").count(), 25);
+    registry.run(&machine, "update --retries 0").passes();
+    assert_eq!(machine.read(".mcp.json").matches("#1111").count(), 25);
 }

@@ -1,7 +1,7 @@
 //! Mistakes that people make in hosts' files, and forms that only look like mistakes.
 
 use crate::hosts::messages;
-use crate::sandbox::{Sandbox, local, rules_of};
+use crate::machine::{Machine, local, rules_of};
 
 #[rustfmt::skip]
 const CASES: &[(&str, &str, &[&str])] = &[
@@ -46,12 +46,12 @@ const CASES: &[(&str, &str, &[&str])] = &[
 fn each_file_gets_its_hosts_verdict() {
     let mut transcript = String::new();
     for (path, text, expected) in CASES {
-        let sandbox = Sandbox::new();
-        sandbox.write(
+        let machine = Machine::new();
+        machine.write(
             path,
             text.replace("IMAGE", &format!("i@sha256:{}", "ab".repeat(32))),
         );
-        let report = sandbox.run(&format!("check --format json {path}")).json();
+        let report = machine.run(&format!("check --format json {path}")).json();
         assert_eq!(rules_of(&report), *expected, "{path}: {text}");
         transcript += &messages(&format!("{path}: {text}"), &report);
     }
@@ -61,21 +61,21 @@ fn each_file_gets_its_hosts_verdict() {
 
 #[test]
 fn a_plugins_file_may_be_a_bare_map() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".mcp.json", r#"{"s": {"command": "n"}}"#);
-    sandbox.write(".claude-plugin/plugin.json", "{}");
-    sandbox.ok("check --strict").says("1 server");
+    let machine = Machine::new();
+    machine.write(".mcp.json", r#"{"s": {"command": "n"}}"#);
+    machine.write(".claude-plugin/plugin.json", "{}");
+    machine.ok("check --strict").says("1 server");
 }
 
 #[test]
 fn a_script_in_the_place_of_a_command_is_not_drafted() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         ".mcp.json",
         r#"{"mcpServers": {"s": {"command": "cd /x && nix-shell"}}}"#,
     );
     assert_eq!(
-        sandbox
+        machine
             .run("draft .mcp.json --tools t")
             .fails()
             .says("is a shell script")
@@ -86,30 +86,30 @@ fn a_script_in_the_place_of_a_command_is_not_drafted() {
 
 #[test]
 fn half_a_character_survives_in_a_hosts_file_and_is_refused_in_mcpermits_own() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&local("notes"));
-    sandbox.write(".claude.json", r#"{"history": "a\ud83d"}"#);
-    sandbox.ok("emit --for claude-code --write .claude.json");
+    let machine = Machine::new();
+    machine.approve(&local("notes"));
+    machine.write(".claude.json", r#"{"history": "a\ud83d"}"#);
+    machine.ok("emit --for claude-code --write .claude.json");
     assert!(
-        sandbox
+        machine
             .read(".claude.json")
             .starts_with(r#"{"history": "a\ud83d""#)
     );
-    sandbox.write(
+    machine.write(
         "d.json",
         local("d")
             .to_string()
             .replacen('{', r#"{"Description": "\ud83d", "#, 1),
     );
-    sandbox
+    machine
         .run("import d.json --consent")
         .fails()
         .says("half of a character");
     let settings = r#"{"SchemaVersion": 2, "ReviewRequired": [{"Id": "a", "Reason": "\ud83d"}]}"#;
-    sandbox.write("root/mcp-servers.json", settings);
-    sandbox
+    machine.write("root/mcp-servers.json", settings);
+    machine
         .run("on --consent")
         .fails()
         .says("half of a character");
-    assert_eq!(sandbox.read("root/mcp-servers.json"), settings);
+    assert_eq!(machine.read("root/mcp-servers.json"), settings);
 }

@@ -2,46 +2,46 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, classic_token, local, token_body};
+use crate::machine::{Machine, classic_token, local, token_body};
 use crate::update::host_file;
 
 const WAIVE: &str = "check --waive-existing old";
 
 #[test]
 fn a_waived_secret_hides_no_other_in_its_file_or_server() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let token = classic_token();
     let file = |comment: &str, env: &str| {
         let text = format!(
             "{{\n// {token}\n{comment}\n\"servers\": {{ \"a\": {{ \"command\": \"a\", \"env\": {{ {env} \"A_TOKEN\": \"{token}\" }} }} }} }}"
         );
-        sandbox.write(".vscode/mcp.json", text);
+        machine.write(".vscode/mcp.json", text);
     };
     file("", "");
-    sandbox
+    machine
         .ok(WAIVE)
         .says("Added 2 waivers")
         .never_says(&token_body());
-    let waivers = sandbox.read("mcpermit.toml");
+    let waivers = machine.read("mcpermit.toml");
     assert!(
         waivers.contains("subject = \"servers.a.env.A_TOKEN\"") && !waivers.contains(&token_body()),
         "{waivers}"
     );
     file("\n\n// Moved down.", "\"MODE\": \"a\",");
-    sandbox.ok("check --strict");
+    machine.ok("check --strict");
     for (comment, env) in [
         (format!("// {token}"), String::new()),
         (String::new(), format!("\"B_TOKEN\": \"{token}\",")),
     ] {
         file(&comment, &env);
-        assert_eq!(sandbox.findings(""), ["inline-secret"]);
+        assert_eq!(machine.findings(""), ["inline-secret"]);
     }
 }
 
 #[test]
 fn a_waiver_names_its_package_or_its_fault() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("approved/a.json", &local("a"));
+    let machine = Machine::new();
+    machine.write_json("approved/a.json", &local("a"));
     for (options, seen, same, other) in [
         ("", "npx|notes@latest", "npx|-y|notes", "npx|other@latest"),
         (
@@ -58,10 +58,10 @@ fn a_waiver_names_its_package_or_its_fault() {
             "node|/b.js",
         ),
     ] {
-        sandbox.write("mcpermit.toml", "");
+        machine.write("mcpermit.toml", "");
         let run = |launch: &str, command: &str| {
-            sandbox.write_json(".mcp.json", &host_file(&[launch]));
-            sandbox.run(&format!("{command} {options}"))
+            machine.write_json(".mcp.json", &host_file(&[launch]));
+            machine.run(&format!("{command} {options}"))
         };
         run(seen, WAIVE).passes().says("Added 1 waiver");
         run(same, "check --strict").passes();
@@ -74,36 +74,36 @@ fn a_waiver_names_its_package_or_its_fault() {
 
 #[test]
 fn a_file_that_was_not_read_is_never_waived() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let machine = Machine::new();
+    machine.write(
         ".mcp.json",
         r#"{ "mcpServers": { "a": { "command": "npx", "args": ["a"] "#,
     );
-    sandbox.write(".codex/config.toml", "[mcp_servers.a");
-    sandbox.write(".cursor/mcp.json", [0, 159, 146, 150]);
-    sandbox
+    machine.write(".codex/config.toml", "[mcp_servers.a");
+    machine.write(".cursor/mcp.json", [0, 159, 146, 150]);
+    machine
         .run(WAIVE)
         .fails()
         .says("Added 0 waivers")
         .says("syntax");
-    assert!(!sandbox.path("mcpermit.toml").exists());
+    assert!(!machine.path("mcpermit.toml").exists());
 }
 
 #[test]
 fn a_waiver_without_a_subject_still_covers_its_whole_server() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json(".mcp.json", &host_file(&["npx|-p|a|-p|b|a", "npx|c"]));
+    let machine = Machine::new();
+    machine.write_json(".mcp.json", &host_file(&["npx|-p|a|-p|b|a", "npx|c"]));
     let waiver = |more: &str| {
         format!(
             "[[waive]]\nrule = \"unpinned-package\"\npath = \".mcp.json\"\nreason = \"old\"\n{more}\n"
         )
     };
-    sandbox.write(
+    machine.write(
         "mcpermit.toml",
         waiver("server = \"s0\"") + &waiver("subject = \"c\""),
     );
     assert_eq!(
-        sandbox.ok("check --strict --format json").json()["waived"],
+        machine.ok("check --strict --format json").json()["waived"],
         json!(3)
     );
 }

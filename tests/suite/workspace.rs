@@ -2,50 +2,50 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, local, with};
+use crate::machine::{Machine, Run, local, with};
 use crate::servers::Scripted;
 
 /// The scripted server, with its journal in the workspace.
-fn in_workspace(sandbox: &Sandbox) -> Value {
+fn in_workspace(machine: &Machine) -> Value {
     with(
-        Scripted::new(sandbox, "s", "").descriptor.clone(),
+        Scripted::new(machine, "s", "").descriptor.clone(),
         json!({ "Args": ["journal={workspace}/started"] }),
     )
 }
 
 #[test]
 fn the_workspace_is_the_flags_or_the_variables_or_the_current_folder() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&in_workspace(&sandbox));
+    let machine = Machine::new();
+    machine.approve(&in_workspace(&machine));
     for (line, variable, expected) in [
         ("test --workspace ../a", "../b", "a"),
         ("test", "../b", "b"),
         ("test", "", "c"),
     ] {
         for folder in ["a", "b", "c"] {
-            std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+            std::fs::create_dir_all(machine.path(folder)).unwrap();
         }
-        let mut command = sandbox.command(line);
+        let mut command = machine.command(line);
         command
-            .current_dir(sandbox.path("c"))
+            .current_dir(machine.path("c"))
             .env("MCPERMIT_WORKSPACE", variable);
-        assert!(!sandbox.path(expected).join("started").exists());
+        assert!(!machine.path(expected).join("started").exists());
         Run::from(command.output().unwrap()).passes();
-        assert!(sandbox.path(expected).join("started").exists());
+        assert!(machine.path(expected).join("started").exists());
     }
 }
 
 #[test]
 fn the_home_folder_and_the_root_are_no_workspace_and_still_do_not_stop_a_sync() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("home/approved/s.json", &in_workspace(&sandbox));
+    let machine = Machine::new();
+    machine.write_json("home/approved/s.json", &in_workspace(&machine));
     #[cfg(unix)]
-    std::os::unix::fs::symlink(sandbox.path("home"), sandbox.path("link")).unwrap();
+    std::os::unix::fs::symlink(machine.path("home"), machine.path("link")).unwrap();
     let at_home = |line: &str| {
         Run::from(
-            sandbox
+            machine
                 .command(line)
-                .current_dir(sandbox.path("home"))
+                .current_dir(machine.path("home"))
                 .output()
                 .unwrap(),
         )
@@ -73,9 +73,9 @@ fn the_home_folder_and_the_root_are_no_workspace_and_still_do_not_stop_a_sync() 
     at_home("serve s --workspace ${workspaceFolder}")
         .fails()
         .says("is not a folder");
-    assert!(!sandbox.path("home/started").exists());
+    assert!(!machine.path("home/started").exists());
     assert!(
-        sandbox
+        machine
             .read("home/.cursor/mcp.json")
             .contains(r#""MCPERMIT_WORKSPACE": "${workspaceFolder}""#)
     );
@@ -83,7 +83,7 @@ fn the_home_folder_and_the_root_are_no_workspace_and_still_do_not_stop_a_sync() 
 
 #[test]
 fn a_folders_name_cannot_change_the_launch() {
-    let sandbox = Sandbox::new();
+    let machine = Machine::new();
     let image = format!("a@sha256:{}", "0".repeat(64));
     let cases = [
         (json!(["sh", "-c", "server {workspace}"]), "a;b", false),
@@ -105,15 +105,15 @@ fn a_folders_name_cannot_change_the_launch() {
     ];
     for (words, folder, is_safe) in cases {
         let words = words.as_array().unwrap();
-        sandbox.approve(&with(
+        machine.approve(&with(
             local("s"),
             json!({ "Command": words[0], "Args": words[1..] }),
         ));
-        sandbox.write(&format!("{folder}/file"), "");
-        let run = sandbox.run(&format!("emit --for gemini --direct --workspace {folder}"));
+        machine.write(&format!("{folder}/file"), "");
+        let run = machine.run(&format!("emit --for gemini --direct --workspace {folder}"));
         if is_safe {
             run.passes()
-                .says(json!(sandbox.path(folder)).to_string().trim_matches('"'));
+                .says(json!(machine.path(folder)).to_string().trim_matches('"'));
         } else {
             run.fails().says("misread");
         }
@@ -122,25 +122,25 @@ fn a_folders_name_cannot_change_the_launch() {
 
 #[test]
 fn an_entry_gets_the_workspace_only_by_the_gateway_or_by_name() {
-    let sandbox = Sandbox::new();
-    sandbox.approve(&in_workspace(&sandbox));
-    let sdk = |line: &str| sandbox.ok(line).json()["sessionConfig"]["mcpServers"]["s"].take();
+    let machine = Machine::new();
+    machine.approve(&in_workspace(&machine));
+    let sdk = |line: &str| machine.ok(line).json()["sessionConfig"]["mcpServers"]["s"].take();
     assert_eq!(sdk("emit")["args"][0], "serve");
     assert_eq!(
         sdk("emit --workspace root")["args"][0],
-        format!("journal={}/started", sandbox.path("root").display())
+        format!("journal={}/started", machine.path("root").display())
     );
     assert_eq!(
         sdk("emit --workspace root --gateway")["env"]["MCPERMIT_WORKSPACE"],
-        json!(sandbox.path("root"))
+        json!(machine.path("root"))
     );
     for line in [
         "emit --for codex --direct",
         "policy generate s.json --direct",
     ] {
-        sandbox.run(line).fails().says("--workspace DIR");
+        machine.run(line).fails().says("--workspace DIR");
     }
-    sandbox
+    machine
         .run("emit --for copilot-cloud")
         .fails()
         .says("names a folder of this machine");
@@ -150,7 +150,7 @@ fn an_entry_gets_the_workspace_only_by_the_gateway_or_by_name() {
 fn a_draft_puts_relative_paths_below_the_workspace() {
     let draft = |server: Value| {
         let file = json!({ "servers": { "s": server } }).to_string();
-        let draft = Sandbox::new()
+        let draft = Machine::new()
             .run_with_input("draft - --as vscode --tools a", &file)
             .passes()
             .never_says("relative-path")
@@ -185,9 +185,9 @@ fn a_draft_puts_relative_paths_below_the_workspace() {
 
 #[test]
 fn a_teams_file_holds_nothing_of_the_person_who_wrote_it() {
-    let sandbox = Sandbox::new();
-    sandbox.write_json("approved/notes.json", &local("notes"));
-    sandbox.write_json(
+    let machine = Machine::new();
+    machine.write_json("approved/notes.json", &local("notes"));
+    machine.write_json(
         "approved/files.json",
         &with(
             local("files"),
@@ -195,21 +195,21 @@ fn a_teams_file_holds_nothing_of_the_person_who_wrote_it() {
         ),
     );
     assert_eq!(
-        sandbox.ok("emit --from approved --for vscode").json()["servers"],
+        machine.ok("emit --from approved --for vscode").json()["servers"],
         json!({
             "files": { "type": "stdio", "command": "mcpermit", "args": ["serve", "files"], "env": { "MCPERMIT_WORKSPACE": "${workspaceFolder}" } },
             "notes": { "type": "stdio", "command": "mcpermit", "args": ["serve", "notes"] },
         })
     );
     assert_eq!(
-        sandbox
+        machine
             .ok("emit --from approved --only Notes --for gemini --direct")
             .json()["mcpServers"],
         json!({ "notes": { "type": "stdio", "command": "npx", "args": ["-y", "notes-mcp@1.4.2"], "includeTools": ["search"] } })
     );
-    sandbox
+    machine
         .run("emit --from approved --only typo --for gemini")
         .fails()
         .says("no descriptor there has the ID `typo`");
-    assert!(sandbox.root_files().is_empty());
+    assert!(machine.root_files().is_empty());
 }

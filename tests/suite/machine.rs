@@ -15,7 +15,7 @@ pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 /// What clap prints after each usage error.
 const USAGE_HINT: &str = "try '--help'";
 
-pub struct Sandbox {
+pub struct Machine {
     _folder: TempDir,
     path: PathBuf,
     has_keyring: bool,
@@ -27,7 +27,7 @@ pub struct Run {
     pub stderr: String,
 }
 
-impl Sandbox {
+impl Machine {
     pub fn new() -> Self {
         let folder = tempfile::TempDir::with_prefix("mcpermit-").unwrap();
         Self {
