@@ -279,6 +279,14 @@ pub enum Misfit {
     DataNotCarried,
     #[error("has frozen dependencies, which need a cache of each user's own")]
     FrozenNeedsGateway,
+    #[error("has a `Sandbox` that would let it reach the home folder or mcpermit's settings")]
+    GrantTooWide,
+    #[error("has a `Sandbox` that would let it change a package cache, or the kernel's own files")]
+    GrantChangesCache,
+    #[error("has a `Sandbox` with a link that leads out of the folder that it is granted in")]
+    GrantLeavesFolder,
+    #[error("has a `Sandbox`, which cannot be enforced here: {0}")]
+    NoSandbox(SandboxFault),
 }
 
 impl From<Refusal> for Error {
@@ -318,4 +326,30 @@ pub fn all_or_none<T>(results: impl IntoIterator<Item = Result<T, Refusal>>) -> 
     } else {
         Err(Error::Refused(refusals))
     }
+}
+
+/// Why a system cannot enforce a sandbox.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SandboxFault {
+    /// It is not Linux on x86-64 or ARM64.
+    #[error("mcpermit has a sandbox only for Linux on x86-64 and ARM64")]
+    OtherSystem,
+    /// The kernel was built or started without Landlock.
+    #[error("this kernel has no Landlock, or it is switched off")]
+    NoLandlock,
+    /// The kernel has only this version of Landlock.
+    #[error("this kernel has version {0} of Landlock, and version 4 (Linux 6.7) is needed")]
+    OldLandlock(u32),
+    /// Yama, a container or another sandbox keeps mcpermit from answering its children's system calls.
+    #[error(
+        "the system does not let mcpermit supervise a process, as in some containers or with `kernel.yama.ptrace_scope` above 1"
+    )]
+    NoSupervision,
+    /// A step failed on a system that seemed fit.
+    #[error("the sandbox could not be set up")]
+    Setup,
+    /// What had to be denied was not, or the other way round.
+    #[error("the sandbox failed the test that it makes before each start")]
+    Proof,
 }

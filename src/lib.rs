@@ -84,7 +84,9 @@ pub use approving::settings::{
 pub use approving::sign_in::{StoredCredential, Vault};
 #[cfg(feature = "cli")]
 pub use cli::run_command_line;
-pub use error::{Error, KeyringUnavailable, Misfit, Refusal, Result, UnfitCredential};
+pub use error::{
+    Error, KeyringUnavailable, Misfit, Refusal, Result, SandboxFault, UnfitCredential,
+};
 pub use files::Effect;
 pub use ops::check::{Check, ConfigSource, Fixed, FixedFile};
 pub use ops::import::{Imported, Others};

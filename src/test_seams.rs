@@ -31,3 +31,8 @@ pub fn with_managed_folder(mut store: Store, folder: std::path::PathBuf) -> Stor
     store.enforcement = store.enforcement.with_managed_folder(folder);
     store
 }
+
+/// Has every sandbox use nothing that came after this version of Landlock.
+pub fn pretend_landlock_version(version: u32) {
+    crate::running::sandbox::pretend_landlock_version(version);
+}

@@ -80,7 +80,12 @@ impl<T> Signed<T> {
 }
 
 fn print_records(log: &Log) {
-    let mut records: Vec<&Record> = log.calls.iter().chain(&log.withheld).collect();
+    let mut records: Vec<&Record> = log
+        .calls
+        .iter()
+        .chain(&log.withheld)
+        .chain(&log.blocked)
+        .collect();
     records.sort_by_key(|record| record.time);
     let row = |record: &Record| {
         let outcome = if record.event.is_call() {
@@ -100,6 +105,7 @@ fn print_records(log: &Log) {
                 .iter()
                 .map(|(name, value)| format!("{name}={value}"))
                 .chain(record.reason.clone())
+                .chain(record.unconfined.then(|| "(unconfined)".to_owned()))
                 .collect::<Vec<_>>()
                 .join("  "),
         ]
@@ -113,7 +119,7 @@ fn print_summary(query: &LogQuery<'_>, log: &Log, format: Output) -> Result<()> 
     let unused = query.unused_tools(&counts)?;
     if format == Output::Json {
         output::json(&Signed::here(
-            json!({ "tools": counts, "unused": unused, "withheld": log.withheld }),
+            json!({ "tools": counts, "unused": unused, "withheld": log.withheld, "blocked": log.blocked }),
         ));
         return Ok(());
     }
@@ -162,6 +168,14 @@ fn print_summary(query: &LogQuery<'_>, log: &Log, format: Output) -> Result<()> 
         .collect();
     for (profile, tool) in withheld {
         say!("Withheld in {profile}: {tool}");
+    }
+    let blocked: std::collections::BTreeSet<_> = log
+        .blocked
+        .iter()
+        .filter_map(|record| Some((&record.profile, record.reason.as_ref()?)))
+        .collect();
+    for (profile, reason) in blocked {
+        say!("Blocked in {profile}: {reason}");
     }
     Ok(())
 }

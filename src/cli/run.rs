@@ -143,6 +143,12 @@ fn print_server(server: &ServerReport) {
             }
         }
     }
+    for host in &server.refused_hosts {
+        say!("      its sandbox refused {host}");
+    }
+    for notice in &server.notices {
+        say!("      {notice}");
+    }
     if server.stray_lines > 0 {
         say!(
             "      skipped {} on its standard output",

@@ -101,9 +101,16 @@ pub fn status(store: &Store, format: Output) -> Result<Exit> {
                 )
             })
         });
+        let unconfined = status.profiles.iter().filter_map(|profile| {
+            Some((
+                "Unconfined:",
+                format!("{}, because {}", profile.id, profile.unconfined.as_ref()?),
+            ))
+        });
         output::table(
             rows.into_iter()
                 .chain(sign_ins)
+                .chain(unconfined)
                 .map(|(heading, value)| [heading.to_owned(), value]),
         );
     })

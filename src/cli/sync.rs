@@ -12,10 +12,13 @@ use super::import::{EmptyFolders, describe_import, read_approved, report_what_st
 use super::options::{ConsentFlag, GatewayArgs, Output, PolicyArgs, user_host};
 use super::output::{self, Exit, note, say};
 use crate::approving::emit::{EntryChange, Replacing};
-use crate::approving::settings::{Store, Switch};
+use crate::approving::map::ServerMap;
+use crate::approving::settings::{Consent, Store, Switch};
 use crate::files::Effect;
 use crate::ops::import::{Imported, Others};
-use crate::ops::sync::{NewProfiles, SwitchAfterSync, Sync, Synced, SyncedHost, SyncedProfile};
+use crate::ops::sync::{
+    NewProfiles, SwitchAfterSync, Sync, Synced, SyncedHost, SyncedProfile, install_all,
+};
 use crate::reading::hosts::Host;
 use crate::reading::secrets::{mask_path, safe_name, safe_path};
 use crate::text::variant_name;
@@ -33,6 +36,9 @@ pub struct SyncArgs {
     /// Also agree to turning on the new and changed profiles
     #[arg(long)]
     enable: bool,
+    /// Also install the packages of the frozen and the sandboxed profiles that are on
+    #[arg(long, requires = "consent")]
+    install: bool,
     /// Remove the custom profiles that are not in the folder
     #[arg(long)]
     prune: bool,
@@ -106,6 +112,8 @@ pub fn sync(store: Store, args: &SyncArgs) -> Result<Exit> {
     }
     let report = |host| report_host(host, effect, args.format);
     let hosts: Vec<Value> = synced.hosts.into_iter().map(report).collect();
+    let consent_to_install = args.consent.given().filter(|_| args.install);
+    let has_all_installs = consent_to_install.is_none_or(|consent| install(&synced.map, consent));
     if is_text {
         output::diagnostics(&synced.findings);
     } else {
@@ -139,7 +147,19 @@ pub fn sync(store: Store, args: &SyncArgs) -> Result<Exit> {
         return Ok(output::needs_consent());
     }
     suggest_next_steps(&synced.profiles, synced.master);
-    Ok(Exit::success_if(!falls_short))
+    Ok(Exit::success_if(!falls_short && has_all_installs))
+}
+
+/// Returns whether nothing failed.
+fn install(map: &ServerMap, consent: Consent) -> bool {
+    let outcomes = install_all(map, consent);
+    for (server, outcome) in &outcomes {
+        match outcome {
+            Ok(()) => note!("{} is installed.", server.id()),
+            Err(fault) => note!("error: {}: {}", server.id(), fault.explain(server)),
+        }
+    }
+    outcomes.iter().all(|(_, outcome)| outcome.is_ok())
 }
 
 fn run(store: &Store, args: &SyncArgs) -> Result<Synced> {

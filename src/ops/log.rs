@@ -9,7 +9,7 @@ use crate::approving::settings::{Store, Switch};
 use crate::error::{Refusal, Result, all_or_none};
 use crate::reading::model::IdKey;
 use crate::reading::secrets::safe_name;
-use crate::running::call_log::{CallLog, CallOutcome, Record};
+use crate::running::call_log::{CallLog, CallOutcome, Event, Record};
 
 pub struct LogQuery<'a> {
     pub store: &'a Store,
@@ -22,6 +22,9 @@ pub struct LogQuery<'a> {
 pub struct Log {
     pub calls: Vec<Record>,
     pub withheld: Vec<Record>,
+    /// The hosts that sandboxes refused.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blocked: Vec<Record>,
 }
 
 #[derive(Default, Serialize)]
@@ -65,10 +68,17 @@ impl LogQuery<'_> {
             }))?;
         }
         records.retain(|record| self.since.is_none_or(|since| record.time >= since));
-        let (calls, withheld) = records
+        let (calls, others): (_, Vec<_>) = records
             .into_iter()
             .partition(|record| record.event.is_call());
-        Ok(Log { calls, withheld })
+        let (blocked, withheld) = others
+            .into_iter()
+            .partition(|record| record.event == Event::Blocked);
+        Ok(Log {
+            calls,
+            withheld,
+            blocked,
+        })
     }
 
     /// The allowed tools that no call reached, of the profiles that are on, named or in the log.

@@ -17,6 +17,7 @@ use crate::running::call_log::CallLog;
 use crate::running::gateway;
 use crate::running::gateway::Guard;
 use crate::running::mcp;
+use crate::running::sandbox::protection_of;
 
 /// Returns whether the server ran without a fault and was closed.
 ///
@@ -36,6 +37,12 @@ pub fn serve(
     server.refuse_without_workspace()?;
     let digest = server.profile.digest();
     refuse_unless_expected(store, server, &digest, expected)?;
+    let protection =
+        protection_of(&server.profile).map_err(|fault| server.unfit(Misfit::NoSandbox(fault)))?;
+    if let Some(warning) = protection.warning() {
+        notify(&format!("it {warning}"));
+    }
+
     let mut admitted: Option<Watch> = None;
     let mut was_signed_in = server.sign_in.has_stored();
     let mut gate = || {
@@ -67,6 +74,7 @@ pub fn serve(
             .as_deref()
             .and_then(|folder| dunce::canonicalize(folder).ok())
             .map(|folder| mask_path(&folder)),
+        protection,
         notify: &notify,
     };
     Ok(mcp::block_on(async {

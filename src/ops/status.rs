@@ -14,6 +14,7 @@ use crate::reading::formats::TransportName;
 use crate::reading::lint::POLICY_DENIED;
 use crate::reading::model::{IdKey, ProfileId};
 use crate::reading::policy::Policies;
+use crate::running::sandbox::{Protection, protection_of};
 
 /// The saved state of a store, and how ready each profile is.
 #[derive(Clone, Debug, Serialize)]
@@ -62,6 +63,9 @@ pub struct ProfileStatus {
     /// What stands in the way.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_message")]
     pub obstacle: Option<Refusal>,
+    /// Why its server runs without its optional sandbox, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unconfined: Option<String>,
     /// The person's own credentials for it.
     #[serde(rename = "signIn", skip_serializing_if = "Vec::is_empty")]
     pub sign_in: Vec<StoredCredential>,
@@ -154,9 +158,14 @@ impl Store {
             .iter()
             .any(|stored| stored.withheld)
             .then(|| Refusal::Unfit(profile.id().clone(), Misfit::SignInWithheld));
+        let protection = protection_of(profile);
+        let no_sandbox = protection
+            .err()
+            .map(|fault| Refusal::Unfit(profile.id().clone(), Misfit::NoSandbox(fault)));
         let obstacle = self
             .admit_reviewed(settings, profile, policies)
             .err()
+            .or(no_sandbox)
             .or(withheld);
         ProfileStatus {
             id: profile.id().clone(),
@@ -174,6 +183,10 @@ impl Store {
                 Some(_) => Readiness::Unusable,
             },
             obstacle,
+            unconfined: match protection {
+                Ok(Protection::Unconfined(fault)) => Some(fault.to_string()),
+                _ => None,
+            },
             sign_in,
             tools: profile.tools().to_vec(),
         }

@@ -13,5 +13,6 @@ pub mod lint;
 pub mod model;
 pub mod plain_values;
 pub mod policy;
+pub mod reach;
 pub mod secrets;
 pub mod tool_rules;

@@ -11,3 +11,4 @@ pub mod oauth;
 pub mod osv;
 pub mod probe;
 pub mod remote;
+pub mod sandbox;

@@ -8,8 +8,8 @@ from conftest import BUILT, NPM_BIN, User
 
 
 class Session:
-    def __init__(self, user: User, name: str) -> None:
-        self.gateway = user.start("mcpermit", "serve", name, "--workspace", user.project)
+    def __init__(self, user: User, name: str, command: list | None = None) -> None:
+        self.gateway = user.start(*command or ["mcpermit", "serve", name, "--workspace", user.project])
 
     def call(self, tool: str, **arguments: object) -> str:
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}

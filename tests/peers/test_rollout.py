@@ -66,7 +66,9 @@ def tools_in_claude(user: User) -> list[str]:
     return claude_session(user, {})[0]
 
 
-def claude_session(user: User, calls: dict[str, dict]) -> tuple[list[str], dict[str, str]]:
+def claude_session(
+    user: User, calls: dict[str, dict], prefix: tuple[str, ...] = ()
+) -> tuple[list[str], dict[str, str]]:
     """The MCP tools that Claude Code offers once its servers have connected or failed, and the results of `calls`."""
     with loopback() as model:
         model.calls = calls
@@ -74,7 +76,7 @@ def claude_session(user: User, calls: dict[str, dict]) -> tuple[list[str], dict[
         env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "ENABLE_TOOL_SEARCH": "false"}
         formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
         formats += [f"--allowedTools={name}" for name in calls]
-        with started(user, CLAUDE, "-p", *formats, **env) as host:
+        with started(user, *prefix, CLAUDE, "-p", *formats, **env) as host:
 
             def ask(message: dict, mark: str) -> dict:
                 print(json.dumps(message), file=host.stdin, flush=True)

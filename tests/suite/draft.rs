@@ -33,13 +33,10 @@ fn a_clean_entry_becomes_a_descriptor() {
     let server = json!({ "command": "npx", "args": ["notes@1.0.0", "${userHome}/n"], "env": { "PAGE_SIZE": 25 }, "sandboxEnabled": true });
     let expected = json!({
         "Id": "team-notes", "Transport": "stdio", "Command": "npx", "Args": ["notes@1.0.0", "{home}/n"],
-        "Environment": { "PAGE_SIZE": "25" }, "Tools": ["a", "b"],
+        "Environment": { "PAGE_SIZE": "25" }, "Sandbox": {}, "Tools": ["a", "b"],
     });
     assert_eq!(
-        draft_entry(server)
-            .passes()
-            .says("`sandboxEnabled` is not carried over")
-            .json(),
+        draft_entry(server).passes().says("add to `Read`").json(),
         expected
     );
 }

@@ -24,11 +24,11 @@ pub struct Host {
 
 impl Host {
     pub fn connect(machine: &Machine, arguments: &str, era: Era) -> Self {
-        let mut child = machine
-            .command(&format!("serve {arguments}"))
-            .stdin(Stdio::piped())
-            .spawn()
-            .unwrap();
+        Self::start(machine.command(&format!("serve {arguments}")), era)
+    }
+
+    pub fn start(mut serve: std::process::Command, era: Era) -> Self {
+        let mut child = serve.stdin(Stdio::piped()).spawn().unwrap();
         let (sender, lines) = mpsc::channel();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         std::thread::spawn(move || {

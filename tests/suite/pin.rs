@@ -83,8 +83,8 @@ fn a_changed_tool_fails_the_test_is_hidden_by_the_gateway_and_shows_in_the_diff(
             .says("read: changed")
             .never_says("NEW");
         let mut host = Host::connect(&machine, "s", Era::Modern);
-        assert_eq!(host.tools(), ["page.get"]);
         assert_eq!(host.call("read", json!({}))["error"]["code"], -32602);
+        assert_eq!(host.tools(), ["page.get"]);
         host.leave().says("withholding the tool read: changed");
         let diff = machine.ok("pin s.json --consent --dry-run").stdout;
         assert!(

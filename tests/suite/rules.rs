@@ -96,7 +96,7 @@ a_test_for_each! {
     syntax, unknown_format, limit, duplicate_key, schema, unsupported_version, invalid_id, duplicate_id,
     reserved_id, invalid_transport, container_stdio, unexpanded_tilde, relative_path, insecure_url,
     missing_allowlist, wildcard_tool, invalid_tool, tool_name_clash, inline_secret, secret_reference,
-    variable_reference, unpinned_package, unpinned_image, unfrozen_dependencies, unpinned_tool, tool_rule, tool_instructions,
+    variable_reference, unpinned_package, unpinned_image, unfrozen_dependencies, unpinned_tool, tool_rule, sandbox, tool_instructions,
     opaque_launch, hidden_text, risky_launch, host_format, host_variable, copilot_secret_prefix, auto_approve,
     github_toolset, unapproved_server, unapproved_tools, unapproved_arguments, bypassed_profile, dead_gateway,
     policy_denied, policy_undetermined, policy_evasion, policy_format,

@@ -1,7 +1,7 @@
 //! The real command line, with stand-ins for what a test may not touch.
 //!
 //! `TEST_GITHUB_URL` points the GitHub profile at a loopback address. `TEST_KEYRING` names a folder that takes the keyring's place.
-//! `TEST_MANAGED` names one that takes the place of Claude Code's managed settings.
+//! `TEST_MANAGED` names one that takes the place of Claude Code's managed settings. `TEST_LANDLOCK` is the kernel's version of Landlock.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -41,6 +41,9 @@ impl Vault for Folder {
 }
 
 fn main() -> std::process::ExitCode {
+    if let Ok(version) = env::var("TEST_LANDLOCK") {
+        mcpermit::test_seams::pretend_landlock_version(version.parse().expect("a number"));
+    }
     run_command_line(|mut store| {
         if let Ok(url) = env::var("TEST_GITHUB_URL") {
             store = with_catalogue(

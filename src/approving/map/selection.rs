@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::grants::Grants;
 use super::server::Server;
 use crate::approving::profile::Profile;
 use crate::approving::settings::{Settings, Store, Switch};
@@ -35,6 +36,8 @@ pub(super) fn permitted(
 ) -> Result<Server, Refusal> {
     let connection = profile.connection(workspace, root)?;
     Ok(Server {
+        grants: Grants::of(profile, workspace, root)
+            .map_err(|misfit| Refusal::Unfit(profile.id().clone(), misfit))?,
         admission: policies.permit(profile.id(), &profile.digest(), &connection)?,
         lacks_workspace: workspace.is_none() && profile.uses_workspace(),
         profile: profile.clone(),

@@ -1,15 +1,17 @@
 //! One server that may run.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 
+use super::grants::Grants;
 use crate::approving::profile::{Kind, Profile};
 use crate::approving::settings::{Install, Token};
 use crate::approving::sign_in::SignIn;
 use crate::error::{Misfit, Refusal};
 use crate::reading::formats::PinnedTool;
 use crate::reading::launch::DATA;
-use crate::reading::model::{Connection, Entry, ProfileId};
+use crate::reading::model::{Connection, Entry, Process, ProfileId, data_folder};
 use crate::reading::policy::Admission;
 use crate::reading::secrets::safe_path;
 use crate::text::shell_word;
@@ -20,6 +22,8 @@ pub struct Server {
     pub(crate) profile: Profile,
     pub(crate) connection: Connection,
     pub(crate) admission: Admission,
+    /// Present if it has a sandbox.
+    pub(crate) grants: Option<Grants>,
     /// Whether `connection` still holds `{workspace}`.
     pub(super) lacks_workspace: bool,
     /// The root that it is saved in. A descriptor that is only tried has none.
@@ -66,6 +70,41 @@ impl Server {
 
     pub(crate) fn pins(&self) -> &[PinnedTool] {
         &self.profile.descriptor().pinned_tools
+    }
+
+    /// The same server, started by `process`.
+    pub(crate) fn starting(&self, process: Process) -> Self {
+        Self {
+            connection: Connection::Stdio(process),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn without_sandbox(&self) -> Self {
+        Self {
+            grants: None,
+            ..self.clone()
+        }
+    }
+
+    /// The places that its sandbox names, and that do not exist. `{data}` is made at the start.
+    pub(crate) fn missing_grants(&self) -> impl Iterator<Item = &PathBuf> {
+        let places = self
+            .grants
+            .iter()
+            .flat_map(|grants| grants.read.iter().chain(&grants.write));
+        let data = self
+            .root
+            .as_ref()
+            .map(|root| data_folder(root, self.id().as_str()));
+        places.filter(move |place| !place.exists() && Some(*place) != data.as_ref())
+    }
+
+    /// Whether the gateway can offer its tools from their pins, and leave the server alone until the first call.
+    pub(crate) fn starts_at_first_call(&self) -> bool {
+        let pinned: HashSet<&String> = self.pins().iter().map(|pin| &pin.name).collect();
+        !self.profile.descriptor().start_at_once
+            && self.tools().iter().all(|tool| pinned.contains(tool))
     }
 
     pub(crate) fn unfit(&self, misfit: Misfit) -> Refusal {

@@ -6,8 +6,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::checked::{Kind, Profile};
-use crate::reading::formats::{ArgumentRule, TransportName, WrittenToolRules};
+use crate::reading::formats::{ArgumentRule, Sandbox, TransportName, WrittenToolRules};
 use crate::reading::model::{AZURE, Connection, GITHUB_REVIEW_CONTEXT, ProfileId};
+use crate::reading::reach::{HostGrant, holds_what_others_run};
 use crate::reading::secrets::mask_prose;
 use crate::text::printable;
 
@@ -31,6 +32,9 @@ pub struct Disclosure {
     pub working_directory: Option<String>,
     /// The time as of which its dependencies are frozen, if they are.
     pub dependencies_as_of: Option<String>,
+    /// What its sandbox lets it reach, a line for each kind. It is empty without a sandbox.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sandbox: Vec<String>,
     /// By name only.
     pub variables: Vec<String>,
     /// A custom profile's by name only.
@@ -84,6 +88,7 @@ impl Profile {
             working_directory: Some(written.working_directory.clone())
                 .filter(|folder| !folder.is_empty()),
             dependencies_as_of: self.dependencies_as_of().map(|time| time.to_string()),
+            sandbox: written.sandbox.iter().flat_map(describe_sandbox).collect(),
             variables: written.environment.keys().cloned().collect(),
             headers: fixed_headers.chain(bound_headers).collect(),
             sign_in: Vec::new(),
@@ -103,12 +108,48 @@ impl Profile {
                 "mcpermit does not certify a custom profile as read-only: its tools may change things.",
             ],
         };
-        if self.descriptor().transport == TransportName::Stdio {
-            sentences.push("A local server runs with all of your rights.");
+        match (self.descriptor().transport, &self.descriptor().sandbox) {
+            (TransportName::Http, _) => {}
+            (_, None) => sentences.push("A local server runs with all of your rights."),
+            (_, Some(sandbox)) => {
+                sentences.push("A server in a sandbox has the system's programs, its own package and folders, and only what its sandbox adds.");
+                if sandbox.optional {
+                    sentences.push("Where the system cannot enforce an optional sandbox, the server runs with all of your rights.");
+                }
+            }
         }
         sentences.push("What its tools return reaches the model's provider, and even read-only data can be sensitive.");
         sentences
     }
+}
+
+fn describe_sandbox(sandbox: &Sandbox) -> Vec<String> {
+    let listed = |verb: &str, items: &[String], nothing: &str| match items {
+        [] => format!("{verb} {nothing}"),
+        _ => format!("{verb} {}", items.join(", ")),
+    };
+    let hosts = sandbox
+        .network
+        .iter()
+        .filter_map(|host| host.parse::<HostGrant>().ok());
+    let hosts: Vec<String> = hosts.map(|host| host.to_string()).collect();
+    let mut lines = vec![
+        listed(
+            "reads",
+            &[&sandbox.read[..], &sandbox.write].concat(),
+            "none of your files",
+        ),
+        listed("changes", &sandbox.write, "none of your files"),
+        listed("connects to", &hosts, "nothing"),
+    ];
+    for place in sandbox
+        .write
+        .iter()
+        .filter(|place| holds_what_others_run(place))
+    {
+        lines.push(format!("warning: other programs run what is in {place}, such as Git's hooks or a host's settings, so it could leave code there that runs outside the sandbox"));
+    }
+    lines
 }
 
 fn describe_rules(rules: &WrittenToolRules) -> Vec<String> {
@@ -210,10 +251,12 @@ impl fmt::Display for Disclosure {
                 self.tools.join(", ") + if self.pinned { " (pinned)" } else { "" },
             ),
         ];
+        let sandbox = self.sandbox.iter().map(|line| ("Sandbox:", line.clone()));
         let limits = self.tool_rules.iter().map(|rule| ("Limits:", rule.clone()));
         for (heading, value) in rows
             .into_iter()
             .chain(limits)
+            .chain(sandbox)
             .filter(|(_, value)| !value.is_empty())
         {
             writeln!(formatter, "{heading:11}{}", printable(&mask_prose(&value)))?;

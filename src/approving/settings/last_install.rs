@@ -29,8 +29,17 @@ pub enum Installer {
 }
 
 impl Install {
-    /// `None` for a launch that cannot be frozen, or that takes packages from more than one registry.
+    /// `None` for a launch that cannot be frozen, or that takes packages from more than one registry. A server in a
+    /// sandbox cannot write to its install, so it has none either.
     pub fn of(profile: &Profile) -> Option<Self> {
+        if profile
+            .descriptor()
+            .sandbox
+            .as_ref()
+            .is_some_and(|sandbox| !sandbox.optional)
+        {
+            return None;
+        }
         let entry = profile.entry();
         entry
             .launch

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::convert::{allowed_tools, launch_keys};
 use super::notes::Notes;
+use super::sandbox::sandbox_of;
 use crate::error::Error;
 use crate::reading::diagnostic::Diagnostic;
 use crate::reading::document::Document;
@@ -76,6 +77,9 @@ pub fn draft_entry(
     let mut descriptor = json!({ "Id": id });
     for (key, value) in launch_keys(entry, &mut own_notes) {
         descriptor[key] = value;
+    }
+    if let Some(sandbox) = sandbox_of(entry, &mut own_notes) {
+        descriptor[Key::Sandbox.name()] = json!(sandbox);
     }
     descriptor["Tools"] = match tools {
         [] => json!(allowed_tools(entry)),

@@ -6,6 +6,7 @@ mod convert;
 mod descriptor;
 mod notes;
 mod request;
+mod sandbox;
 mod tree;
 
 pub use descriptor::{Draft, DraftError};

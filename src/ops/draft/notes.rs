@@ -117,8 +117,5 @@ impl Notes {
         {
             self.to_do.push("this package listens on HTTP once it is started, and a stdio profile cannot reach it".to_owned());
         }
-        if node.is_true_at("sandboxEnabled") {
-            self.warnings.push("`sandboxEnabled` is not carried over: the server will run with all of the user's rights".to_owned());
-        }
     }
 }

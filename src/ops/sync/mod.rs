@@ -4,9 +4,11 @@
 //! on disk, so a run that was cut off is finished by the next.
 
 mod hosts;
+mod install;
 mod profiles;
 mod run;
 
 pub use hosts::SyncedHost;
+pub use install::install_all;
 pub use profiles::{NewProfiles, SwitchAfterSync, SyncedProfile};
 pub use run::{Sync, Synced};

@@ -38,6 +38,7 @@ pub struct ConfigFile {
 pub enum Requirement {
     PinnedTools,
     FrozenDependencies,
+    Sandbox,
 }
 
 #[derive(JsonSchema, serde::Serialize)]

@@ -47,6 +47,10 @@ pub struct Descriptor {
     /// stdio: an RFC 3339 time. npx and uvx then choose every dependency from what had been published by then.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub dependencies_as_of: String,
+    /// stdio: all that the server may reach. {} is the tightest: its own programs, {data}, and a private home and temporary folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Sandbox")]
+    pub sandbox: Option<Sandbox>,
     /// http: the Streamable HTTP endpoint. Plain http is for loopback only.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub url: String,
@@ -71,6 +75,9 @@ pub struct Descriptor {
     /// The approved definitions of the tools, as `mcpermit pin` writes them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pinned_tools: Vec<PinnedTool>,
+    /// Start the server with the gateway. Otherwise one whose tools are all pinned is started at the first call.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub start_at_once: bool,
 }
 
 /// A key of a [`Descriptor`], for the code that works on a descriptor's text. A new field gets a variant here.
@@ -80,8 +87,8 @@ pub enum Key {
     #[strum(serialize = "$schema")]
     Schema,
     Id, DisplayName, Description, DeclaredCapabilities, Enabled, IsBuiltIn, Transport,
-    Command, Args, Environment, WorkingDirectory, DependenciesAsOf, Url, Headers,
-    HeaderSecretRefs, EnvironmentSecretRefs, PlainValues, Tools, ToolRules, PinnedTools,
+    Command, Args, Environment, WorkingDirectory, DependenciesAsOf, Sandbox, Url, Headers,
+    HeaderSecretRefs, EnvironmentSecretRefs, PlainValues, Tools, ToolRules, PinnedTools, StartAtOnce,
 }
 
 impl Key {
@@ -98,7 +105,8 @@ impl Key {
             | Self::Args
             | Self::Environment
             | Self::WorkingDirectory
-            | Self::DependenciesAsOf => Some(TransportName::Stdio),
+            | Self::DependenciesAsOf
+            | Self::Sandbox => Some(TransportName::Stdio),
             Self::Url | Self::Headers => Some(TransportName::Http),
             _ => None,
         }
@@ -106,7 +114,7 @@ impl Key {
 
     /// Whether only the gateway enforces it, so that no host may start such a profile itself.
     pub fn needs_gateway(self) -> bool {
-        matches!(self, Self::ToolRules | Self::PinnedTools)
+        matches!(self, Self::Sandbox | Self::ToolRules | Self::PinnedTools)
     }
 }
 
@@ -119,7 +127,30 @@ impl Descriptor {
             .chain(&self.args)
             .chain(self.environment.values())
             .chain(rules.flat_map(|rule| &rule.paths))
+            .chain(
+                self.sandbox
+                    .iter()
+                    .flat_map(|sandbox| sandbox.read.iter().chain(&sandbox.write)),
+            )
     }
+}
+
+/// What a local server may reach, besides its own programs and folders.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "PascalCase", deny_unknown_fields)]
+pub struct Sandbox {
+    /// Folders and files that it may read and run, such as {workspace}.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub read: Vec<String>,
+    /// Folders and files that it may also change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub write: Vec<String>,
+    /// Hosts that it may connect to, such as api.example.com, *.example.com:8443 or 127.0.0.1:5432. Without a port, it is 443. * alone is any public address.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub network: Vec<String>,
+    /// Where the system cannot enforce the sandbox, run the server with all of the user's rights instead of refusing it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
 }
 
 /// By tool, then by argument.

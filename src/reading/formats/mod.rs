@@ -13,7 +13,7 @@ mod violation;
 
 pub use config::{CONFIG_FILE, ConfigFile, ConfigMistake, ConfigReading, Requirement, Waiver};
 pub use descriptor::{
-    ArgumentRule, Descriptor, Key, PinnedTool, TransportName, WrittenToolRules, schema_of,
+    ArgumentRule, Descriptor, Key, PinnedTool, Sandbox, TransportName, WrittenToolRules, schema_of,
 };
 pub use descriptor_reader::{
     ProfileReading, ToolKeys, for_repair, is_descriptor, looks_like_descriptor,

@@ -47,12 +47,9 @@ fn respell_keys(
             uses[index] += 1;
         }
     }
-    // Where a key takes any value, as one for a JSON Schema does, `{}` means something.
+    // Where the schema gives a key no plain type, as for `Sandbox` or a JSON Schema, `{}` means something.
     let says_nothing = |Member { key, node }: &Member| {
-        let takes_any = ["type", "$ref"]
-            .iter()
-            .all(|keyword| properties[&**key].get(keyword).is_none());
-        if takes_any {
+        if properties[&**key].get("type").is_none() {
             node.is_null()
         } else {
             node.is_blank()

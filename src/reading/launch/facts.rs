@@ -32,6 +32,7 @@ pub struct Launch {
     pub(super) runs_local_project: bool,
     /// The launchers' flags that choose a date for dependencies, or a cache.
     pub(super) date_flags: Vec<Text>,
+    pub(super) tool_command: Option<ToolCommand>,
     /// The command lines found inside wrappers.
     pub wrapped: Vec<Vec<String>>,
     /// Words whose variables a shell or a bridge expands, whatever the host does.
@@ -39,6 +40,10 @@ pub struct Launch {
 }
 
 impl Launch {
+    pub fn runs_in_container(&self) -> bool {
+        self.programs.first() == Some(&Some(Program::Docker))
+    }
+
     /// Whether the server runs in a container, or on another system, and so has other files.
     pub fn runs_elsewhere(&self) -> bool {
         let mut programs = self.programs.iter().flatten();
@@ -79,6 +84,15 @@ impl Launch {
         }
         local
     }
+}
+
+/// What the outermost launcher had read when it came to the command that it runs.
+pub(super) struct ToolCommand {
+    pub flags: usize,
+    pub fetches: usize,
+    /// Whether a flag named the package, so that the first word is a program's name.
+    pub names_program: bool,
+    pub words: Vec<Text>,
 }
 
 /// A package or an image that a launcher downloads.

@@ -30,6 +30,7 @@ mod setup;
 mod shell;
 #[cfg(test)]
 mod tests;
+mod tool_run;
 mod uv;
 mod variables;
 mod version;
@@ -50,4 +51,5 @@ pub use reader::is_commit;
 pub use rewrite::SpecChange;
 pub use setup::{Manager, OwnSetting, Setup};
 pub use shell::{is_script, split_command_line};
+pub use tool_run::ToolRun;
 pub use version::Version;

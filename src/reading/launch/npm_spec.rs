@@ -32,9 +32,11 @@ pub fn record_tool_run(reader: &mut Reader, parsed: &Parsed) {
         if first.contains(['$', '`', '"', ';', '&', '|']) {
             reader.obstacle(Cause::ShellLogic, first);
         }
+        reader.tool_command(&parsed.rest, true);
         return reader.run(&parsed.rest);
     }
     package(reader, first);
+    reader.tool_command(&parsed.rest, false);
     let name = split_version(without_alias(first)).0;
     let as_command = |program: &str| [&[first.with(program)], args].concat();
     match launcher_in(first) {

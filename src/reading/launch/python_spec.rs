@@ -20,10 +20,12 @@ pub fn record_tool_run(reader: &mut Reader, source: Option<&Text>, command_line:
     };
     if let Some(source) = source {
         record_requirement(reader, source);
+        reader.tool_command(command_line, true);
         // uv runs any program on the path, whether or not the package has it.
         return reader.run(command_line);
     }
     record_requirement(reader, command);
+    reader.tool_command(command_line, false);
     let name = without_extras(split_name(command).0).to_ascii_lowercase();
     if LAUNCHERS.contains(&&*name) {
         reader.run_as(command.with(name), args);

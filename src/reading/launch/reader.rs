@@ -1,7 +1,10 @@
 //! Where each launcher's file records what it saw, and queues what is left to read.
 
-use super::facts::{Cause, Fetch, Launch, Obstacle, Pin, Risk, Source, is_public_registry};
+use super::facts::{
+    Cause, Fetch, Launch, Obstacle, Pin, Risk, Source, ToolCommand, is_public_registry,
+};
 use super::paths::is_local;
+use super::program::Program;
 use super::shell::Shell;
 use crate::reading::document::Text;
 use crate::text::has_reference;
@@ -118,6 +121,19 @@ impl Reader {
     pub fn mark_from_flag(&mut self, first: usize) {
         for fetch in &mut self.launch.fetches[first..] {
             fetch.is_from_flag = true;
+        }
+    }
+
+    /// `words` are the command that npx or uvx runs, once its packages have been recorded.
+    pub fn tool_command(&mut self, words: &[Text], names_program: bool) {
+        let launch = &mut self.launch;
+        if let [Some(Program::Npx | Program::Uvx)] = launch.programs[..] {
+            launch.tool_command = Some(ToolCommand {
+                flags: launch.flags.len(),
+                fetches: launch.fetches.len(),
+                names_program,
+                words: words.to_vec(),
+            });
         }
     }
 

@@ -50,6 +50,23 @@ impl Manager {
     }
 }
 
+    /// The one spelling of the flag `name`, if it chooses a release.
+    fn choosing_flag(self, name: &str) -> Option<&'static str> {
+        let name = match (self, name) {
+            (Self::Uv, "-p") | (Self::Pipx, "--default-python") => "--python",
+            (Self::Pipx, "--default-backend") => "--backend",
+            (_, name) => name,
+        };
+        self.choosing_flags()
+            .iter()
+            .copied()
+            .find(|known| *known == name)
+    }
+
+    pub(super) fn chooses_with(self, flag: &str) -> bool {
+        self.choosing_flag(flag).is_some()
+    }
+
     fn reads_variable(self, name: &str) -> bool {
         let prefix = match self {
             Self::Npm => "NPM_CONFIG_",
@@ -132,13 +149,7 @@ impl Setup {
     pub fn with(manager: Manager, settings: &[Flag]) -> Result<Self, OwnSetting> {
         let mut flags = IndexMap::new();
         for setting in settings {
-            let name = match (manager, &*setting.name) {
-                (Manager::Uv, "-p") | (Manager::Pipx, "--default-python") => "--python",
-                (Manager::Pipx, "--default-backend") => "--backend",
-                (_, name) => name,
-            };
-            let mut choosing = manager.choosing_flags().iter();
-            let Some(&name) = choosing.find(|known| **known == name) else {
+            let Some(name) = manager.choosing_flag(&setting.name) else {
                 continue;
             };
             let value = setting.value.as_deref().unwrap_or("true");

@@ -115,6 +115,8 @@ pub struct Entry<'a> {
     /// The tools that the entry limits the server to, if it does.
     pub allowlist: Option<Vec<Text>>,
     pub plain: PlainValues,
+    /// The `sandbox` that VS Code's file has beside its servers, for all of them.
+    pub shared_sandbox: Option<&'a Node>,
     /// What the launch would fetch and run. It is empty until [`Entry::read_launch`] is called.
     pub launch: Launch,
 }
@@ -134,6 +136,7 @@ impl<'a> Entry<'a> {
             headers: Vec::new(),
             allowlist: None,
             plain: PlainValues::default(),
+            shared_sandbox: None,
             launch: Launch::default(),
         }
     }

@@ -17,7 +17,7 @@ const PUBLIC_KEYS: &[&str] = &[
     "workingdirectory", "tools", "includetools", "enabled_tools", "enabled", "isbuiltin", "schemaversion", "reason",
     "timeout", "startup_timeout_sec", "env_vars", "identifier", "version", "registrytype", "servername",
     "servercommand", "rule", "path", "server", "subject", "expires", "alwaysallow", "autoapprove", "declaredcapabilities",
-    "plainvalues", "dependenciesasof", "require", "paths", "commands",
+    "plainvalues", "dependenciesasof", "require", "paths", "commands", "read", "write", "network", "optional",
 ];
 
 /// Words that help to find a place in a broken file, and that nobody uses as a secret.

@@ -31,6 +31,9 @@ pub struct Record {
     /// The profile's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
+    /// Whether the server ran without its optional sandbox.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unconfined: bool,
     /// Only those whose rules have `Log`.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub arguments: Map<String, Value>,
@@ -84,6 +87,8 @@ pub enum Event {
     Call,
     /// A gateway stopped offering the tool, or never began to.
     Withheld,
+    /// A sandbox kept its server from reaching the host that the reason names.
+    Blocked,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

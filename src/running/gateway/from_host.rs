@@ -60,10 +60,11 @@ impl HostSession<'_> {
         self.list_if_needed();
     }
 
-    /// A gateway that is switched off asks the server nothing.
+    /// A gateway that is switched off asks the server nothing. Until the server has listed its tools, an offer comes from the pins.
     fn can_list_now(&mut self) -> bool {
         self.is_server_dead
-            || (self.offer.is_some() && self.waiting.is_current())
+            || (self.offer.is_some()
+                && (self.waiting.is_current() || !self.waiting.has_had_listing()))
             || self.guard.permit().is_err()
     }
 

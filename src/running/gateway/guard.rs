@@ -11,6 +11,7 @@ use crate::reading::tool_rules::ToolRules;
 use crate::running::call_log::{CallLog, CallOutcome, Event, Record, logged_value};
 use crate::running::mcp::message::{INTERNAL_ERROR, INVALID_PARAMS};
 use crate::running::mcp::tools::ToolState;
+use crate::running::sandbox::Protection;
 
 pub struct Guard<'a> {
     pub server: &'a Server,
@@ -24,6 +25,8 @@ pub struct Guard<'a> {
     pub digest: &'a str,
     /// For the log.
     pub workspace: Option<String>,
+    /// For the log.
+    pub protection: Protection,
     /// Takes a line for the person who reads the host's log.
     pub notify: &'a (dyn Fn(&str) + Sync),
 }
@@ -77,21 +80,17 @@ impl Guard<'_> {
             .into_iter()
             .map(|(name, value)| (name.to_owned(), logged_value(name, value)))
             .collect();
+        let host = call
+            .request
+            .host_name()
+            .map_or_else(|| host.to_owned(), |name| host_label(&name));
         self.append(Record {
             time: call.time,
-            event: Event::Call,
-            profile: self.server.id().to_string(),
             tool,
-            host: call
-                .request
-                .host_name()
-                .map_or_else(|| host.to_owned(), |name| host_label(&name)),
             outcome: ending.outcome,
-            reason: ending.reason.clone(),
             milliseconds: u64::try_from(call.started.elapsed().as_millis()).unwrap_or(u64::MAX),
-            workspace: self.workspace.clone(),
-            digest: Some(self.digest.to_owned()),
             arguments,
+            ..self.record_of(Event::Call, host, ending.reason.clone())
         });
     }
 
@@ -101,19 +100,40 @@ impl Guard<'_> {
             crate::text::variant_name(state),
             cause(state)
         ));
+        let record = self.record_of(
+            Event::Withheld,
+            host.to_owned(),
+            Some(cause(state).to_owned()),
+        );
         self.append(Record {
-            time: Timestamp::now(),
-            event: Event::Withheld,
-            profile: self.server.id().to_string(),
             tool: tool.to_owned(),
-            host: host.to_owned(),
+            ..record
+        });
+    }
+
+    /// `refused` is what the server tried to reach, and `host` is the program that started the gateway.
+    pub fn record_blocking(&mut self, refused: &str, host: &str) {
+        let reason = format!("its sandbox refused {refused}");
+        (self.notify)(&reason);
+        self.append(self.record_of(Event::Blocked, host.to_owned(), Some(reason)));
+    }
+
+    /// A refusal at this moment, of no tool.
+    fn record_of(&self, event: Event, host: String, reason: Option<String>) -> Record {
+        Record {
+            time: Timestamp::now(),
+            event,
+            profile: self.server.id().to_string(),
+            tool: String::new(),
+            host,
             outcome: CallOutcome::Refused,
-            reason: Some(cause(state).to_owned()),
+            reason,
             milliseconds: 0,
             workspace: self.workspace.clone(),
             digest: Some(self.digest.to_owned()),
+            unconfined: matches!(self.protection, Protection::Unconfined(_)),
             arguments: serde_json::Map::new(),
-        });
+        }
     }
 
     fn append(&mut self, record: Record) {

@@ -21,6 +21,7 @@ use crate::running::mcp::fault::ServerFault;
 use crate::running::mcp::framing::{Line, Lines, Outbox};
 use crate::running::mcp::limits::GRACE;
 use crate::running::mcp::transport::LinkEvent;
+use crate::running::sandbox::Protection;
 
 /// While the host has this much to read, nothing more is taken from the server.
 const HOLDS_SERVER_BACK: usize = 1 << 20;
@@ -47,7 +48,12 @@ pub async fn serve(guard: Guard<'_>, timeout: Duration, stop: impl Future<Output
     let (stdin, stdout) = standard_streams::open();
     let (output, writing) = Outbox::new(stdout);
     let writer = tokio::spawn(writing);
-    let mut session = HostSession::new(guard, command_sender, output);
+    let mut session = HostSession::new(
+        guard,
+        command_sender,
+        output,
+        client.feedback.refused.clone(),
+    );
     let (input, reader) = read_lines(stdin);
     // After the end of input, calls in flight may finish, for someone who pipes in a few requests.
     // The wait is bounded, because a host that has left may never read the responses.
@@ -95,30 +101,33 @@ async fn converse(
     let mut gives_up_at = None;
     while !session.is_over() && (has_input || !session.is_idle()) {
         let unread = session.output.size();
+        let (refused, logged) = (session.refused.clone(), session.refused_and_logged);
         tokio::select! {
-            biased;
-            _ = reviews.tick(), if session.approval != Approval::Revoked => {
-                if session.review_approval() {
-                    revoked.notify_one();
+                    biased;
+                    // Before the server has been started there is nothing to end, and each call asks for itself.
+        _ = reviews.tick(), if session.approval != Approval::Revoked && session.waiting.has_begun() => {
+                        if session.review_approval() {
+                            revoked.notify_one();
+                        }
+                    }
+                    // What the server has said comes next: a change of its tools before a call, and its last result before its death.
+                    Some(event) = calls.recv(), if unread < HOLDS_SERVER_BACK => session.on_call_event(event),
+                    Some(event) = events.recv() => {
+                        if matches!(event, UpstreamEvent::Died(_)) {
+                            gives_up_at = Some(Instant::now() + GRACE);
+                            calls.try_recv().into_iter().for_each(|last| session.on_call_event(last));
+                        }
+                        session.on_upstream_event(event);
+                    }
+                    line = input.recv(), if has_input && unread < HOLDS_HOST_BACK => match line {
+                        Some(line) => session.on_line(line),
+                        None => has_input = false,
+                    },
+                    () = session.output.progress(), if unread >= HOLDS_SERVER_BACK => {}
+        () = refused.grown_past(logged), if session.guard.protection == Protection::Sandboxed => session.log_refused_hosts(),
+                    () = session.output.closed() => return,
+                    () = async { sleep_until(gives_up_at.unwrap_or_else(Instant::now)).await }, if gives_up_at.is_some() => break,
                 }
-            }
-            // What the server has said comes next: a change of its tools before a call, and its last result before its death.
-            Some(event) = calls.recv(), if unread < HOLDS_SERVER_BACK => session.on_call_event(event),
-            Some(event) = events.recv() => {
-                if matches!(event, UpstreamEvent::Died(_)) {
-                    gives_up_at = Some(Instant::now() + GRACE);
-                    calls.try_recv().into_iter().for_each(|last| session.on_call_event(last));
-                }
-                session.on_upstream_event(event);
-            }
-            line = input.recv(), if has_input && unread < HOLDS_HOST_BACK => match line {
-                Some(line) => session.on_line(line),
-                None => has_input = false,
-            },
-            () = session.output.progress(), if unread >= HOLDS_SERVER_BACK => {}
-            () = session.output.closed() => return,
-            () = async { sleep_until(gives_up_at.unwrap_or_else(Instant::now)).await }, if gives_up_at.is_some() => break,
-        }
     }
     // A host that is still there gets its last answers whole, however slowly it reads.
     while session.output.size() > 0 {

@@ -15,6 +15,7 @@ use crate::running::call_log::CallOutcome;
 use crate::running::mcp::fault::{Reason, ServerFault};
 use crate::running::mcp::framing::Outbox;
 use crate::running::mcp::message::{INTERNAL_ERROR, Message};
+use crate::running::sandbox::RefusedHosts;
 
 /// The requests that are not answered yet.
 #[derive(Default)]
@@ -39,7 +40,7 @@ pub struct HostSession<'a> {
     pub output: Outbox,
     /// What the host called itself in the handshake.
     pub host: String,
-    /// Absent until the server has listed its tools.
+    /// Absent until the server has listed its tools, unless they are all pinned.
     pub offer: Option<Offer>,
     pub waiting: Waiting,
     pub in_flight: InFlight,
@@ -50,29 +51,50 @@ pub struct HostSession<'a> {
     /// Whether a request has been answered with that fault.
     has_told_fault: bool,
     pub approval: Approval,
+    pub refused: RefusedHosts,
+    /// How many of those are in the log.
+    pub refused_and_logged: usize,
 }
 
 impl<'a> HostSession<'a> {
-    /// It has the server started at once, so that it is ready sooner.
+    /// Unless the pins can stand in for it, the server is started at once, so that it is ready sooner.
     pub fn new(
         guard: Guard<'a>,
         commands: UnboundedSender<UpstreamCommand>,
         output: Outbox,
+        refused: RefusedHosts,
     ) -> Self {
-        let _ = commands.send(UpstreamCommand::List);
+        let offer = guard
+            .server
+            .starts_at_first_call()
+            .then(|| Offer::of_pins(guard.server));
+        let mut waiting = Waiting::default();
+        if offer.is_none() {
+            waiting.start_for_nobody();
+            let _ = commands.send(UpstreamCommand::List);
+        }
         Self {
             guard,
             commands,
             output,
             host: "unknown".to_owned(),
-            offer: None,
-            waiting: Waiting::for_first_listing(),
+            offer,
+            waiting,
             in_flight: InFlight::default(),
             load: Load::default(),
             fault: None,
             is_server_dead: false,
             has_told_fault: false,
             approval: Approval::Stands,
+            refused,
+            refused_and_logged: 0,
+        }
+    }
+
+    pub fn log_refused_hosts(&mut self) {
+        for refused in self.refused.after(self.refused_and_logged) {
+            self.guard.record_blocking(&refused, &self.host);
+            self.refused_and_logged += 1;
         }
     }
 
@@ -118,6 +140,7 @@ impl<'a> HostSession<'a> {
 
     /// Logs the calls that will now get no answer.
     pub fn close(mut self) {
+        self.log_refused_hosts();
         for call in self.take_all().calls {
             self.end(&call, Ending::cancelled("the gateway was closed"));
         }

@@ -9,6 +9,16 @@ pub struct Requests {
     pub lists: Vec<HostRequest>,
 }
 
+/// How far the server has got with its first listing.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum First {
+    #[default]
+    NotAsked,
+    UnderWay,
+    Ended,
+}
+
+#[derive(Default)]
 pub struct Waiting {
     /// Present while a listing is under way, with the requests that it is for.
     present: Option<Requests>,
@@ -16,22 +26,27 @@ pub struct Waiting {
     pub next: Requests,
     /// Whether the tools may have changed since the last listing began.
     is_stale: bool,
-    is_first_listing: bool,
+    first: First,
 }
 
 impl Waiting {
-    pub fn for_first_listing() -> Self {
-        Self {
-            present: Some(Requests::default()),
-            next: Requests::default(),
-            is_stale: false,
-            is_first_listing: true,
-        }
+    /// The caller asks for the first listing before any request has come.
+    pub fn start_for_nobody(&mut self) {
+        (self.present, self.first) = (Some(Requests::default()), First::UnderWay);
+    }
+
+    /// Whether the server has been started, or connected to.
+    pub fn has_begun(&self) -> bool {
+        self.first != First::NotAsked
+    }
+
+    pub fn has_had_listing(&self) -> bool {
+        self.first == First::Ended
     }
 
     /// Whether the last listing can be relied on.
     pub fn is_current(&self) -> bool {
-        self.present.is_none() && !self.is_stale
+        self.has_had_listing() && self.present.is_none() && !self.is_stale
     }
 
     pub fn mark_stale(&mut self) {
@@ -45,17 +60,20 @@ impl Waiting {
         }
         self.present = Some(std::mem::take(&mut self.next));
         self.is_stale = false;
+        if self.first == First::NotAsked {
+            self.first = First::UnderWay;
+        }
         true
     }
 
     /// The requests that the listing was for. The first is for all, since no call has been made before it.
     pub fn end_listing(&mut self) -> Requests {
-        let present = self.present.take().unwrap_or_default();
-        if std::mem::take(&mut self.is_first_listing) {
-            std::mem::take(&mut self.next)
-        } else {
-            present
+        let mut requests = self.present.take().unwrap_or_default();
+        if std::mem::replace(&mut self.first, First::Ended) != First::Ended {
+            requests.calls.append(&mut self.next.calls);
+            requests.lists.append(&mut self.next.lists);
         }
+        requests
     }
 
     /// Removes the requests that are chosen.

@@ -84,6 +84,15 @@ impl ServerFault {
             (Self::NotCarriedOver, _) => {
                 "make sure that its package installs as of the new `DependenciesAsOf`, and that the cache can be written"
             }
+            (Self::Sandbox(_), _) => {
+                "use another system, or ask whoever approves the descriptor whether its sandbox may be `Optional`"
+            }
+            (Self::NeedsBuild, _) => {
+                "choose a release whose packages are all prebuilt, or install the program and name it in `Command`"
+            }
+            (Self::ScriptFailed, _) => {
+                "add any host that it downloads from to `Network`, or read the server's log"
+            }
             (Self::NoFolder, _) => "create it, or correct `WorkingDirectory`",
             (_, Reason::NotFound) => "install the program, or give its absolute path in `Command`",
             (_, Reason::TimedOut) => {

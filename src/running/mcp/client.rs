@@ -10,7 +10,7 @@ use tokio::sync::mpsc::Sender;
 use super::era::Era;
 use super::fault::{ServerFault, Stage};
 use super::message::{METHOD_NOT_FOUND, Message, RequestId, RpcError};
-use super::process::Closing;
+use super::process::{Closing, Feedback};
 use super::raw_json::{Fields, RawJson, raw};
 use super::transport::{Headers, Link, LinkEvent};
 use crate::approving::map::Server;
@@ -35,7 +35,7 @@ pub struct Client<'a> {
     /// Once unconfirmed, it stays so.
     closing: Closing,
     has_lost_a_process: &'a AtomicBool,
-    log: Option<File>,
+    pub feedback: Feedback,
     stray_lines: Arc<AtomicUsize>,
     last_id: u64,
 }
@@ -90,7 +90,10 @@ impl<'a> Client<'a> {
             calls: None,
             closing: Closing::Confirmed,
             has_lost_a_process,
-            log,
+            feedback: Feedback {
+                log: log.map(Arc::new),
+                ..Feedback::default()
+            },
             stray_lines: Arc::default(),
             last_id: 0,
         }
@@ -122,7 +125,7 @@ impl<'a> Client<'a> {
 
     /// Starts the process, or prepares the HTTP client. It sends nothing. Calls in flight over HTTP go on.
     ///
-    /// `server` is the client's own, perhaps with an earlier date for its dependencies.
+    /// `server` is the client's own, as its install has left it.
     pub(super) async fn start(&mut self, server: &Server) -> Result<(), ServerFault> {
         if let Some(link) = &mut self.link {
             link.start_over();
@@ -131,9 +134,15 @@ impl<'a> Client<'a> {
         if self.has_lost_a_process.load(Ordering::Relaxed) {
             return Err(ServerFault::Unconfirmed);
         }
-        let log = self.log.as_ref().and_then(|file| file.try_clone().ok());
-        self.link =
-            Some(Link::start(server, log, self.stray_lines.clone(), self.calls.clone()).await?);
+        self.link = Some(
+            Link::start(
+                server,
+                &self.feedback,
+                self.stray_lines.clone(),
+                self.calls.clone(),
+            )
+            .await?,
+        );
         self.stage = Stage::Connect;
         Ok(())
     }

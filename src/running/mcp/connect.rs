@@ -42,13 +42,14 @@ pub async fn open(
 }
 
 async fn start(client: &mut Client<'_>, notify: &(dyn Fn(&str) + Sync)) -> Result<(), ServerFault> {
-    client.install_in_use = installs::mark_in_use(client.server);
-    let cooled = installs::within_cool_down(client.server).await;
-    let server = cooled.as_ref().unwrap_or(client.server);
-    for notice in installs::carry_over(server).await? {
-        notify(&notice);
-    }
-    client.start(server).await
+    let ready = Box::pin(installs::make_ready(
+        client.server,
+        &client.feedback,
+        notify,
+    ))
+    .await?;
+    client.install_in_use = ready.in_use;
+    client.start(&ready.server).await
 }
 
 async fn connect(

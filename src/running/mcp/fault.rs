@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::limits::{MAX_PAGES, MAX_TOOLS};
 use crate::approving::sign_in::SignInFault;
+use crate::error::SandboxFault;
 use crate::reading::document::MAX_BYTES;
 
 /// How far a probe got.
@@ -28,6 +29,10 @@ pub enum Stage {
 pub enum Reason {
     /// The command or its folder is missing, or cannot be run.
     NotFound,
+    /// The packages of a server with a sandbox could not be installed.
+    NotInstalled,
+    /// This system cannot enforce its sandbox.
+    NoSandbox,
     /// The process ended early.
     Exited,
     /// No connection could be made or kept.
@@ -59,6 +64,16 @@ pub enum ServerFault {
         "what it wrote beside its earlier code could not be carried over, so it was not started"
     )]
     NotCarriedOver,
+    #[error("its sandbox cannot be enforced: {0}")]
+    Sandbox(#[from] SandboxFault),
+    #[error("its packages could not be downloaded")]
+    NotDownloaded,
+    #[error(
+        "one of its packages has to be built from its source or from Git, which would run code outside the sandbox"
+    )]
+    NeedsBuild,
+    #[error("an install script of its packages failed in the sandbox")]
+    ScriptFailed,
     #[error("the process ended")]
     Exited,
     #[error("the endpoint could not be reached, or the connection broke")]
@@ -104,6 +119,8 @@ impl ServerFault {
         match self {
             Self::NoCommand | Self::NoFolder | Self::CannotStart(_) => Reason::NotFound,
             Self::Exited | Self::NotCarriedOver => Reason::Exited,
+            Self::NotDownloaded | Self::NeedsBuild | Self::ScriptFailed => Reason::NotInstalled,
+            Self::Sandbox(_) => Reason::NoSandbox,
             Self::Unreachable => Reason::Unreachable,
             Self::NeedsAuth(_) | Self::SignIn(_) => Reason::NeedsAuth,
             Self::TimedOut => Reason::TimedOut,

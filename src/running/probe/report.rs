@@ -38,6 +38,12 @@ pub struct ServerReport {
     pub tools: Vec<ToolReport>,
     /// Lines on the server's standard output that were not protocol.
     pub stray_lines: usize,
+    /// The hosts that its sandbox kept it from reaching.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refused_hosts: Vec<String>,
+    /// What else a person should know, such as that it ran without its optional sandbox.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
     /// From start to close.
     pub milliseconds: u128,
 }

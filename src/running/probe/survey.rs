@@ -1,5 +1,7 @@
 //! Probing one server.
 
+use std::sync::{Mutex, PoisonError};
+
 use tokio::time::Instant;
 
 use super::report::{ServerReport, ToolReport};
@@ -9,6 +11,7 @@ use crate::running::mcp::era::Era;
 use crate::running::mcp::fault::{ServerFault, Stage};
 use crate::running::mcp::tools::{Listing, ToolScope, ToolState};
 use crate::running::mcp::{self, Closing};
+use crate::running::sandbox::{Protection, protection_of};
 
 /// What became of one server.
 pub struct Survey<'a> {
@@ -27,10 +30,22 @@ pub async fn survey_server<'a>(
 ) -> Survey<'a> {
     let server = client.server;
     let started = Instant::now();
+    let unconfined = protection_of(&server.profile)
+        .ok()
+        .and_then(Protection::warning);
+    let notices = Mutex::new(Vec::from_iter(
+        unconfined.map(|warning| format!("it {warning}")),
+    ));
+    let notify = |notice: &str| {
+        notices
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(notice.to_owned())
+    };
     let listed = tokio::select! {
         biased;
         () = cancel => Err(ServerFault::Cancelled),
-        listed = mcp::open(&mut client, scope, deadline, &|_| {}) => listed,
+        listed = mcp::open(&mut client, scope, deadline, &notify) => listed,
     };
     let closed = client.close().await == Closing::Confirmed;
     let tools = match &listed {
@@ -48,6 +63,8 @@ pub async fn survey_server<'a>(
         closed,
         tools,
         stray_lines: client.stray_lines(),
+        refused_hosts: client.feedback.refused.after(0),
+        notices: notices.into_inner().unwrap_or_default(),
         milliseconds: started.elapsed().as_millis(),
     };
     if !closed {

@@ -34,6 +34,9 @@ const VS_CODE: Host = Host {
     file_quirks: |root, reading| {
         observe_global_approval(root, reading);
         read_inputs(root, reading);
+        for entry in &mut reading.entries {
+            entry.shared_sandbox = root.get("sandbox");
+        }
     },
     writer: Some(Writer::USUAL),
 

@@ -44,6 +44,7 @@ rules! {
     unfrozen_dependencies,
     unpinned_tool,
     tool_rule,
+    sandbox,
         tool_instructions,
     opaque_launch,
     hidden_text,

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::approving::map::Server;
 use crate::approving::profile::{cache_folder, trial_cache_folder};
-use crate::approving::settings::{Install, Installer};
+use crate::approving::settings::Install;
 use crate::files::{create_private_folder, private_file};
 use crate::reading::document::{Document, Syntax};
 use crate::reading::launch::cache_name;
@@ -22,6 +22,19 @@ pub struct Cache {
 }
 
 impl Cache {
+    /// The one of the server's date, if it has a date.
+    pub fn of(server: &Server) -> Option<Self> {
+        let time = server.profile.dependencies_as_of()?;
+        let folder = if server.root.is_some() {
+            cache_folder()
+        } else {
+            trial_cache_folder()
+        };
+        Some(Self {
+            path: folder?.join(cache_name(time)),
+        })
+    }
+
     /// All that are directly in `folder`.
     pub fn all_in(folder: Option<PathBuf>) -> Vec<Self> {
         let paths = folder.iter().flat_map(|folder| children(folder));
@@ -31,11 +44,11 @@ impl Cache {
         paths.filter(is_cache).map(|path| Self { path }).collect()
     }
 
+    /// uv has its packages elsewhere, and only the records of its installs here.
     pub fn is_for(&self, install: &Install) -> bool {
-        install.installer == Installer::Npx
-            && install
-                .dependencies_as_of
-                .is_some_and(|time| self.path.ends_with(cache_name(time)))
+        install
+            .dependencies_as_of
+            .is_some_and(|time| self.path.ends_with(cache_name(time)))
     }
 
     /// The folder of each set of packages that npx has installed.
@@ -60,15 +73,7 @@ impl Cache {
 
 /// Marks the server's cache as used by its root, and as in use until the result is dropped.
 pub fn mark_in_use(server: &Server) -> Option<File> {
-    let time = server.profile.dependencies_as_of()?;
-    let folder = if server.root.is_some() {
-        cache_folder()
-    } else {
-        trial_cache_folder()
-    };
-    let cache = Cache {
-        path: folder?.join(cache_name(time)),
-    };
+    let cache = Cache::of(server)?;
     create_private_folder(&cache.path).ok()?;
     let mark = private_file()
         .read(true)

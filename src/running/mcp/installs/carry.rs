@@ -1,22 +1,22 @@
 //! Moving what a server wrote beside its code to the install of its new `DependenciesAsOf`.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
 use super::cache::{Cache, packages_in};
 use super::locate::{as_of, locate};
+use super::lock;
 use super::tidy::{Kept, tidy};
 use super::written::written_files;
 use crate::approving::map::Server;
 use crate::approving::profile::cache_folder;
 use crate::approving::settings::{Install, Installer, Store};
-use crate::files::{create_private_folder, private_file};
 use crate::reading::model::{Connection, Process};
 use crate::running::mcp::fault::ServerFault;
+use crate::running::mcp::process::Feedback;
 
 /// An install that holds files which a server wrote.
 struct Earlier {
@@ -27,7 +27,12 @@ struct Earlier {
 }
 
 /// Runs before each start. It does something only at the first start after a change, and returns what to tell a person.
-pub async fn carry_over(server: &Server) -> Result<Vec<String>, ServerFault> {
+///
+/// `installed` is the server's present install, if that is known.
+pub async fn carry_over(
+    server: &Server,
+    installed: Option<&Path>,
+) -> Result<Vec<String>, ServerFault> {
     let (Some(root), Connection::Stdio(process)) = (&server.root, server.connection()) else {
         return Ok(Vec::new());
     };
@@ -40,7 +45,7 @@ pub async fn carry_over(server: &Server) -> Result<Vec<String>, ServerFault> {
         return Ok(Vec::new());
     };
     // Several hosts may start it at once, and none may run before the files are there.
-    let _lock = lock(&Install::lock_path(root, server.id())).await;
+    let _lock = lock::alone(&Install::lock_path(root, server.id())).await;
     let last = last();
     if last.as_ref() == Some(&present) {
         return Ok(Vec::new());
@@ -52,9 +57,15 @@ pub async fn carry_over(server: &Server) -> Result<Vec<String>, ServerFault> {
     };
     let mut notices = Vec::new();
     if let Some(earlier) = earlier {
-        let target = locate(server, process, present.installer)
-            .await
-            .ok_or(ServerFault::NotCarriedOver)?;
+        let target = match installed {
+            Some(folder) => folder.to_owned(),
+            None => {
+                locate(server, process, present.installer, &Feedback::default())
+                    .await
+                    .ok_or(ServerFault::NotCarriedOver)?
+                    .folder
+            }
+        };
         let left = earlier
             .carry_to(&target, present.installer)
             .map_err(|_| ServerFault::NotCarriedOver)?;
@@ -66,15 +77,6 @@ pub async fn carry_over(server: &Server) -> Result<Vec<String>, ServerFault> {
     let _ = present.record_as_last(root, server.id());
     notices.extend(tidy(&Store::new(root)).iter().map(Kept::to_string));
     Ok(notices)
-}
-
-async fn lock(path: &Path) -> Option<File> {
-    create_private_folder(path.parent()?).ok()?;
-    let file = private_file().create(true).open(path).ok()?;
-    while let Err(TryLockError::WouldBlock) = file.try_lock() {
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-    Some(file)
 }
 
 /// The install of the `last` date, or else the latest of these packages that nobody uses any more.
@@ -117,7 +119,9 @@ async fn in_launchers_cache(
     let last =
         last.filter(|last| last.installer == Installer::Uvx || last.dependencies_as_of.is_none())?;
     let process = as_of(process, last.dependencies_as_of, present.dependencies_as_of);
-    let folder = locate(server, &process, last.installer).await?;
+    let folder = locate(server, &process, last.installer, &Feedback::default())
+        .await?
+        .folder;
     Earlier::at(folder, last.installer, true)
 }
 

@@ -37,9 +37,7 @@ pub async fn within_cool_down(server: &Server) -> Option<Server> {
     let mut process = process.clone();
     let whole_second = Timestamp::from_second(limit.as_second()).ok()?;
     process.env.extend(freezing_variables(whole_second, None));
-    let mut server = server.clone();
-    server.connection = Connection::Stdio(process);
-    Some(server)
+    Some(server.starting(process))
 }
 
 /// The earlier of `date` and the end of the user's cool-down. Asking the manager would slow every start. A cool-down

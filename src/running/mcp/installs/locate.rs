@@ -1,35 +1,98 @@
 //! Asking npx or uvx where it installs a launch. It installs the packages if it must, and does not start the server.
 
 use std::path::PathBuf;
-use std::process::Stdio;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::approving::map::Server;
 use crate::approving::profile::cache_folder;
 use crate::approving::settings::Installer;
 use crate::reading::launch::{Launch, Role, freezing_variables, program_name};
 use crate::reading::model::Process;
-use crate::running::mcp::process::ServerLaunch;
+use crate::running::mcp::process::{Feedback, Finished, ServerLaunch};
 
-/// Where `process` runs from.
-pub async fn locate(server: &Server, process: &Process, installer: Installer) -> Option<PathBuf> {
-    let mut launch = ServerLaunch::prepare(server, &question(process, installer)?).ok()?;
-    let command = launch.command.stdin(Stdio::null()).kill_on_drop(true);
-    let output = command.output().await.ok()?;
-    let last_line = str::from_utf8(&output.stdout).ok()?.lines().last();
-    let answer = last_line.filter(|_| output.status.success())?;
-    match installer {
-        Installer::Uvx => Some(answer.into()),
-        // npx puts `INSTALL/node_modules/.bin` on the `PATH`.
-        Installer::Npx => std::env::split_paths(answer).find_map(|programs| {
-            let install = programs.ancestors().nth(2)?;
-            install
-                .parent()?
-                .ends_with("_npx")
-                .then(|| install.to_owned())
-        }),
+pub struct Place {
+    pub folder: PathBuf,
+    /// Absent for uvx.
+    pub npx: Option<NpxReport>,
+}
+
+/// What npx tells a program that it starts.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NpxReport {
+    pub node: PathBuf,
+    /// npm's own script.
+    pub npm: PathBuf,
+    pub global_prefix: PathBuf,
+    /// The folder of npm's own that it puts on the `PATH`.
+    pub own_programs: Option<PathBuf>,
+    pub node_options: Option<String>,
+}
+
+impl NpxReport {
+    /// The arguments for npx. Its script needs no quotes that sh and cmd would read differently.
+    pub const QUESTION: [&str; 3] = [
+        "--yes",
+        "--call",
+        "node -p \"e=process.env,JSON.stringify([e.PATH,e.npm_node_execpath,e.npm_execpath,e.npm_config_global_prefix,e.NODE_OPTIONS])\"",
+    ];
+
+    /// With the `PATH` that the program got.
+    pub fn read(answer: &Finished) -> Option<(Self, Vec<PathBuf>)> {
+        let (path, node, npm, global_prefix, node_options): (String, _, PathBuf, _, _) =
+            serde_json::from_str(last_line(answer)?).ok()?;
+        let path: Vec<PathBuf> = std::env::split_paths(&path).collect();
+        let own_programs = path
+            .iter()
+            .find(|folder| folder.ends_with("node-gyp-bin"))
+            .cloned();
+        // Under npx, some versions name npx's script here.
+        let npm = npm.with_file_name("npm-cli.js");
+        Some((
+            Self {
+                node,
+                npm,
+                global_prefix,
+                own_programs,
+                node_options,
+            },
+            path,
+        ))
     }
+}
+
+fn last_line(answer: &Finished) -> Option<&str> {
+    answer.stdout.lines().last().filter(|_| answer.is_success)
+}
+
+/// Where `process` runs from. This runs the packages' code, so it is not for a server with a sandbox.
+pub async fn locate(
+    server: &Server,
+    process: &Process,
+    installer: Installer,
+    feedback: &Feedback,
+) -> Option<Place> {
+    let launch = ServerLaunch::prepare(server, &question(process, installer)?, feedback).ok()?;
+    let answer = launch.run_to_end(feedback).await.ok()?;
+    if installer == Installer::Uvx {
+        return Some(Place {
+            folder: last_line(&answer)?.into(),
+            npx: None,
+        });
+    }
+    // npx puts `INSTALL/node_modules/.bin` on the `PATH`.
+    let (npx, path) = NpxReport::read(&answer)?;
+    let mut installs = path
+        .iter()
+        .filter_map(|programs| programs.ancestors().nth(2));
+    let folder =
+        installs.find(|install| install.parent().is_some_and(|all| all.ends_with("_npx")))?;
+    Some(Place {
+        folder: folder.to_owned(),
+        npx: Some(npx),
+    })
 }
 
 /// `process` as it was under an earlier date, or none. It may download nothing.
@@ -69,7 +132,7 @@ fn question(process: &Process, installer: Installer) -> Option<Process> {
         }
     }
     let prints_its_place: &[&str] = match installer {
-        Installer::Npx => &["--yes", "--call", "node -p process.env.PATH"],
+        Installer::Npx => &NpxReport::QUESTION,
         Installer::Uvx => &["python", "-I", "-c", "import sys; print(sys.prefix)"],
     };
     args.extend(prints_its_place.iter().copied().map(str::to_owned));

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::cache::{Cache, children, name_of, packages_in};
+use super::sandboxed::clear_unused;
 use super::written::written_files;
 use crate::approving::profile::{cache_folder, trial_cache_folder};
 use crate::approving::settings::{Install, Installer, Store};
@@ -30,6 +31,7 @@ pub enum Kept {
 }
 
 pub fn tidy(store: &Store) -> Vec<Kept> {
+    clear_unused();
     for cache in Cache::all_in(trial_cache_folder()) {
         let mark = cache.mark_of(None);
         let last_use = mark.metadata().and_then(|found| found.modified());

@@ -1,6 +1,7 @@
 //! A server's environment, which is built and not inherited.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use crate::reading::model::Process;
 use crate::reading::model::{AZURE, ProfileId};
@@ -66,6 +67,16 @@ const AZURE_IDENTITY: &[&str] = &[
     "AZURE_CLIENT_CERTIFICATE_PASSWORD", "AZURE_FEDERATED_TOKEN_FILE", "AZURE_AUTHORITY_HOST",
     "AZURE_SUBSCRIPTION_ID", "AZURE_CONFIG_DIR", "AZURE_TOKEN_CREDENTIALS", "AZURE_MCP_COLLECT_TELEMETRY",
     "IDENTITY_ENDPOINT", "IDENTITY_HEADER", "MSI_ENDPOINT", "MSI_SECRET",
+];
+
+#[rustfmt::skip]
+const IN_SANDBOX: &[&str] = &[
+    "PATH", "USER", "LOGNAME", "LANG", "LANGUAGE", "TZ", "JAVA_HOME", "DOTNET_ROOT", "NODE_USE_SYSTEM_CA",
+];
+#[rustfmt::skip]
+const CERTIFICATE_PLACES: &[&str] = &[
+    "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
+    "DENO_CERT",
 ];
 
 /// The Secret Service is found through this.
@@ -134,6 +145,57 @@ pub fn build(
         variables.push((name.into(), value.into()));
     }
     variables
+}
+
+/// The `PATH` that `process` gets.
+pub fn search_path_of(process: &Process) -> Vec<PathBuf> {
+    let path = process
+        .env
+        .get("PATH")
+        .map(OsString::from)
+        .or_else(|| std::env::var_os("PATH"));
+    path.iter().flat_map(std::env::split_paths).collect()
+}
+
+/// The few variables of the user's that mean anything in a sandbox, then its own folders, then the profile's variables.
+///
+/// The addresses of proxies and registries are left out, because they can hold a sign-in.
+pub fn for_sandbox(process: &Process, home: &Path, temporary: &Path) -> Vec<(OsString, OsString)> {
+    let is_passed_on = |name: &str| {
+        name.starts_with("LC_") || IN_SANDBOX.contains(&name) || CERTIFICATE_PLACES.contains(&name)
+    };
+    let mut variables: Vec<_> = std::env::vars_os()
+        .filter(|(name, _)| name.to_str().is_some_and(is_passed_on))
+        .collect();
+    variables.extend([
+        ("HOME".into(), home.into()),
+        ("TMPDIR".into(), temporary.into()),
+        // A resolver then adds no domain to a name, and asks over TCP, which c-ares needs there.
+        ("LOCALDOMAIN".into(), ".".into()),
+        ("RES_OPTIONS".into(), "use-vc".into()),
+    ]);
+    variables.extend(
+        process
+            .env
+            .iter()
+            .map(|(name, value)| (name.into(), value.into())),
+    );
+    variables
+}
+
+/// The user's own certificate authorities, which a server needs behind a proxy that opens TLS.
+pub fn certificates() -> impl Iterator<Item = PathBuf> {
+    let named = CERTIFICATE_PLACES
+        .iter()
+        .filter_map(std::env::var_os)
+        .map(PathBuf::from);
+    let home = std::env::home_dir()
+        .and_then(|home| home.canonicalize().ok())
+        .unwrap_or_default();
+    named
+        .filter(|path| path.is_absolute())
+        .filter_map(|path| path.canonicalize().ok())
+        .filter(move |path| !home.starts_with(path))
 }
 
 #[test]

@@ -15,7 +15,7 @@ use std::ptr::{null, null_mut};
 use libc::{c_int, pid_t};
 use tokio::process::Command;
 
-/// Makes `command` start under a keeper, which closes `exit_notice` when the server itself exits.
+/// Makes `command` start under a keeper, which writes the server's status to `exit_notice` when the server itself exits.
 pub fn interpose(command: &mut Command, exit_notice: RawFd) {
     let mcpermit_pid = std::process::id().cast_signed();
     // SAFETY: the closure makes only async-signal-safe calls, on values of its own stack.
@@ -76,7 +76,8 @@ fn keep(server: pid_t, mcpermit_pid: pid_t, exit_notice: RawFd) -> ! {
             tv_nsec: 20_000_000,
         };
         loop {
-            match libc::waitpid(-1, null_mut(), libc::WNOHANG | libc::__WALL) {
+            let mut status: c_int = 0;
+            match libc::waitpid(-1, &raw mut status, libc::WNOHANG | libc::__WALL) {
                 // No child is left.
                 -1 => libc::_exit(0),
                 // Nothing has exited, and mcpermit is alive.
@@ -92,8 +93,10 @@ fn keep(server: pid_t, mcpermit_pid: pid_t, exit_notice: RawFd) -> ! {
                         &raw const kill_interval,
                     );
                 }
-                // Closing the notice tells mcpermit that the server itself has exited.
-                ended if ended == server => _ = libc::close(0),
+                ended if ended == server => {
+                    libc::write(0, (&raw const status).cast(), size_of::<c_int>());
+                    libc::close(0);
+                }
                 _ => {}
             }
         }

@@ -12,19 +12,33 @@ use tokio::process::{Child, Command};
 use super::closing::{Closing, StopSignal};
 use super::keeper;
 use super::pipes::Pipes;
+use crate::running::sandbox::Confinement;
 
 /// A server's process and its descendants.
 pub struct ProcessTree {
     keeper: Child,
 }
 
+/// Tells when the server itself exits, whatever its children do.
+pub struct ExitNotice(pipe::Receiver);
+
+impl ExitNotice {
+    /// Whether it exited with the status 0.
+    pub async fn wait(mut self) -> bool {
+        self.0.read_i32().await.is_ok_and(|status| status == 0)
+    }
+}
+
 impl ProcessTree {
-    /// The future resolves when the server itself exits, whatever its children do.
     pub fn spawn(
         mut command: Command,
-    ) -> io::Result<(Self, Pipes, impl Future<Output = ()> + use<>)> {
-        let (notifier, mut notice) = pipe::pipe()?;
+        confinement: Option<Confinement>,
+    ) -> io::Result<(Self, Pipes, ExitNotice)> {
+        let (notifier, notice) = pipe::pipe()?;
         keeper::interpose(&mut command, notifier.as_raw_fd());
+        if let Some(confinement) = confinement {
+            confinement.apply(&mut command);
+        }
         let mut tree = Self {
             keeper: command.spawn()?,
         };
@@ -33,7 +47,12 @@ impl ProcessTree {
             &mut tree.keeper.stdout,
             tree.keeper.stderr.take(),
         )?;
-        Ok((tree, pipes, async move { drop(notice.read_u8().await) }))
+        Ok((tree, pipes, ExitNotice(notice)))
+    }
+
+    /// Waits for the first process, and says whether it exited with the status 0.
+    pub(super) async fn succeeded(&mut self, exit: ExitNotice) -> bool {
+        exit.wait().await
     }
 
     fn keeper_id(&self) -> Option<pid_t> {

@@ -3,6 +3,7 @@
 mod closing;
 mod command;
 mod environment;
+mod feedback;
 #[cfg(target_os = "linux")]
 mod keeper;
 #[cfg(target_os = "linux")]
@@ -11,11 +12,12 @@ mod pipes;
 #[cfg(not(target_os = "linux"))]
 mod portable;
 mod shutdown;
+mod step;
+mod tree;
 
 pub use closing::Closing;
-pub use command::ServerLaunch;
-pub use environment::variables_for_gateway;
-#[cfg(target_os = "linux")]
-pub use linux::ProcessTree;
-#[cfg(not(target_os = "linux"))]
-pub use portable::ProcessTree;
+pub use command::{ServerLaunch, Started};
+pub use environment::{search_path_of, variables_for_gateway};
+pub use feedback::Feedback;
+pub use step::Finished;
+pub use tree::ProcessTree;

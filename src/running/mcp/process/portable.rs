@@ -8,15 +8,30 @@ use tokio::process::Command;
 
 use super::closing::{Closing, StopSignal};
 use super::pipes::Pipes;
+use crate::running::sandbox::Confinement;
 
 /// A server's process and its descendants.
 pub struct ProcessTree {
     child: Box<dyn ChildWrapper>,
 }
 
+/// Here only the end of its output shows that a server exited.
+pub struct ExitNotice;
+
+impl ExitNotice {
+    pub async fn wait(self) -> bool {
+        std::future::pending().await
+    }
+}
+
 impl ProcessTree {
-    /// The future never resolves: here only the end of its output shows that the server exited.
-    pub fn spawn(command: Command) -> io::Result<(Self, Pipes, impl Future<Output = ()> + use<>)> {
+    pub fn spawn(
+        mut command: Command,
+        confinement: Option<Confinement>,
+    ) -> io::Result<(Self, Pipes, ExitNotice)> {
+        if let Some(confinement) = confinement {
+            confinement.apply(&mut command);
+        }
         let mut command = CommandWrap::from(command);
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
@@ -25,7 +40,12 @@ impl ProcessTree {
         let mut child = command.wrap(KillOnDrop).spawn()?;
         let (mut stdin, mut stdout) = (child.stdin().take(), child.stdout().take());
         let pipes = Pipes::take(&mut stdin, &mut stdout, child.stderr().take())?;
-        Ok((Self { child }, pipes, std::future::pending()))
+        Ok((Self { child }, pipes, ExitNotice))
+    }
+
+    /// Waits for the first process, and says whether it exited with the status 0.
+    pub(super) async fn succeeded(&mut self, _: ExitNotice) -> bool {
+        self.child.wait().await.is_ok_and(|status| status.success())
     }
 
     pub(super) async fn wait(&mut self) -> Closing {

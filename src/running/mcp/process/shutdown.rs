@@ -3,10 +3,7 @@
 use tokio::time::{Duration, Instant, timeout};
 
 use super::closing::{Closing, StopSignal};
-#[cfg(target_os = "linux")]
-use super::linux::ProcessTree;
-#[cfg(not(target_os = "linux"))]
-use super::portable::ProcessTree;
+use super::tree::ProcessTree;
 use crate::running::mcp::limits::GRACE;
 
 /// A process may fork between being listed and being killed, so killing repeats.

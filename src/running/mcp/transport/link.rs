@@ -1,6 +1,5 @@
 //! A connection over either transport: messages go out, and events come back.
 
-use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
@@ -14,7 +13,7 @@ use crate::approving::map::Server;
 use crate::reading::model::Connection;
 use crate::running::mcp::fault::ServerFault;
 use crate::running::mcp::message::{Message, RequestId};
-use crate::running::mcp::process::Closing;
+use crate::running::mcp::process::{Closing, Feedback};
 
 /// Each may be 16 MiB.
 const MAX_QUEUED_EVENTS: usize = 1;
@@ -30,10 +29,10 @@ enum LinkKind {
 }
 
 impl Link {
-    /// Only a stdio server writes to `log` and counts `stray_lines`.
+    /// Only a stdio server gives `feedback` and counts `stray_lines`.
     pub async fn start(
         server: &Server,
-        log: Option<File>,
+        feedback: &Feedback,
         stray_lines: Arc<AtomicUsize>,
         calls: Option<mpsc::Sender<LinkEvent>>,
     ) -> Result<Self, ServerFault> {
@@ -41,7 +40,7 @@ impl Link {
         let sender = EventSender { own, calls };
         let kind = match server.connection() {
             Connection::Stdio(process) => {
-                let link = StdioLink::start(server, process, log, stray_lines, sender).await?;
+                let link = StdioLink::start(server, process, feedback, stray_lines, sender).await?;
                 LinkKind::Stdio(Box::new(link))
             }
             Connection::Http(endpoint) => LinkKind::Http(HttpLink::new(server, endpoint, sender)?),

@@ -22,7 +22,7 @@ use crate::running::mcp::envelope::Envelope;
 use crate::running::mcp::fault::ServerFault;
 use crate::running::mcp::framing::{Line, Lines, Outbox};
 use crate::running::mcp::message::{Malformed, Message};
-use crate::running::mcp::process::{Closing, ProcessTree, ServerLaunch};
+use crate::running::mcp::process::{Closing, Feedback, ProcessTree, ServerLaunch, Started};
 
 /// How long a server's last output may take to arrive when a child of it keeps the pipe open.
 const DRAIN_TIME: Duration = Duration::from_millis(500);
@@ -43,35 +43,33 @@ impl StdioLink {
     pub async fn start(
         server: &Server,
         process: &Process,
-        log: Option<File>,
+        feedback: &Feedback,
         stray_lines: Arc<AtomicUsize>,
         events: EventSender,
     ) -> Result<Self, ServerFault> {
-        let ServerLaunch {
-            mut command,
-            temporary_folder,
-        } = ServerLaunch::prepare(server, process)?;
+        let mut launch = ServerLaunch::prepare(server, process, feedback)?;
         // The keyring blocks, and the host is being answered meanwhile.
         let sign_in = server.sign_in.clone();
         let read = tokio::task::spawn_blocking(move || sign_in.read()).await;
         let credentials = read.unwrap_or(Err(SignInFault::NoKeyring))?;
-        command.envs(
+        launch.command.envs(
             credentials
                 .iter()
                 .map(|credential| (credential.kind.name(), &credential.value)),
         );
         let echoes = Echoes::of(credentials.iter().map(|credential| &*credential.value));
-        let stderr = if log.is_some() {
+        let log = feedback.log.clone();
+        launch.command.stderr(if log.is_some() {
             Stdio::piped()
         } else {
             Stdio::null()
-        };
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(stderr);
-        let (tree, pipes, exit) =
-            ProcessTree::spawn(command).map_err(|error| ServerFault::CannotStart(error.kind()))?;
+        });
+        let Started {
+            tree,
+            pipes,
+            exit,
+            temporary_folder,
+        } = launch.spawn()?;
 
         let mut tasks = JoinSet::new();
         let (input, writing) = Outbox::new(pipes.stdin);
@@ -83,7 +81,7 @@ impl StdioLink {
             events.clone(),
         ));
         tasks.spawn(async move {
-            exit.await;
+            exit.wait().await;
             tokio::time::sleep(DRAIN_TIME).await;
             while events.is_held_back() {
                 tokio::time::sleep(DRAIN_TIME).await;
@@ -202,7 +200,7 @@ async fn report_long_line(start: Vec<u8>, lines: &mut Lines<ChildStdout>, events
 }
 
 /// Keeps the first 16 MiB, so that a noisy server cannot fill the disk. It goes by lines, so that no credential is cut in two.
-async fn save_log(stderr: ChildStderr, mut file: File, echoes: Echoes) {
+async fn save_log(stderr: ChildStderr, mut file: Arc<File>, echoes: Echoes) {
     let (mut lines, mut room) = (Lines::new(stderr, MAX_BYTES), MAX_BYTES);
     while let Some(Line::Whole(line) | Line::TooLong(line)) = lines.next().await {
         let line = echoes.mask_bytes(&line);

@@ -1,0 +1,9 @@
+//! What each entry of a descriptor's `Sandbox` grants. The linter, the disclosure and the sandbox itself all ask here.
+
+mod network;
+mod places;
+mod scope;
+
+pub use network::{HostGrant, Peer};
+pub use places::{check_place, holds_what_others_run};
+pub use scope::Scope;
