@@ -72,7 +72,8 @@ struct Signed<T> {
 impl<T> Signed<T> {
     fn here(report: T) -> Self {
         Self {
-            user: whoami::username().ok(),
+            // A static build does not find the users of a directory service.
+            user: whoami::username().or_else(|_| std::env::var("USER")).ok(),
             machine: whoami::hostname().ok(),
             report,
         }

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use indexmap::IndexSet;
+
 use super::cache::children;
 use super::cool_down::within_cool_down;
 use super::download::Download;
@@ -47,7 +49,12 @@ pub async fn install(
         return Ok((server.starting(process), None));
     };
 
-    let search_path = trusted_part(search_path_of(&process), grants);
+    // A profile may narrow its server's `PATH`, and the launcher must still be found.
+    let folders: IndexSet<PathBuf> = [&process, &Process::default()]
+        .into_iter()
+        .flat_map(search_path_of)
+        .collect();
+    let search_path = trusted_part(Vec::from_iter(folders), grants);
     let launcher = which::which_in(
         &process.command,
         std::env::join_paths(&search_path).ok(),

@@ -170,9 +170,8 @@ pub fn for_sandbox(process: &Process, home: &Path, temporary: &Path) -> Vec<(OsS
     variables.extend([
         ("HOME".into(), home.into()),
         ("TMPDIR".into(), temporary.into()),
-        // A resolver then adds no domain to a name, and asks over TCP, which c-ares needs there.
+        // The C library then adds no domain to a name.
         ("LOCALDOMAIN".into(), ".".into()),
-        ("RES_OPTIONS".into(), "use-vc".into()),
     ]);
     variables.extend(
         process

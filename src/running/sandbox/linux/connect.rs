@@ -24,6 +24,7 @@ pub struct Network(Arc<Names>);
 
 enum Route {
     Direct,
+    /// The socket leads there already.
     NameServer,
     Proxy(Box<Passage>),
 }
@@ -49,7 +50,7 @@ impl Network {
         )?;
         ioctl_fionbio(&servers, asked.contains(SocketFlags::NONBLOCK))?;
         let own = UnixDatagram::from_std(own.into()).map_err(|_| Errno::NOMEM)?;
-        tokio::spawn(dns::serve_datagrams(own, self.0.clone()));
+        tokio::spawn(dns::serve(own, self.0.clone()));
 
         let flags = if asked.contains(SocketFlags::CLOEXEC) {
             OFlags::CLOEXEC
@@ -63,45 +64,33 @@ impl Network {
         let finish = |request: Request, result: Result<()>| {
             request.answer(result.map(|()| Reply::Returned(0)))
         };
-        let (socket, target) = match socket_and_target(&request) {
-            Ok(found) => found,
-            Err(error) => return finish(request, Err(error)),
-        };
-        let names = self.0.clone();
-
-        match self.route(&socket, target) {
+        let routed = socket_and_target(&request)
+            .and_then(|(socket, target)| Ok((self.route(&socket, target)?, socket, target)));
+        match routed {
             Err(error) => finish(request, Err(error)),
-            Ok(None) => finish(request, Ok(())),
-            Ok(Some(Route::Direct))
+            Ok((Route::NameServer, ..)) => finish(request, Ok(())),
+            Ok((Route::Proxy(passage), socket, target)) => {
+                finish(request, self.connect_to_relay(&socket, target, passage))
+            }
+            Ok((Route::Direct, socket, target))
                 if fcntl_getfl(&socket).is_ok_and(|flags| flags.contains(OFlags::NONBLOCK)) =>
             {
                 finish(request, net::connect(socket, &target));
             }
             // Other calls must be answered meanwhile.
-            Ok(Some(Route::Direct)) => drop(
+            Ok((Route::Direct, socket, target)) => drop(
                 std::thread::Builder::new()
                     .spawn(move || finish(request, net::connect(socket, &target))),
-            ),
-            Ok(Some(Route::NameServer)) => finish(
-                request,
-                connect_to_task(&socket, target, |stream| dns::serve_stream(stream, names)),
-            ),
-            Ok(Some(Route::Proxy(passage))) => finish(
-                request,
-                connect_to_task(&socket, target, |stream| relay(stream, passage, names)),
             ),
         }
     }
 
-    /// `None` for a socket that leads to the name server already.
-    fn route(&self, socket: &OwnedFd, target: SocketAddr) -> Result<Option<Route>> {
-        let is_name_server = target.port() == DNS_PORT && target.ip().to_canonical().is_loopback();
+    fn route(&self, socket: &OwnedFd, target: SocketAddr) -> Result<Route> {
         match sockopt::socket_domain(socket)? {
-            AddressFamily::UNIX if is_name_server => return Ok(None),
-            AddressFamily::INET | AddressFamily::INET6 if is_name_server => {
-                return Ok(Some(Route::NameServer));
-            }
             AddressFamily::INET | AddressFamily::INET6 => {}
+            AddressFamily::UNIX if target.port() == DNS_PORT && target.ip().is_loopback() => {
+                return Ok(Route::NameServer);
+            }
             _ => return Err(Errno::ACCESS),
         }
         let destination = self.0.destination(target).ok_or(Errno::ACCESS)?;
@@ -112,11 +101,45 @@ impl Network {
             .passage_to(&destination.host, target.port())
             .filter(|_| destination.scope == Scope::Public);
         match passage {
-            Some(passage) => Ok(Some(Route::Proxy(Box::new(passage)))),
+            Some(passage) => Ok(Route::Proxy(Box::new(passage))),
             // The address stands in for a name that only the proxy can resolve.
             None if destination.scope != Scope::of(target.ip()) => Err(Errno::NETUNREACH),
-            None => Ok(Some(Route::Direct)),
+            None => Ok(Route::Direct),
         }
+    }
+
+    /// Connects the server's `socket` to a loopback port that takes no other connection. Connected to the proxy itself, the
+    /// server could ask it for any host.
+    fn connect_to_relay(
+        &self,
+        socket: &OwnedFd,
+        target: SocketAddr,
+        passage: Box<Passage>,
+    ) -> Result<()> {
+        let loopback: IpAddr = match target.ip() {
+            IpAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(six) if six.to_ipv4_mapped().is_some() => {
+                Ipv4Addr::LOCALHOST.to_ipv6_mapped().into()
+            }
+            IpAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
+        };
+        let listen = || {
+            let listener = std::net::TcpListener::bind((loopback.to_canonical(), 0))?;
+            listener.set_nonblocking(true)?;
+            Ok((
+                listener.local_addr()?.port(),
+                TcpListener::from_std(listener)?,
+            ))
+        };
+        let (port, listener) = listen().map_err(|_: std::io::Error| Errno::NETUNREACH)?;
+
+        let connected = net::connect(socket, &SocketAddr::new(loopback, port));
+        if let Ok(()) | Err(Errno::INPROGRESS) = connected {
+            let server = SocketAddr::try_from(net::getsockname(socket)?)?;
+            let server = SocketAddr::new(server.ip().to_canonical(), server.port());
+            tokio::spawn(relay(listener, server, passage, self.0.refused.clone()));
+        }
+        connected
     }
 }
 
@@ -139,45 +162,6 @@ fn socket_and_target(request: &Request) -> Result<(OwnedFd, SocketAddr)> {
     Ok((request.descriptor(request.integer(0))?, target.into()))
 }
 
-/// Connects the server's `socket` to a task of mcpermit's, by way of a loopback port that takes no other connection.
-fn connect_to_task<Task>(
-    socket: &OwnedFd,
-    target: SocketAddr,
-    task: impl FnOnce(TcpStream) -> Task + Send + 'static,
-) -> Result<()>
-where
-    Task: Future<Output = std::io::Result<()>> + Send,
-{
-    let loopback: IpAddr = match target.ip() {
-        IpAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
-        IpAddr::V6(six) if six.to_ipv4_mapped().is_some() => {
-            Ipv4Addr::LOCALHOST.to_ipv6_mapped().into()
-        }
-        IpAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
-    };
-    let listen = || {
-        let listener = std::net::TcpListener::bind((loopback.to_canonical(), 0))?;
-        listener.set_nonblocking(true)?;
-        Ok((
-            listener.local_addr()?.port(),
-            TcpListener::from_std(listener)?,
-        ))
-    };
-    let (port, listener) = listen().map_err(|_: std::io::Error| Errno::NETUNREACH)?;
-
-    let connected = net::connect(socket, &SocketAddr::new(loopback, port));
-    if let Ok(()) | Err(Errno::INPROGRESS) = connected {
-        let server = SocketAddr::try_from(net::getsockname(socket)?)?;
-        let server = SocketAddr::new(server.ip().to_canonical(), server.port());
-        tokio::spawn(async move {
-            let stream =
-                tokio::time::timeout(ACCEPT_WITHIN, accept_only(listener, server)).await??;
-            task(stream).await
-        });
-    }
-    connected
-}
-
 async fn accept_only(listener: TcpListener, server: SocketAddr) -> std::io::Result<TcpStream> {
     loop {
         let (stream, peer) = listener.accept().await?;
@@ -188,14 +172,14 @@ async fn accept_only(listener: TcpListener, server: SocketAddr) -> std::io::Resu
 }
 
 async fn relay(
-    mut server: TcpStream,
+    listener: TcpListener,
+    server: SocketAddr,
     passage: Box<Passage>,
-    names: Arc<Names>,
+    refused: RefusedHosts,
 ) -> std::io::Result<()> {
+    let mut server = tokio::time::timeout(ACCEPT_WITHIN, accept_only(listener, server)).await??;
     let Some(mut proxy) = passage.open().await else {
-        names
-            .refused
-            .add(&format!("{} by the proxy", passage.target));
+        refused.add(&format!("{} by the proxy", passage.target));
         return Ok(());
     };
     proxy.set_nodelay(true)?;

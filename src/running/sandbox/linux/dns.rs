@@ -1,12 +1,12 @@
-//! The name server of a sandbox. Without `resolv.conf`, a resolver asks port 53 of this machine, and the supervisor leads that here.
+//! The name server of a sandbox. Without `resolv.conf`, a resolver asks port 53 of this machine, over a socket that leads only here.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use simple_dns::rdata::RData;
 use simple_dns::{CLASS, Packet, PacketFlag, QTYPE, RCODE, ResourceRecord, TYPE};
-use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpStream, UnixDatagram};
+use tokio::io;
+use tokio::net::UnixDatagram;
 
 use super::names::Names;
 
@@ -15,23 +15,12 @@ const MAX_ANSWERS: usize = 8;
 const SECONDS_TO_LIVE: u32 = 30;
 
 /// `socket` is one end of a connected pair, whose other end the server takes for a UDP socket.
-pub async fn serve_datagrams(socket: UnixDatagram, names: Arc<Names>) -> io::Result<()> {
+pub async fn serve(socket: UnixDatagram, names: Arc<Names>) -> io::Result<()> {
     let mut query = [0; 1024];
     loop {
         let length = socket.recv(&mut query).await?;
         socket
             .send(&reply_to(&query[..length], &names).await?)
-            .await?;
-    }
-}
-
-pub async fn serve_stream(mut stream: TcpStream, names: Arc<Names>) -> io::Result<()> {
-    loop {
-        let mut query = vec![0; stream.read_u16().await?.into()];
-        stream.read_exact(&mut query).await?;
-        let reply = reply_to(&query, &names).await?;
-        stream
-            .write_all(&[&(reply.len() as u16).to_be_bytes(), &reply[..]].concat())
             .await?;
     }
 }
