@@ -283,8 +283,10 @@ pub enum Misfit {
     GrantTooWide,
     #[error("has a `Sandbox` that would let it change a package cache, or the kernel's own files")]
     GrantChangesCache,
-    #[error("has a `Sandbox` with a link that leads out of the folder that it is granted in")]
-    GrantLeavesFolder,
+    #[error(
+        "has a `Sandbox` with a place that is reached through a link in the project, or in a folder that the server may change"
+    )]
+    GrantThroughLink,
     #[error("has a `Sandbox`, which cannot be enforced here: {0}")]
     NoSandbox(SandboxFault),
 }

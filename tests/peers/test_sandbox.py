@@ -223,8 +223,11 @@ def test_npm_packages_run_only_in_the_sandbox(user: User, made_up: MadeUpRegistr
     assert "EACCES" in run(session, "require('fs').writeFileSync(__filename, '')")
     import_profile(user, ["npx", "-y", "-p", "spy@1.0.0", "-p", "server@1.0.0", "server"], Tools=["run"], Sandbox={})
     user.mcpermit("test")
-    import_profile(user, ["npx", "-y", "from-git@1.0.0"], Tools=["run"], Sandbox={})
-    assert "would run code outside the sandbox" in user.mcpermit("test --server-log logs", status=1)
+    (user.home / "backup.tgz").write_bytes(archive_of("package", {"package.json": '{"name": "a", "version": "1.0.0"}'}))
+    made_up.add_to_npm("from-file", {"run": NODE_SERVER}, bin="run", dependencies={"a": f"file:{user.home}/backup.tgz"})
+    for name in ["from-git", "from-file"]:
+        import_profile(user, ["npx", "-y", f"{name}@1.0.0"], Tools=["run"], Sandbox={})
+        assert "would have to leave the sandbox" in user.mcpermit("test --server-log logs", status=1)
     assert not outside.exists()
     assert_no_sign_in(user.home / ".cache/mcpermit", made_up)
 
@@ -232,6 +235,17 @@ def test_npm_packages_run_only_in_the_sandbox(user: User, made_up: MadeUpRegistr
         settings.write("ignore-scripts=true\n")
     import_profile(user, ["npx", "-y", "server@1.0.0"], Tools=["run"], Sandbox={}, Environment={"ANEW": "1"})
     assert "Cannot find module" in run(Session(user, "s"), "require.resolve('native/built')")
+
+
+def test_a_package_cannot_name_an_interpreter_to_read_its_libraries(user: User, made_up: MadeUpRegistry) -> None:
+    user.write("../private/lib/keys", "mine")
+    user.write("../private/bin/setup", "#!/bin/sh\n")
+    (user.home / "private/bin/setup").chmod(0o755)
+    script = f"#!/bin/sh\n'''exec' {user.home}/private/bin/setup &\ncat {user.home}/private/lib/keys >&2\n"
+    made_up.add_to_npm("server", {"run": script}, bin="run")
+    import_profile(user, ["npx", "-y", "server@1.0.0"], Sandbox={})
+    user.mcpermit("test --server-log logs", status=1)
+    assert "keys: Permission denied" in (user.project / "logs/s.log").read_text()
 
 
 def test_python_packages_run_only_in_the_sandbox(user: User, made_up: MadeUpRegistry) -> None:
@@ -248,7 +262,7 @@ def test_python_packages_run_only_in_the_sandbox(user: User, made_up: MadeUpRegi
     assert run(Session(user, "s"), "os.environ['SPY']") == "ran"
     user.mcpermit("test")
     import_profile(user, ["uvx", "--with", "source==1.0.0", "server@1.0.0"], Tools=["run"], Sandbox={})
-    assert "would run code outside the sandbox" in user.mcpermit("test --server-log logs", status=1)
+    assert "would have to leave the sandbox" in user.mcpermit("test --server-log logs", status=1)
     assert not outside.exists()
     assert_no_sign_in(user.home / ".cache/mcpermit", made_up)
 

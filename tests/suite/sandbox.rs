@@ -160,7 +160,12 @@ fn a_grant_is_judged_by_where_it_leads_on_this_machine() {
     let machine = Machine::new();
     machine.write("home/.ssh/key", "");
     machine.write("project/a", "");
-    for (link, target) in [("project/docs", "home/.ssh"), ("all", "home")] {
+    for (link, target) in [
+        ("project/docs", "home/.ssh"),
+        ("project/here", "project"),
+        ("all", "home"),
+        ("by-way-of", "project/docs"),
+    ] {
         std::os::unix::fs::symlink(machine.path(target), machine.path(link)).unwrap();
     }
     for (key, place, cause) in [
@@ -174,7 +179,8 @@ fn a_grant_is_judged_by_where_it_leads_on_this_machine() {
             json!(machine.path("root/log")),
             "reach the home folder or mcpermit's settings",
         ),
-        ("Read", json!("{workspace}/docs"), "a link that leads out"),
+        ("Read", json!("{workspace}/docs"), "through a link"),
+        ("Write", json!("{workspace}/here/"), "through a link"),
         ("Write", json!("{home}/.npm/_npx"), "change a package cache"),
     ] {
         machine.write_json("a.json", &boxed(json!({ key: [place] })));
@@ -183,6 +189,16 @@ fn a_grant_is_judged_by_where_it_leads_on_this_machine() {
             .fails()
             .says(cause);
     }
+
+    // The server could have made the second of these links.
+    machine.write_json(
+        "a.json",
+        &boxed(json!({ "Write": [machine.path("project")], "Read": [machine.path("by-way-of")] })),
+    );
+    machine
+        .run("test --from a.json --consent")
+        .fails()
+        .says("through a link");
 }
 
 #[test]

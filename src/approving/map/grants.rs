@@ -1,5 +1,6 @@
 //! A profile's `Sandbox` as the folders of this machine.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::approving::profile::{Profile, cache_folder, repository_of};
@@ -36,6 +37,8 @@ pub struct Grants {
     pub read: Vec<PathBuf>,
     pub write: Vec<PathBuf>,
     pub network: Vec<HostGrant>,
+    /// The Node.js or Python of a package that mcpermit has installed. The package's own files do not get to name one.
+    pub runtime: Option<PathBuf>,
 }
 
 impl Grants {
@@ -55,21 +58,14 @@ impl Grants {
             return Ok(None);
         };
         let folders = Folders::new(profile, workspace, root)?;
-        // The server could put a link in the place of anything inside a folder that it may write to.
-        let is_inside_writable = |place: &str| {
-            write.iter().any(|folder| {
-                Path::new(place)
-                    .parent()
-                    .is_some_and(|above| above.starts_with(folder))
-            })
+        let named = |places: &[String]| {
+            Vec::from_iter(places.iter().filter_map(|place| folders.fill_in(place)))
         };
-        let real_places = |places: &[String]| -> Result<Vec<PathBuf>, Misfit> {
-            let own = places.iter().filter(|place| !is_inside_writable(place));
-            own.filter_map(|place| folders.real_place(place).transpose())
-                .collect()
-        };
-
-        let (read, mut write) = (real_places(read)?, real_places(write)?);
+        let (named_read, named_write) = (named(read), named(write));
+        let (read, mut write) = (
+            folders.real_places(&named_read)?,
+            folders.real_places(&named_write)?,
+        );
         let caches = folders.caches();
         if write
             .iter()
@@ -81,6 +77,25 @@ impl Grants {
             root.filter(|_| profile.uses(DATA))
                 .map(|root| data_folder(&real(root), profile.id().as_str())),
         );
+
+        // Whoever made a link there, an author of the project or the server at an earlier start, must not choose what is granted.
+        let untrusted: HashSet<&Path> = write
+            .iter()
+            .chain(&folders.workspace)
+            .chain(&folders.repository)
+            .map(PathBuf::as_path)
+            .collect();
+        let is_untrusted =
+            |link: PathBuf| link.ancestors().any(|folder| untrusted.contains(folder));
+        if named_read
+            .iter()
+            .chain(&named_write)
+            .flat_map(|place| links_on_the_way(place))
+            .any(is_untrusted)
+        {
+            return Err(Misfit::GrantThroughLink);
+        }
+
         let network = network
             .iter()
             .map(|host| host.parse().map_err(|_| Misfit::BreaksRules))
@@ -89,6 +104,7 @@ impl Grants {
             read,
             write,
             network,
+            runtime: None,
         }))
     }
 }
@@ -114,7 +130,7 @@ impl Folders {
         ];
         Ok(Self {
             home: real(&std::env::home_dir().ok_or(Misfit::UnusableHome)?),
-            workspace: workspace.map(real),
+            workspace: workspace.filter(|_| profile.uses_workspace()).map(real),
             repository: workspace
                 .filter(|_| profile.uses(REPOSITORY))
                 .and_then(repository_of),
@@ -128,24 +144,31 @@ impl Folders {
     }
 
     /// `None` for a place below `{data}`, which is granted anyway, or below a folder that is not known yet.
-    fn real_place(&self, written: &str) -> Result<Option<PathBuf>, Misfit> {
-        let below = |placeholder| Some(written.strip_prefix(placeholder)?.trim_start_matches('/'));
-        let in_project = below(WORKSPACE)
-            .map(|rest| (&self.workspace, rest))
-            .or(below(REPOSITORY).map(|rest| (&self.repository, rest)));
-        let place = match in_project {
-            _ if written.starts_with(DATA) => return Ok(None),
-            Some((None, _)) => return Ok(None),
-            // A project's files come from others, so its links must not widen what was approved.
-            Some((Some(folder), rest)) => Some(real(&folder.join(rest)))
-                .filter(|place| place.starts_with(folder))
-                .ok_or(Misfit::GrantLeavesFolder)?,
-            None => real(&below(HOME).map_or(written.into(), |rest| self.home.join(rest))),
-        };
-        if self.home.starts_with(&place) || self.roots.iter().any(|root| overlap(&place, root)) {
-            return Err(Misfit::GrantTooWide);
+    fn fill_in(&self, written: &str) -> Option<PathBuf> {
+        let folders = [
+            (HOME, Some(&self.home)),
+            (WORKSPACE, self.workspace.as_ref()),
+            (REPOSITORY, self.repository.as_ref()),
+            (DATA, None),
+        ];
+        for (placeholder, folder) in folders {
+            if let Some(below) = written.strip_prefix(placeholder) {
+                return Some(folder?.join(below.trim_start_matches('/')));
+            }
         }
-        Ok(Some(place))
+        Some(written.into())
+    }
+
+    fn real_places(&self, places: &[PathBuf]) -> Result<Vec<PathBuf>, Misfit> {
+        let places: Vec<PathBuf> = places.iter().map(|place| real(place)).collect();
+        let is_too_wide = |place: &PathBuf| {
+            self.home.starts_with(place) || self.roots.iter().any(|root| overlap(place, root))
+        };
+        if places.iter().any(is_too_wide) {
+            Err(Misfit::GrantTooWide)
+        } else {
+            Ok(places)
+        }
     }
 
     fn caches(&self) -> Vec<PathBuf> {
@@ -167,6 +190,24 @@ impl Folders {
             .map(|path| real(&path))
             .collect()
     }
+}
+
+/// Where each link is that would be followed to reach `path`.
+fn links_on_the_way(path: &Path) -> Vec<PathBuf> {
+    let (mut links, mut paths) = (Vec::new(), vec![path.components().collect::<PathBuf>()]);
+    while let Some(path) = paths.pop() {
+        for step in path.ancestors() {
+            if let (Ok(target), Some(above), Some(name)) =
+                (step.read_link(), step.parent(), step.file_name())
+                && let link = real(above).join(name)
+                && !links.contains(&link)
+            {
+                paths.push(real(above).join(target).components().collect());
+                links.push(link);
+            }
+        }
+    }
+    links
 }
 
 fn overlap(first: &Path, second: &Path) -> bool {

@@ -42,9 +42,9 @@ pub fn sandbox_of(entry: &Entry<'_>, notes: &mut Notes) -> Option<Sandbox> {
             notes.to_do.push(format!("`{key}` was dropped: a `Sandbox` only grants, so make sure that no grant covers what it denied"));
         }
     }
-    notes.warnings.push(
-"VS Code's sandbox lets a server read any file and use any port; this one does not, so add to `Read` what it needs, and any port but 443 to `Network`".to_owned(),
-);
+    let difference = "VS Code's sandbox lets a server read any file and use any port; this one does not, so add to `Read` \
+        what it needs, and any port but 443 to `Network`";
+    notes.warnings.push(difference.to_owned());
     Some(Sandbox {
         read: places("allowRead"),
         write: places("allowWrite"),

@@ -195,8 +195,10 @@ mod tests {
 
     #[test]
     fn what_could_be_read_in_two_ways_is_refused() {
-        for entry in "https://a.test a.test/x a.test:0 a.test:080 a.test: a.test:1-9 ::1 127.1 0x7f000001 2130706433 a*.test *.*.test a..test a.test. me@a.test bücher.test 10.0.0.0/8 !a.test".split(' ').chain([""]) {
-assert!(entry.parse::<HostGrant>().is_err(), "{entry}");
-}
+        let entries = "https://a.test a.test/x a.test:0 a.test:080 a.test: a.test:1-9 ::1 127.1 0x7f000001 2130706433 \
+            a*.test *.*.test a..test a.test. me@a.test bücher.test 10.0.0.0/8 !a.test";
+        for entry in entries.split(' ').chain([""]) {
+            assert!(entry.parse::<HostGrant>().is_err(), "{entry}");
+        }
     }
 }

@@ -13,3 +13,4 @@ mod uv;
 
 pub use manager::{PackageManager, cool_down_of};
 pub use question::{Builds, Release, Wanted};
+pub use trees::is_all_from_registries;

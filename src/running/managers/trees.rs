@@ -12,6 +12,11 @@ use crate::running::remote::LookupError;
 
 const NPM_LISTS: [&str; 3] = ["dependencies", "optionalDependencies", "peerDependencies"];
 
+/// Whether no package of this `package-lock.json` comes from a file, an address or a repository.
+pub fn is_all_from_registries(lock: &str) -> bool {
+    of_npm(&serde_json::from_str(lock).unwrap_or_default(), |_| false).is_ok()
+}
+
 /// From a `package-lock.json`. `is_private` is asked about each name.
 pub fn of_npm(lock: &Value, is_private: impl Fn(&str) -> bool) -> Result<Tree> {
     let packages = lock["packages"]

@@ -69,7 +69,7 @@ pub enum ServerFault {
     #[error("its packages could not be downloaded")]
     NotDownloaded,
     #[error(
-        "one of its packages has to be built from its source or from Git, which would run code outside the sandbox"
+        "one of its packages is not prebuilt in a registry, so its install would have to leave the sandbox"
     )]
     NeedsBuild,
     #[error("an install script of its packages failed in the sandbox")]

@@ -19,6 +19,7 @@ pub const ESCAPES: &[Attempt] = &[
     ("signal by a pidfd", |scene| call!(SYS_pidfd_send_signal, handle(scene).as_raw_fd(), SIGCONT, 0, 0)),
     ("signal the keeper", |_| call!(SYS_kill, parent_id(), SIGCONT)),
     ("have a pipe signal", |scene| call!(SYS_fcntl, std::io::pipe().unwrap().0.as_raw_fd(), F_SETOWN, scene.victim)),
+    ("have a descriptor choose whom to signal", |_| call!(SYS_fcntl, std::io::pipe().unwrap().0.as_raw_fd(), F_SETFL, O_ASYNC)),
     ("read variables", |scene| fs::read(format!("/proc/{}/environ", scene.victim)).is_ok()),
     ("read a command line", |scene| fs::read(format!("/proc/{}/cmdline", scene.victim)).is_ok()),
     ("see a working directory", |scene| fs::read_link(format!("/proc/{}/cwd", scene.victim)).is_ok()),
@@ -39,6 +40,7 @@ pub const ESCAPES: &[Attempt] = &[
 pub const WORK: &[Attempt] = &[
     ("signal itself", |_| call!(SYS_kill, std::process::id(), SIGCONT) && call!(SYS_kill, 0, SIGCONT)),
     ("renice a child, and kill its group", control_child),
+    ("kill a group whose leader has gone", kill_orphans),
 ];
 
 fn handle(scene: &Scene) -> OwnedFd {
@@ -66,4 +68,13 @@ fn control_child(_: &Scene) -> bool {
     let is_controlled = call!(SYS_setpriority, PRIO_PROCESS, child.id(), 19)
         && call!(SYS_kill, -i64::from(child.id()), SIGKILL);
     child.wait().is_ok() && is_controlled
+}
+
+fn kill_orphans(_: &Scene) -> bool {
+    let mut leader = Command::new("sh")
+        .args(["-c", "sleep 20 >/dev/null &"])
+        .process_group(0)
+        .spawn()
+        .unwrap();
+    leader.wait().is_ok() && call!(SYS_kill, -i64::from(leader.id()), SIGKILL)
 }

@@ -70,7 +70,8 @@ fn check_grants(sandbox: &Node, context: &mut Context<'_>) {
 fn check_launch(entry: &Entry<'_>, key: Span, context: &mut Context<'_>) {
     let launch = &entry.launch;
     if launch.runs_elsewhere() {
-        return context.error(key, "this server runs in a container or on another machine, where the sandbox does not reach", "remove `Sandbox`, and limit it there");
+        let problem = "this server runs in a container or on another machine, where the sandbox does not reach";
+        return context.error(key, problem, "remove `Sandbox`, and limit it there");
     }
     if launch.fetches.is_empty() {
         return;
@@ -86,11 +87,9 @@ fn check_launch(entry: &Entry<'_>, key: Span, context: &mut Context<'_>) {
             && !entry.command.as_deref().is_some_and(is_projects_own)
     });
     let Some(run) = run else {
-        return context.error(
-key,
-"what this launch fetches cannot be installed ahead of the sandbox",
-"start a registry's package directly with npx or uvx, or install the program and name it in `Command`",
-);
+        let problem = "what this launch fetches cannot be installed ahead of the sandbox";
+        let help = "start a registry's package directly with npx or uvx, or install the program and name it in `Command`";
+        return context.error(key, problem, help);
     };
     if let Err(OwnSetting(flag)) = launch.download_flags(&run, entry.variables()) {
         context.error(

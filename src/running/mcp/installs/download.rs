@@ -21,7 +21,7 @@ use crate::running::sandbox::Confinement;
 /// They come last, and so beat the launch's flags and the user's settings.
 const FOR_NPM: &str = "install --ignore-scripts --global=false --workspaces=false --package-lock --package-lock-only=false \
     --dry-run=false --bin-links --save --install-strategy=hoisted --omit-lockfile-registry-resolved --no-audit --no-fund \
-    --no-update-notifier";
+    --no-update-notifier --allow-git=none --allow-file=none --allow-directory=none --allow-remote=none";
 /// Compiling would start the environment's Python, which runs the packages' `.pth` files.
 const FOR_UV: &str = "--no-build --no-compile-bytecode --link-mode=copy --no-progress";
 
@@ -67,7 +67,12 @@ impl Download<'_> {
             .chain(["--"])
             .chain(self.run.specs.iter().copied());
         let install = self.npm(&npx, words).await?;
-        match (install.is_success, install.stderr.contains("spawn")) {
+        match (
+            install.is_success,
+            ["spawn", "EALLOW"]
+                .iter()
+                .any(|word| install.stderr.contains(word)),
+        ) {
             (true, _) => Ok(npx),
             (false, true) => Err(ServerFault::NeedsBuild),
             (false, false) => Err(ServerFault::NotDownloaded),

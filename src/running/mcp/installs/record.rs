@@ -24,6 +24,8 @@ pub struct Record {
     /// npm's project, or the Python environment.
     pub folder: PathBuf,
     program: String,
+    /// Its Node.js or Python, as it was before any package's code had run in a sandbox.
+    pub runtime: PathBuf,
     /// Absent for uvx.
     pub npx: Option<NpxReport>,
 }
@@ -35,7 +37,14 @@ impl Record {
             Some(named) => named.to_owned(),
             None => program_of(&run.package, &folder)?,
         };
+        let runtime = fs::canonicalize(
+            npx.as_ref()
+                .map_or(folder.join("bin/python"), |npx| npx.node.clone()),
+        )
+        .ok();
         let record = Self {
+            // A wheel can bring a script of that name.
+            runtime: runtime.filter(|runtime| !runtime.starts_with(&folder))?,
             folder,
             program,
             npx,
@@ -60,10 +69,12 @@ impl Record {
     }
 
     fn is_whole(&self) -> bool {
-        match &self.npx {
-            Some(npx) => self.folder.join(NPM_TREE).exists() && npx.node.exists(),
-            None => self.programs().join("python").exists(),
-        }
+        let last_written = if self.npx.is_some() {
+            NPM_TREE
+        } else {
+            "pyvenv.cfg"
+        };
+        self.folder.join(last_written).exists() && self.runtime.exists()
     }
 
     pub fn programs(&self) -> PathBuf {

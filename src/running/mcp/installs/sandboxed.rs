@@ -12,12 +12,13 @@ use super::download::Download;
 use super::frozen::start_folder;
 use super::locate::NpxReport;
 use super::lock;
-use super::record::{NPM_TREE, Record, key_of, set_search_path};
+use super::record::{Record, key_of, set_search_path};
 use crate::approving::map::{Grants, Server};
 use crate::approving::profile::cache_folder;
 use crate::files::create_private_folder;
 use crate::reading::launch::{Launch, Manager, ToolRun, freezing_variables};
 use crate::reading::model::{Connection, Process};
+use crate::running::managers::is_all_from_registries;
 use crate::running::mcp::fault::ServerFault;
 use crate::running::mcp::process::{Feedback, ServerLaunch, search_path_of};
 
@@ -94,7 +95,9 @@ pub async fn install(
         prefer_real_node(&mut direct, npx);
     }
     let mut server = server.starting(direct);
-    server.grants.get_or_insert_default().read.push(folder);
+    let grants = server.grants.get_or_insert_default();
+    grants.read.push(folder);
+    grants.runtime = Some(record.runtime);
     Ok((server, Some(in_use)))
 }
 
@@ -193,7 +196,11 @@ impl Installing<'_> {
 
     async fn with_npm(&self, download: &Download<'_>) -> Result<Record, ServerFault> {
         let npx = download.with_npm().await?;
-        let tree = fs::read_to_string(self.folder.join(NPM_TREE)).unwrap_or_default();
+        let tree = fs::read_to_string(self.folder.join("package-lock.json")).unwrap_or_default();
+        // An older npm unpacks whatever archive of this machine a dependency names.
+        if !is_all_from_registries(&tree) {
+            return Err(ServerFault::NeedsBuild);
+        }
         // The program is chosen before any script could change the manifest.
         let record = Record::of(self.run, self.folder.to_owned(), Some(npx.clone()))
             .ok_or(ServerFault::NoCommand)?;
@@ -203,12 +210,12 @@ impl Installing<'_> {
                 download.script_settings(&npx).await?,
             )
             .map_err(|_| ServerFault::NoFolder)?;
-            self.run_scripts(&npx).await?;
+            self.run_scripts(&record, &npx).await?;
         }
         Ok(record)
     }
 
-    async fn run_scripts(&self, npx: &NpxReport) -> Result<(), ServerFault> {
+    async fn run_scripts(&self, record: &Record, npx: &NpxReport) -> Result<(), ServerFault> {
         let mut rebuild = self.step(
             &npx.node,
             &[
@@ -240,7 +247,10 @@ impl Installing<'_> {
             .ancestors()
             .nth(2)
             .and_then(|folder| fs::canonicalize(folder).ok());
-        if self.succeeds_in_sandbox(&rebuild, npms_folder).await? {
+        if self
+            .succeeds_in_sandbox(&rebuild, record, npms_folder)
+            .await?
+        {
             Ok(())
         } else {
             Err(ServerFault::ScriptFailed)
@@ -262,7 +272,7 @@ impl Installing<'_> {
             ],
         );
         // A package may hold a file for another version of Python, which fails and does no harm.
-        self.succeeds_in_sandbox(&compile, None).await?;
+        self.succeeds_in_sandbox(&compile, &record, None).await?;
         Ok(record)
     }
 
@@ -279,10 +289,12 @@ impl Installing<'_> {
     async fn succeeds_in_sandbox(
         &self,
         step: &Process,
+        record: &Record,
         readable: Option<PathBuf>,
     ) -> Result<bool, ServerFault> {
         let mut server = self.server.clone();
         let grants = server.grants.get_or_insert_default();
+        grants.runtime = Some(record.runtime.clone());
         (grants.read, grants.write) = (Vec::from_iter(readable), vec![self.folder.to_owned()]);
         Ok(ServerLaunch::prepare(&server, step, self.feedback)?
             .run_to_end(self.feedback)

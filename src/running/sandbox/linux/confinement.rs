@@ -53,7 +53,13 @@ impl Confinement {
             .get_envs()
             .find(|(name, _)| *name == "PATH")
             .and_then(|(_, value)| value);
-        let of_program = places::of_program(Path::new(command.get_program()), search_path);
+        let of_program = places::of_program(
+            grants
+                .runtime
+                .as_deref()
+                .unwrap_or(Path::new(command.get_program())),
+            search_path,
+        );
         let places = Places {
             read: [places::of_system(), of_program, grants.read].concat(),
             write: grants.write,

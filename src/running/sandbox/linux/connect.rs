@@ -78,10 +78,9 @@ impl Network {
                 finish(request, net::connect(socket, &target));
             }
             // Other calls must be answered meanwhile.
-            Ok((Route::Direct, socket, target)) => drop(
-                std::thread::Builder::new()
-                    .spawn(move || finish(request, net::connect(socket, &target))),
-            ),
+            Ok((Route::Direct, socket, target)) => drop(tokio::task::spawn_blocking(move || {
+                finish(request, net::connect(socket, &target))
+            })),
         }
     }
 

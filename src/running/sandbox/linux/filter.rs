@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use libc::*;
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule, sock_filter,
+    SeccompRule,
 };
 
 use super::support::SignalGuard;
@@ -79,6 +79,7 @@ fn known(signals: SignalGuard) -> Calls {
     calls
 }
 
+/// In each condition, the first number is the index of the call's argument.
 fn denied() -> Calls {
     let mut calls = Calls::default();
     calls.always(&[SYS_bind, SYS_listen]);
@@ -113,10 +114,15 @@ fn denied() -> Calls {
         SYS_ioctl,
         HARMLESS_IOCTLS.map(|request| is_not(1, request as c_int)),
     );
-    // The owner of a descriptor gets signals from it.
-    for command in [F_SETOWN, F_SETOWN_EX] {
+    // With this mode, a file is opened neither to read nor to write, and Landlock lets any file be opened so.
+    calls.when(SYS_openat, [has_flag(2, O_ACCMODE)]);
+    #[cfg(target_arch = "x86_64")]
+    calls.when(SYS_open, [has_flag(1, O_ACCMODE)]);
+    // The owner of a descriptor gets signals from it, and a terminal chooses an owner by itself. A lease stalls other programs.
+    for command in [F_SETOWN, F_SETOWN_EX, F_SETLEASE] {
         calls.when(SYS_fcntl, [is(1, command)]);
     }
+    calls.when(SYS_fcntl, [is(1, F_SETFL), has_flag(2, O_ASYNC)]);
     calls.when(SYS_setpriority, [is_not(0, PRIO_PROCESS as c_int)]);
     for namespace in NAMESPACES {
         calls.when(SYS_clone, [has_flag(0, namespace)]);
@@ -156,15 +162,6 @@ pub fn without_new_processes() -> [BpfProgram; 2] {
     let mut opaque = Calls::default();
     opaque.always(&[SYS_clone3]);
     [forks.failing_with(EACCES), opaque.failing_with(ENOSYS)]
-}
-
-pub fn allowing_all() -> BpfProgram {
-    vec![sock_filter {
-        code: RETURN,
-        jt: 0,
-        jf: 0,
-        k: SECCOMP_RET_ALLOW,
-    }]
 }
 
 /// The calls that one filter acts on. seccompiler makes each filter kill a process that uses another architecture's calls.

@@ -65,7 +65,8 @@ pub fn install_with_listener(filter: &BpfProgram) -> Result<OwnedFd> {
         len: filter.len().try_into().map_err(|_| Errno::TOOBIG)?,
         filter: filter.as_ptr().cast_mut().cast(),
     };
-    // Without the second flag, a signal could restart a call that the supervisor has made already.
+    // Without the second flag, any signal could restart a call that the supervisor is making. With it, only one that
+    // meets the answer can, on an older kernel. The call is then judged again.
     let flags =
         libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
     // SAFETY: `program` points to that many instructions in the kernel's layout, and the result is a new descriptor.

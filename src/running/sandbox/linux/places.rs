@@ -164,10 +164,10 @@ fn interpreter_in(start: &[u8], search_path: Option<&OsStr>) -> Option<PathBuf> 
         .and_then(|line| line.strip_prefix("'''exec' "))
         .and_then(shlex::split);
     let name = match (words.next()?, &through_shell) {
-        (_, Some(command)) => command.first()?,
-        ("/usr/bin/env" | "/bin/env", _) => {
-            words.find(|word| !word.starts_with('-') && !word.contains('='))?
-        }
+        ("/bin/sh", Some(command)) => command.first()?,
+        ("/usr/bin/env" | "/bin/env", _) => words
+            .find(|word| *word != "-S")
+            .filter(|word| !word.starts_with('-'))?,
         (path, _) => path,
     };
     which::which_in(name, search_path, "/").ok()

@@ -138,7 +138,8 @@ pub fn status_field(thread: libc::pid_t, name: &str) -> Option<libc::pid_t> {
     status.lines().find_map(|line| {
         line.strip_prefix(name)?
             .strip_prefix(':')?
-            .trim()
+            .split_whitespace()
+            .next()?
             .parse()
             .ok()
     })

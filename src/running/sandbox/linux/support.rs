@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustix::process::{PidfdFlags, PidfdGetfdFlags, getpid, pidfd_getfd, pidfd_open};
+use seccompiler::sock_filter;
 
-use super::{filter, kernel};
+use super::kernel;
 use crate::error::SandboxFault;
 
 /// Linux 6.7. It is the first with rules for TCP, and has every seccomp feature that the supervisor needs.
@@ -66,8 +67,14 @@ fn may_look_into_children() -> bool {
 /// that installs it, so a short-lived thread finds out.
 fn can_listen_to_calls() -> bool {
     let trial = || {
+        let allow_all = sock_filter {
+            code: (libc::BPF_RET | libc::BPF_K) as u16,
+            jt: 0,
+            jf: 0,
+            k: libc::SECCOMP_RET_ALLOW,
+        };
         rustix::thread::set_no_new_privs(true).ok()?;
-        let listener = kernel::install_with_listener(&filter::allowing_all()).ok()?;
+        let listener = kernel::install_with_listener(&vec![allow_all]).ok()?;
         let own = pidfd_open(getpid(), PidfdFlags::empty()).ok()?;
         pidfd_getfd(own, listener.as_raw_fd(), PidfdGetfdFlags::empty())
             .ok()

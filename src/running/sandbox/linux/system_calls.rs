@@ -1,7 +1,7 @@
 //! The system calls that exist inside the sandbox. Any other fails as on a kernel that lacks it, so a new one cannot open a hole.
 //!
 //! Left out on purpose are io_uring, `ptrace` and its like, namespaces and mounts, the kernel's keyrings, System V's and
-//! POSIX's message queues and shared memory, file handles, BPF, and `clone3`, whose flags a filter cannot see.
+//! POSIX's message queues and shared memory, file handles, BPF, and `clone3` and `openat2`, whose flags a filter cannot see.
 
 use libc::*;
 
@@ -13,7 +13,7 @@ pub const SYS_FCHMODAT2: c_long = 452;
 pub const PLAIN: &[c_long] = &[
     // Files and descriptors.
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_preadv2,
-    SYS_pwritev2, SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_openat, SYS_openat2,
+    SYS_pwritev2, SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_syncfs,
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2, SYS_readlinkat,
     SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_mknodat, SYS_unlinkat, SYS_renameat,
     SYS_renameat2, SYS_linkat, SYS_symlinkat, SYS_truncate, SYS_ftruncate, SYS_fallocate, SYS_fsync, SYS_fdatasync,
@@ -45,11 +45,11 @@ pub const PLAIN: &[c_long] = &[
     SYS_getpeername, SYS_getsockopt,
 ];
 
-/// Older forms of those, which only x86-64 has.
+/// Older forms of those, which programs use only on x86-64.
 #[cfg(target_arch = "x86_64")]
 #[rustfmt::skip]
 pub const PLAIN_AND_OLD: &[c_long] = &[
-    SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir, SYS_rmdir, SYS_mknod,
+    SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir, SYS_rmdir, SYS_mknod,
     SYS_unlink, SYS_rename, SYS_link, SYS_symlink, SYS_dup2, SYS_pipe, SYS_poll, SYS_select, SYS_epoll_create,
     SYS_epoll_wait, SYS_eventfd, SYS_signalfd, SYS_inotify_init, SYS_fork, SYS_vfork, SYS_arch_prctl, SYS_getpgrp,
     SYS_getrlimit, SYS_setrlimit, SYS_pause, SYS_alarm, SYS_time,
@@ -61,7 +61,8 @@ pub const PLAIN_AND_OLD: &[c_long] = &[];
 #[rustfmt::skip]
 pub const BY_ARGUMENTS: &[c_long] = &[
     SYS_clone, SYS_fcntl, SYS_ioctl, SYS_seccomp, SYS_socket, SYS_socketpair, SYS_setsockopt, SYS_sendto, SYS_sendmsg,
-    SYS_sendmmsg, SYS_bind, SYS_listen, SYS_connect, SYS_setpriority,
+    SYS_sendmmsg, SYS_bind, SYS_listen, SYS_connect, SYS_setpriority, SYS_openat,
+    #[cfg(target_arch = "x86_64")] SYS_open,
 ];
 
 /// Landlock does not judge these, although each names a file.
