@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use url::Url;
 
 use super::check::{beside_report, waive_existing};
 use super::failure::{Failure, Result};
@@ -16,7 +15,7 @@ use crate::ops::audit::Audit;
 use crate::reading::advisories::Rating;
 use crate::reading::diagnostic::Severity;
 use crate::reading::lint::Format;
-use crate::reading::model::is_loopback;
+use crate::reading::model::is_https_or_loopback;
 use crate::running::osv::AdvisorySource;
 
 #[derive(Args)]
@@ -46,11 +45,9 @@ fn advisory_source(text: &str) -> Result<AdvisorySource, &'static str> {
             .map(AdvisorySource::Archives)
             .ok_or("there is no such folder");
     }
-    let is_safe =
-        |url: &Url| url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url));
     text.parse()
         .ok()
-        .filter(is_safe)
+        .filter(is_https_or_loopback)
         .map(AdvisorySource::Api)
         .ok_or("an address must use https")
 }

@@ -10,7 +10,8 @@ use super::update::{DEFAULT_MIN_AGE_DAYS, Decider, Reason, Scope, as_written};
 use crate::reading::advisories::{Ecosystem, Release, Tree};
 use crate::reading::formats::Key;
 use crate::reading::launch::{Fetch, Manager, Pin, Setup, Source, Version};
-use crate::reading::model::Entry;
+use crate::reading::lint::File;
+use crate::reading::model::{Entry, is_reserved};
 use crate::running::managers::{Builds, PackageManager, Wanted};
 use crate::running::remote::{LookupError, RetryPolicy};
 
@@ -117,6 +118,20 @@ impl<'a> Resolver<'a> {
         }
         all
     }
+}
+
+/// The servers of `files`, each after its file. The settings also list the built-in profiles that nobody has turned on.
+pub fn entries_in<'a>(files: &'a [(&'a Path, File<'a>)]) -> Vec<(&'a Path, &'a Entry<'a>)> {
+    let is_unused_built_in = |entry: &Entry<'_>| {
+        entry.is_profile()
+            && is_reserved(&entry.name)
+            && !entry.node.is_true_at(Key::Enabled.name())
+    };
+    let all = files
+        .iter()
+        .flat_map(|(path, file)| file.entries().into_iter().map(move |entry| (*path, entry)));
+    all.filter(|(_, entry)| !is_unused_built_in(entry))
+        .collect()
 }
 
 fn frozen_at(entry: &Entry<'_>) -> Option<Timestamp> {

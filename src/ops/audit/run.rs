@@ -11,12 +11,12 @@ use super::launches::Launches;
 use super::merge::advisories;
 use crate::error::Result;
 use crate::ops::check::Check;
-use crate::ops::resolve::{Resolved, Resolver};
+use crate::ops::resolve::{Resolved, Resolver, entries_in};
 use crate::ops::update::{Reason, Scope};
 use crate::reading::advisories::{Audited, Gap, Hit, Rating, Record, Remedy};
 use crate::reading::launch::Pin;
 use crate::reading::lint::{AuditResults, File};
-use crate::reading::model::{Entry, IdKey, is_reserved};
+use crate::reading::model::{Entry, IdKey};
 use crate::running::mcp::block_on;
 use crate::running::osv::{AdvisorySource, Answers};
 use crate::running::remote::RetryPolicy;
@@ -62,11 +62,7 @@ impl Audit {
             .iter()
             .filter_map(|file| Some((&*file.path, linter.read(file)?)))
             .collect();
-        let entries: Vec<(&Path, &Entry<'_>)> = files
-            .iter()
-            .flat_map(|(path, file)| file.entries().into_iter().map(move |entry| (*path, entry)))
-            .filter(|(_, entry)| !is_unused_built_in(entry))
-            .collect();
+        let entries = entries_in(&files);
 
         let mut by_file: HashMap<_, HashMap<_, _>> = found
             .iter()
@@ -164,11 +160,6 @@ impl Audit {
         ))
         .await
     }
-}
-
-/// The settings list every built-in profile, also those that nobody has turned on.
-fn is_unused_built_in(entry: &Entry<'_>) -> bool {
-    entry.is_profile() && is_reserved(&entry.name) && !entry.node.is_true_at("Enabled")
 }
 
 /// Each with the records of its advisory. A release that stands at several places of the tree counts once.

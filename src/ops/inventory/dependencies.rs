@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use super::items::{Component, Kind};
 use crate::error::Result;
 use crate::ops::check::Check;
-use crate::ops::resolve::{Resolved, Resolver};
+use crate::ops::resolve::{Resolved, Resolver, entries_in};
 use crate::ops::update::{Reason, Scope};
 use crate::reading::advisories::TreeNode;
 use crate::reading::launch::Pin;
@@ -23,12 +23,9 @@ pub fn graph_of(check: &Check, policy: RetryPolicy) -> Result<(Graph, Vec<(Strin
     let (found, linter) = check.find_files("no inventory was made")?;
     let files: Vec<_> = found
         .iter()
-        .filter_map(|file| Some((&file.path, linter.read(file)?)))
+        .filter_map(|file| Some((&*file.path, linter.read(file)?)))
         .collect();
-    let entries: Vec<_> = files
-        .iter()
-        .flat_map(|(path, file)| file.entries().into_iter().map(move |entry| (*path, entry)))
-        .collect();
+    let entries = entries_in(&files);
     let scope = Scope::default();
     let resolver = Resolver::new(&scope, policy);
     let resolved = block_on(join_all(

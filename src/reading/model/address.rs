@@ -25,6 +25,11 @@ pub fn is_loopback(url: &url::Url) -> bool {
     }
 }
 
+/// Whether nobody on the network can read what is sent there.
+pub fn is_https_or_loopback(url: &url::Url) -> bool {
+    url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url))
+}
+
 /// Whether the header routes or frames a request, so that only the transport may set it.
 pub fn is_transport_header(name: &str) -> bool {
     #[rustfmt::skip]

@@ -14,7 +14,9 @@ mod local_program;
 mod paths;
 pub mod sign_in;
 
-pub use address::{is_header_name, is_loopback, is_transport_header, is_unambiguous_url};
+pub use address::{
+    is_header_name, is_https_or_loopback, is_loopback, is_transport_header, is_unambiguous_url,
+};
 pub use connection::{Connection, Endpoint, Process, expand_home, is_host_token_variable};
 pub use credential_kind::CredentialKind;
 pub use dialect::Dialect;

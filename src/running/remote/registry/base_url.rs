@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::reading::model::is_loopback;
+use crate::reading::model::is_https_or_loopback;
 
 /// What is wrong with a base URL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,8 +25,7 @@ pub enum BaseUrlError {
 
 pub fn parse(base: &str) -> Result<Url, BaseUrlError> {
     let url = Url::parse(base).map_err(|_| BaseUrlError::NotAbsolute)?;
-    let is_local_http = url.scheme() == "http" && is_loopback(&url);
-    if url.scheme() != "https" && !is_local_http {
+    if !is_https_or_loopback(&url) {
         return Err(BaseUrlError::NotHttps);
     }
     let has_sign_in = !url.username().is_empty() || url.password().is_some();
