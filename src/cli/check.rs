@@ -81,7 +81,10 @@ pub fn check(
     } else {
         Severity::Error
     };
-    Ok(Exit::success_if(!has_failed && !report.has(failing)))
+    let exit = Exit::success_if(!has_failed && !report.has(failing));
+    // The process is about to end, and freeing a large report piece by piece would only delay that.
+    std::mem::forget(report);
+    Ok(exit)
 }
 
 /// The report of what is left, and whether a file could not be written.

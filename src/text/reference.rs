@@ -153,7 +153,12 @@ fn braced(text: &str, at: usize) -> Option<Reference<'_>> {
         .find(|opening| rest.starts_with(opening))?;
     let close = rest.find('}')?;
     let inner = &rest[opening.len()..close];
-    let (inner, default) = match inner.split_once(":-") {
+    // Searching for one character is much quicker than for two.
+    let (inner, default) = match inner
+        .contains(':')
+        .then(|| inner.split_once(":-"))
+        .flatten()
+    {
         Some((name, default)) => (name, Some(default)),
         // `${{ secrets.NAME || 'default' }}`
         None if opening == "${{" => match inner.split_once("||") {

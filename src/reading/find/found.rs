@@ -9,6 +9,8 @@ use crate::reading::document::Document;
 pub struct FoundFile {
     /// As it was given, or as a walk came to it.
     pub path: PathBuf,
+    /// The same from the current folder.
+    pub absolute: PathBuf,
     pub document: Document,
     /// `None` if no reader knows it.
     pub kind: Option<FileKind>,
@@ -38,6 +40,7 @@ impl FoundFile {
     pub fn recognised(path: &Path, document: Document, kind: Option<FileKind>) -> Self {
         Self {
             path: path.to_owned(),
+            absolute: absolute(path),
             document,
             kind,
             kind_source: KindSource::Recognised,

@@ -21,6 +21,7 @@ pub struct Walker<'a, T> {
     take: &'a (dyn Fn(FoundFile) -> T + Sync),
     is_excluded: &'a (dyn Fn(&Path) -> bool + Sync),
     honours_ignore: bool,
+    current_folder: PathBuf,
     entries_seen: AtomicUsize,
     has_passed_by: AtomicBool,
 }
@@ -42,7 +43,7 @@ pub struct Taken<T> {
 impl<T> Taken<T> {
     pub fn new(file: FoundFile, take: impl Fn(FoundFile) -> T) -> Self {
         Self {
-            absolute: absolute(&file.path),
+            absolute: file.absolute.clone(),
             is_descriptor: matches!(file.kind, Some(FileKind(ReadAs::Descriptor))),
             is_parsed: file.document.root.is_some(),
             value: take(file),
@@ -78,6 +79,7 @@ impl<'a, T: Send> Walker<'a, T> {
             take,
             is_excluded,
             honours_ignore,
+            current_folder: std::env::current_dir().unwrap_or_default(),
             entries_seen: AtomicUsize::new(0),
             has_passed_by: AtomicBool::new(false),
         }
@@ -178,6 +180,7 @@ impl<'a, T: Send> Walker<'a, T> {
         } else if let Some(file) = sift(&place.real, kind) {
             Visited::Relevant(Box::new(Taken::new(
                 FoundFile {
+                    absolute: self.current_folder.join(&place.shown),
                     path: place.shown,
                     ..file
                 },

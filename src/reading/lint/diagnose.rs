@@ -30,7 +30,11 @@ pub fn diagnose(path: &Path, document: &Document, mut findings: Vec<Finding>) ->
         &document.text,
         findings.iter().map(|finding| finding.span),
     );
-    let masked = MaskedText::new(document, Reveal::Launch);
+    let shown = findings.iter().map(|finding| {
+        let (line, _) = snippet_spans(&document.text, finding.span);
+        Span::from(line.start.min(finding.span.start)..line.end.max(finding.span.end))
+    });
+    let masked = MaskedText::within(document, Reveal::Launch, shown.collect());
     let diagnose = |finding: Finding| {
         let safe = |words| {
             printable(&shortened(
@@ -75,27 +79,32 @@ fn sort_and_merge(findings: &mut Vec<Finding>) {
     });
 }
 
-/// The part of the line around the start of `span`, with `…` where the line goes on.
-fn snippet(text: &str, masked: &MaskedText<'_>, span: Span) -> Option<Snippet> {
-    let focus_start = text.floor_char_boundary(span.start);
-    let focus_end = reach_forward(
+/// The part of the line around the start of `span`, and the part of `span` that is in it.
+fn snippet_spans(text: &str, span: Span) -> (Range<usize>, Range<usize>) {
+    let start = text.floor_char_boundary(span.start);
+    let end = reach_forward(
         text,
-        focus_start,
-        span.end.saturating_sub(focus_start).min(SNIPPET_FOCUS),
+        start,
+        span.end.saturating_sub(start).min(SNIPPET_FOCUS),
     );
-    let (start, end) = (
-        reach_back(text, focus_start, SNIPPET_MARGIN),
-        reach_forward(text, focus_end, SNIPPET_MARGIN),
-    );
+    (
+        reach_back(text, start, SNIPPET_MARGIN)..reach_forward(text, end, SNIPPET_MARGIN),
+        start..end,
+    )
+}
+
+/// It has `…` where the line goes on.
+fn snippet(text: &str, masked: &MaskedText<'_>, span: Span) -> Option<Snippet> {
+    let (Range { start, end }, focus) = snippet_spans(text, span);
     if start == end {
         return None;
     }
     let show =
         |part: Range<usize>| printable(&masked.show(part.into(), Some(span)).replace('\t', " "));
     let mut snippet = Snippet {
-        before: show(start..focus_start).trim_start().to_owned(),
-        focus: show(focus_start..focus_end),
-        after: show(focus_end..end),
+        before: show(start..focus.start).trim_start().to_owned(),
+        after: show(focus.end..end),
+        focus: show(focus),
     };
     if start > 0 && !text[..start].ends_with(LINE_ENDS) {
         snippet.before.insert(0, '…');

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::linter::{LintedFile, Linter};
 use crate::reading::diagnostic::Diagnostic;
 use crate::reading::document::{Document, Edit};
-use crate::reading::find::FoundFile;
+use crate::reading::find::{FoundFile, absolute};
 
 /// One fix can uncover another, as a renamed key does for the values below it. No chain is this long.
 const MAX_PASSES: usize = 8;
@@ -54,6 +54,7 @@ impl Linter {
         let edited = file.document.as_ref()?.edited(edits).ok()?;
         let linted = self.lint(FoundFile {
             path: file.path.clone(),
+            absolute: absolute(&file.path),
             document: Document::parse(&edited.to_bytes(), edited.syntax),
             kind: file.kind,
             kind_source: file.kind_source,

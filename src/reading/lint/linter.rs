@@ -99,8 +99,7 @@ impl Linter {
     }
 
     pub fn lint(&self, found: FoundFile) -> LintedFile {
-        let absolute = absolute(&found.path);
-        let dialect = if policy::is_claude_codes(&absolute) {
+        let dialect = if policy::is_claude_codes(&found.absolute) {
             Dialect::ClaudeCode
         } else {
             self.dialect
@@ -126,7 +125,7 @@ impl Linter {
             && !matches!(file.contents, Contents::PastLimit(_));
 
         let has_fix = findings.iter().any(|finding| finding.fix.is_some());
-        let fixes = if has_fix && may_be_fixed(&found, &absolute) {
+        let fixes = if has_fix && may_be_fixed(&found) {
             resolve_fixes(&file, &mut findings)
         } else {
             Vec::new()
@@ -141,6 +140,7 @@ impl Linter {
         drop(file);
         let FoundFile {
             path,
+            absolute,
             document,
             kind,
             kind_source,
@@ -211,11 +211,11 @@ impl Linter {
 }
 
 /// The settings change only through commands that ask for consent, and a fix for a guessed host may be wrong.
-fn may_be_fixed(found: &FoundFile, absolute: &Path) -> bool {
+fn may_be_fixed(found: &FoundFile) -> bool {
     match found.kind {
         Some(FileKind(ReadAs::Settings)) => false,
         Some(FileKind(ReadAs::Host(_))) => {
-            found.kind_source == KindSource::Told || FileKind::path_shows_host(absolute)
+            found.kind_source == KindSource::Told || FileKind::path_shows_host(&found.absolute)
         }
         _ => true,
     }

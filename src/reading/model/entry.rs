@@ -1,6 +1,7 @@
 //! One server as the rules see it, whichever file it came from.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
@@ -9,7 +10,7 @@ use super::paths::{is_relative_script, is_relative_value};
 use crate::reading::document::{Member, Node, Span, Text};
 use crate::reading::launch::{CommandLine, Fetch, Launch, Source, SpecChange, split_command_line};
 use crate::reading::plain_values::PlainValues;
-use crate::reading::secrets::{MASK, Masker};
+use crate::reading::secrets::{MASK, Masker, in_node};
 use crate::text::Style;
 
 /// How an entry says that its server is reached.
@@ -115,6 +116,7 @@ pub struct Entry<'a> {
     /// The tools that the entry limits the server to, if it does.
     pub allowlist: Option<Vec<Text>>,
     pub plain: PlainValues,
+    holds_secret: OnceLock<bool>,
     /// The `sandbox` that VS Code's file has beside its servers, for all of them.
     pub shared_sandbox: Option<&'a Node>,
     /// What the launch would fetch and run. It is empty until [`Entry::read_launch`] is called.
@@ -137,6 +139,7 @@ impl<'a> Entry<'a> {
             allowlist: None,
             plain: PlainValues::default(),
             shared_sandbox: None,
+            holds_secret: OnceLock::new(),
             launch: Launch::default(),
         }
     }
@@ -179,6 +182,9 @@ impl<'a> Entry<'a> {
 
     /// What hides the credentials in its words.
     pub fn masker(&self) -> Masker<'_> {
+        if !self.may_hold_secret() {
+            return Masker::default();
+        }
         let is_command = |span| {
             self.command
                 .as_ref()
@@ -187,6 +193,13 @@ impl<'a> Entry<'a> {
         Masker::of(&self.node, |span| {
             is_command(span) || self.launch.self_expanding.contains(&span)
         })
+    }
+
+    /// Most entries have nothing that looks like a credential, and are searched only this once.
+    pub fn may_hold_secret(&self) -> bool {
+        *self
+            .holds_secret
+            .get_or_init(|| !in_node(&self.node).is_empty())
     }
 
     /// Whether a launcher would take a credential for this package, which then must be neither printed nor looked up.

@@ -8,6 +8,7 @@ use super::masking::{MASK, without_ranges};
 use super::tree::in_node;
 use crate::reading::document::{Node, Span, Text};
 
+#[derive(Default)]
 pub struct Masker<'a> {
     /// Each string that holds a credential, and the parts of it to hide, in order.
     hidden: HashMap<Span, (&'a str, Vec<Range<usize>>)>,

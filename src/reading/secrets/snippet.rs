@@ -7,7 +7,7 @@ use super::holder::Holder;
 use super::masking::{MASK, random_from};
 use super::scan::gives_pair_value;
 use super::secret::{Confidence, Secret};
-use super::tree::in_node;
+use super::tree::in_parts_of;
 use crate::reading::document::{Document, Node, Span, Value};
 
 /// Keys whose values say what is launched, and so are worth showing.
@@ -55,6 +55,18 @@ pub struct MaskedText<'a> {
 
 impl<'a> MaskedText<'a> {
     pub fn new(document: &'a Document, reveal: Reveal) -> Self {
+        Self::within(document, reveal, vec![(0..document.text.len()).into()])
+    }
+
+    /// It can show only these `stretches`, and searches nothing else for credentials.
+    pub fn within(document: &'a Document, reveal: Reveal, stretches: Vec<Span>) -> Self {
+        let stretches = joined(stretches);
+        let is_wanted = |span: Span| {
+            let first = stretches.partition_point(|stretch| stretch.end < span.start);
+            stretches
+                .get(first)
+                .is_some_and(|stretch| stretch.start <= span.end)
+        };
         let mut masked = Self {
             text: &document.text,
             pieces: Vec::new(),
@@ -67,7 +79,11 @@ impl<'a> MaskedText<'a> {
             };
             masked.add_node(root, visibility);
         }
-        for mut holder in document.root.iter().flat_map(in_node) {
+        for mut holder in document
+            .root
+            .iter()
+            .flat_map(|root| in_parts_of(root, &is_wanted))
+        {
             if reveal == Reveal::Values {
                 holder.secrets.retain(Secret::is_certain);
             }
@@ -254,6 +270,19 @@ impl Visibility {
             _ => Self::ByKey,
         }
     }
+}
+
+/// In order, and without overlaps.
+fn joined(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort_unstable();
+    spans.dedup_by(|later, kept| {
+        let overlaps = later.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(later.end);
+        }
+        overlaps
+    });
+    spans
 }
 
 fn enclosing_quote(written: &str) -> Option<char> {

@@ -53,10 +53,24 @@ enum Surroundings<'a> {
     User(&'a str),
 }
 
+struct Search<'a, 'w> {
+    /// Whether the key or value at this place is looked into.
+    is_wanted: &'w dyn Fn(Span) -> bool,
+    holders: Vec<Holder<'a>>,
+}
+
 pub fn in_node(node: &Node) -> Vec<Holder<'_>> {
-    let mut holders = Vec::new();
-    visit(node, Surroundings::Field("", None), &mut holders);
-    holders
+    in_parts_of(node, &|_| true)
+}
+
+/// Those of [`in_node`] whose place is wanted. Each is still judged with all that stands around it.
+pub fn in_parts_of<'a>(node: &'a Node, is_wanted: &dyn Fn(Span) -> bool) -> Vec<Holder<'a>> {
+    let mut search = Search {
+        is_wanted,
+        holders: Vec::new(),
+    };
+    visit(node, Surroundings::Field("", None), &mut search);
+    search.holders
 }
 
 /// [`in_node`], without the guesses that an administrator has overruled.
@@ -69,10 +83,10 @@ pub fn in_node_unless_plain<'a>(node: &'a Node, plain: &PlainValues) -> Vec<Hold
     holders
 }
 
-fn visit<'a>(node: &'a Node, context: Surroundings<'a>, holders: &mut Vec<Holder<'a>>) {
+fn visit<'a>(node: &'a Node, context: Surroundings<'a>, search: &mut Search<'a, '_>) {
     match &node.value {
-        Value::String(text) | Value::Number(text) => inspect(text, node.span, context, holders),
-        Value::Array(items) => visit_list(items, context, holders),
+        Value::String(text) | Value::Number(text) => inspect(text, node.span, context, search),
+        Value::Array(items) => visit_list(items, context, search),
         Value::Object(members) => {
             let input = input_context(node);
             let is_server_key = |member: &Member| is_one_of(SERVER_KEYS, &member.key);
@@ -88,8 +102,10 @@ fn visit<'a>(node: &'a Node, context: Surroundings<'a>, holders: &mut Vec<Holder
             };
             for member in members {
                 let Member { key, node } = member;
-                inspect(key, key.span, Surroundings::Names(""), holders);
-                visit(node, member_context(member, context, input), holders);
+                inspect(key, key.span, Surroundings::Names(""), search);
+                if node.scalar().is_none() || (search.is_wanted)(node.span) {
+                    visit(node, member_context(member, context, input), search);
+                }
             }
         }
         Value::Null | Value::Bool(_) => {}
@@ -97,7 +113,7 @@ fn visit<'a>(node: &'a Node, context: Surroundings<'a>, holders: &mut Vec<Holder
 }
 
 /// In a command line, the words before a value say what it is.
-fn visit_list<'a>(items: &'a [Node], outer: Surroundings<'a>, holders: &mut Vec<Holder<'a>>) {
+fn visit_list<'a>(items: &'a [Node], outer: Surroundings<'a>, search: &mut Search<'a, '_>) {
     let mut earlier = ["", ""];
     let mut runs_container = false;
     for item in items {
@@ -108,7 +124,7 @@ fn visit_list<'a>(items: &'a [Node], outer: Surroundings<'a>, holders: &mut Vec<
             }
             _ => outer,
         };
-        visit(item, context, holders);
+        visit(item, context, search);
         runs_container |= matches!(word, "run" | "exec");
         earlier = [earlier[1], word];
     }
@@ -206,12 +222,10 @@ fn is_one_of(list: &[&str], name: &str) -> bool {
     list.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-fn inspect<'a>(
-    text: &'a str,
-    span: Span,
-    context: Surroundings<'a>,
-    holders: &mut Vec<Holder<'a>>,
-) {
+fn inspect<'a>(text: &'a str, span: Span, context: Surroundings<'a>, search: &mut Search<'a, '_>) {
+    if !(search.is_wanted)(span) {
+        return;
+    }
     let (name, secrets) = match context {
         Surroundings::Prose(name) => (name, in_prose(text)),
         Surroundings::Names(name) => (name, in_text(None, text)),
@@ -234,7 +248,7 @@ fn inspect<'a>(
         }
     };
     if !secrets.is_empty() {
-        holders.push(Holder {
+        search.holders.push(Holder {
             span,
             text,
             name,

@@ -80,6 +80,9 @@ fn check_host_entry(entry: &Entry<'_>, host: &Conventions, context: &mut Context
     if let Some(secret) = surest(&in_prose(&entry.name), Confidence::Stock) {
         report(entry.name.span, secret, "the server's name", context);
     }
+    if !entry.may_hold_secret() {
+        return;
+    }
     let is_local_entry =
         LazyCell::new(|| entry.launch_values().any(|value| mentions_loopback(value)));
     let advice = reference_advice(host);
@@ -273,11 +276,9 @@ fn gaps_between_values(document: &Document) -> Vec<Range<usize>> {
     let mut gaps = Vec::new();
     let mut start = 0;
     for token in tokens {
-        if document
-            .text
-            .get(start..token.start)
-            .is_some_and(|gap| gap.trim_ascii().len() >= SHORTEST_CREDENTIAL)
-        {
+        if document.text.get(start..token.start).is_some_and(|gap| {
+            gap.trim_ascii().len() >= SHORTEST_CREDENTIAL && gap.contains(char::is_alphanumeric)
+        }) {
             gaps.push(start..token.start);
         }
         start = start.max(token.end);
