@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import time
@@ -48,9 +47,7 @@ class User:
         return done.stdout if status == 0 else done.stdout + done.stderr
 
     def script(self, name: str) -> Path:
-        """A copy of a Node script, where it finds the installed packages."""
-        for source in [*Path(__file__).parent.glob("*.mjs"), PROJECT / "examples/sdk-host.mjs"]:
-            shutil.copy(source, PEERS / "npm")
+        """The copy of a Node script that `run` has made."""
         return PEERS / "npm" / name
 
     def copilot(self, sdk: str, emitted: dict, calls: dict, account: str = "none") -> dict:
