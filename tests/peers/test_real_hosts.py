@@ -1,9 +1,6 @@
 """`check` objects to a file exactly when the real host does, and each host loads what `emit` writes."""
 
 import json
-import socket
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,8 +35,8 @@ def verdict_of(case: Case, home: Path, connected: set[str]) -> str:
     return WORKS
 
 
-def try_case(case: Case, home: Path) -> Outcome:
-    user = User(home)
+def try_case(case: Case, user: User) -> Outcome:
+    home = user.home
     user.env |= VARIABLES
     for name in ["probe", "control"]:
         install_probe(user, name)
@@ -52,20 +49,9 @@ def try_case(case: Case, home: Path) -> Outcome:
     return Outcome(verdict_of(case, home, report.connected), findings, f"{case.path}:\n{text}\n{report.output}")
 
 
-@pytest.fixture(scope="module")
-def outcomes(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Iterator[dict[Case, Future]]:
-    """Runs the selected cases ahead of their tests, a few at a time."""
-    assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
-    tests = [item for item in request.session.items if item.module is request.module]
-    cases = [test.callspec.params["case"] for test in tests if "case" in test.fixturenames]
-    pool = ThreadPoolExecutor(3)
-    yield {case: pool.submit(try_case, case, tmp_path_factory.mktemp("home")) for case in cases}
-    pool.shutdown(cancel_futures=True)
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.host}-{case.name}")
-def test_check_agrees_with_the_host(case: Case, outcomes: dict[Case, Future]) -> None:
-    outcome: Outcome = outcomes[case].result()
+def test_check_agrees_with_the_host(case: Case, user: User) -> None:
+    outcome = try_case(case, user)
     said = [f"{finding['severity']} {finding['rule']}: {finding['message']}" for finding in outcome.findings]
     summary = f"{case.host} {case.name}: the host {outcome.verdict}, and check says {said}"
     print(summary, outcome.details, sep="\n")

@@ -1,5 +1,14 @@
 //! What each entry of a descriptor's `Sandbox` grants. The linter, the disclosure and the sandbox itself all ask here.
 
+#![cfg_attr(
+    not(target_os = "linux"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "only Linux has a sandbox that judges connections"
+    )
+)]
+
 mod network;
 mod places;
 mod scope;
