@@ -111,3 +111,43 @@ fn a_server_that_cannot_start_fails_its_first_call_with_the_cause() {
     assert!(error(&host.call("read", json!({}))).contains("the command was not found"));
     host.leave().fails();
 }
+
+#[test]
+fn a_server_that_cannot_take_discovery_is_asked_only_once() {
+    for behaviours in [
+        "silent-on-discover",
+        "die-on-discover",
+        "die-after-discover",
+    ] {
+        let machine = Machine::new();
+        let server = Scripted::new(&machine, "s", behaviours);
+        machine.approve(&server.descriptor);
+        for _ in 0..2 {
+            let mut host = Host::connect(&machine, "s", Era::Handshake);
+            assert!(host.call("read", json!({}))["result"].is_object());
+            host.leave().passes();
+            assert_eq!(server.received("server/discover").len(), 1, "{behaviours}");
+        }
+        machine.ok("test");
+        assert_eq!(server.received("server/discover").len(), 2, "{behaviours}");
+    }
+}
+
+#[test]
+fn such_a_server_may_be_replaced_by_one_that_knows_no_handshake() {
+    let machine = Machine::new();
+    let behaviours = format!("more={}", machine.path("more").display());
+    let server = Scripted::new(&machine, "s", &behaviours);
+    machine.approve(&server.descriptor);
+    for (more, handshakes) in [
+        ("die-on-discover", 1),
+        ("no-initialize", 2),
+        ("no-initialize", 2),
+    ] {
+        machine.write("more", more);
+        let mut host = Host::connect(&machine, "s", Era::Handshake);
+        assert!(host.call("read", json!({}))["result"].is_object());
+        host.leave().passes();
+        assert_eq!(server.received("initialize").len(), handshakes);
+    }
+}

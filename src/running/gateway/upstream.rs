@@ -8,10 +8,10 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::time::Instant;
 
 use super::channel::{UpstreamCommand, UpstreamEvent};
-use crate::running::mcp;
 use crate::running::mcp::client::Client;
 use crate::running::mcp::fault::ServerFault;
 use crate::running::mcp::tools::ToolScope;
+use crate::running::mcp::{self, Opening};
 
 pub struct Upstream<'a, 'server> {
     pub client: &'a mut Client<'server>,
@@ -31,14 +31,14 @@ impl Upstream<'_, '_> {
         let revoked = self.revoked;
         loop {
             tokio::select! {
-            biased;
-            () = revoked.notified() => self.end_server().await,
-            Err(fault) = self.relay() => {
-            let _ = self.events.send(UpstreamEvent::Died(fault));
-            // What it started may have outlived it.
-            revoked.notified().await;
-            self.end_server().await;
-            }
+                biased;
+                () = revoked.notified() => self.end_server().await,
+                Err(fault) = self.relay() => {
+                    let _ = self.events.send(UpstreamEvent::Died(fault));
+                    // What it started may have outlived it.
+                    revoked.notified().await;
+                    self.end_server().await;
+                }
             }
         }
     }
@@ -76,6 +76,10 @@ impl Upstream<'_, '_> {
 
     async fn list(&mut self) -> Result<(), ServerFault> {
         let is_first = !self.client.has_listed;
+        if is_first {
+            self.client.opening = Opening::recall(self.client.server);
+        }
+        let opening = self.client.opening;
         let listed = mcp::open(
             self.client,
             ToolScope::Allowlisted,
@@ -83,6 +87,9 @@ impl Upstream<'_, '_> {
             self.notify,
         )
         .await;
+        if listed.is_ok() && self.client.opening != opening {
+            self.client.opening.remember(self.client.server);
+        }
         match listed {
             Err(fault) if !self.client.is_http() && (is_first || fault == ServerFault::Exited) => {
                 return Err(fault);

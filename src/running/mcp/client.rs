@@ -10,6 +10,7 @@ use tokio::sync::mpsc::Sender;
 use super::era::Era;
 use super::fault::{ServerFault, Stage};
 use super::message::{METHOD_NOT_FOUND, Message, RequestId, RpcError};
+use super::opening::Opening;
 use super::process::{Closing, Feedback};
 use super::raw_json::{Fields, RawJson, raw};
 use super::transport::{Headers, Link, LinkEvent};
@@ -23,6 +24,8 @@ pub struct Client<'a> {
     pub server: &'a Server,
     /// How far the connection has got.
     pub stage: Stage,
+    /// Connecting corrects it, if the server turns out to need the other.
+    pub opening: Opening,
     /// `None` until a version is agreed.
     pub era: Option<Era>,
     /// Whether the server has ever listed its tools. From then on, calls may be in flight.
@@ -83,6 +86,7 @@ impl<'a> Client<'a> {
         Self {
             server,
             stage: Stage::Start,
+            opening: Opening::Discover,
             era: None,
             has_listed: false,
             install_in_use: None,

@@ -7,6 +7,7 @@ use super::fault::{ServerFault, Stage};
 use super::installs;
 use super::list_tools::list_tools;
 use super::negotiation::{handshake, negotiate};
+use super::opening::Opening;
 use super::tools::{Listing, ToolScope};
 
 /// Lists the tools, after connecting if that is needed. The caller closes `client`, whatever the result.
@@ -58,14 +59,24 @@ async fn connect(
 ) -> Result<(), ServerFault> {
     client.era = None;
     start(client, notify).await?;
-    let era = match negotiate(client).await {
+    let agreed = match client.opening {
+        Opening::Discover => negotiate(client).await,
+        Opening::Handshake => handshake(client).await,
+    };
+    let era = match (client.opening, agreed) {
         // Some servers exit unless `initialize` comes first.
-        Err(ServerFault::Exited) => {
+        (Opening::Discover, Err(ServerFault::Exited)) => {
             client.close().await;
+            client.opening = Opening::Handshake;
             start(client, notify).await?;
             handshake(client).await?
         }
-        negotiated => negotiated?,
+        // The program has been replaced by one of the other era.
+        (Opening::Handshake, Err(ServerFault::Refused(_))) => {
+            client.opening = Opening::Discover;
+            negotiate(client).await?
+        }
+        (_, agreed) => agreed?,
     };
     client.era = Some(era);
     client.stage = Stage::Discovery;

@@ -16,6 +16,7 @@ pub mod limits;
 mod list_tools;
 pub mod message;
 mod negotiation;
+mod opening;
 mod param_headers;
 mod process;
 pub mod raw_json;
@@ -25,4 +26,5 @@ pub mod transport;
 
 pub use connect::open;
 pub use executor::{block_on, interruption};
+pub use opening::Opening;
 pub use process::{Closing, variables_for_gateway};

@@ -12,6 +12,7 @@ use super::client::{Client, RequestError, RequestOutcome, Response};
 use super::era::{Era, HANDSHAKE_VERSIONS, MODERN_VERSION, handshake_version, implementation};
 use super::fault::ServerFault;
 use super::message::{HEADER_MISMATCH, MISSING_CLIENT_CAPABILITY, RequestId, UNSUPPORTED_VERSION};
+use super::opening::Opening;
 use super::raw_json::{Fields, field, fields, raw};
 
 const STDIO_SILENCE: Duration = Duration::from_secs(1);
@@ -133,7 +134,12 @@ impl Negotiation<'_, '_> {
 
     async fn on_initialize_response(&mut self, outcome: RequestOutcome) -> NegotiationStep {
         let fault = match finish_handshake(self.client, outcome).await {
-            Ok(era) => return Ok(Some(era)),
+            Ok(era) => {
+                if self.discover.is_some() && era != Era::Modern && !self.client.is_http() {
+                    self.client.opening = Opening::Handshake;
+                }
+                return Ok(Some(era));
+            }
             Err(fault) => fault,
         };
         if let Some(provisional) = self.provisional {

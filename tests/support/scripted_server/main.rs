@@ -18,8 +18,10 @@ use serde_json::{Value, json};
 /// In all of the server's own text, so that a test can show that none of it is printed.
 const WORDS: &str = "SERVER-WORDS";
 
+/// `more=FILE` names a file with one more behaviour, which can change without a change to the launch.
 fn has(behaviour: &str) -> bool {
-    std::env::args().any(|word| word == behaviour)
+    let more = value("more").and_then(|path| std::fs::read_to_string(path).ok());
+    std::env::args().chain(more).any(|word| word == behaviour)
 }
 
 fn value(behaviour: &str) -> Option<String> {
