@@ -1,8 +1,10 @@
 //! The temporary files of a save, and removing those that a killed run left. They can hold a credential.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use super::links::real_path;
 use super::lock::Lock;
@@ -49,11 +51,24 @@ fn remove_old(folder: &Path) {
     }
 }
 
+/// A folder that had none is passed over for a while, or a command that saves many files would list it for each.
 fn leftovers_in(folder: &Path) -> Vec<PathBuf> {
+    static FOUND_CLEAN: Mutex<BTreeMap<PathBuf, Instant>> = Mutex::new(BTreeMap::new());
+    let mut found_clean = FOUND_CLEAN.lock().unwrap_or_else(PoisonError::into_inner);
+    if found_clean
+        .get(folder)
+        .is_some_and(|time| time.elapsed() < ABANDONED_AFTER)
+    {
+        return Vec::new();
+    }
     let is_ours = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX);
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
+    let leftovers: Vec<PathBuf> = entries
         .filter(|entry| entry.file_name().to_str().is_some_and(is_ours))
         .map(|entry| entry.path())
-        .collect()
+        .collect();
+    if leftovers.is_empty() {
+        found_clean.insert(folder.to_owned(), Instant::now());
+    }
+    leftovers
 }

@@ -1,6 +1,6 @@
 //! `draft --out`: a descriptor for each distinct server of a tree.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -90,11 +90,11 @@ pub fn draft_tree(check: &Check, folder: &Path, tools: &[String]) -> Result<Vec<
 
     std::fs::create_dir_all(folder).map_err(Error::io("create the folder", folder))?;
     remove_leftovers_beside(&folder.join("draft.json"));
-    let mut taken = HashSet::new();
+    let mut ids = Ids::default();
     for candidate in by_launch.into_values().flatten() {
         let source = candidate.source.to_owned();
         let outcome =
-            write(candidate, tools, folder, &mut taken).unwrap_or_else(DraftOutcome::Failed);
+            write(candidate, tools, folder, &mut ids).unwrap_or_else(DraftOutcome::Failed);
         drafted.push(Drafted { source, outcome });
     }
     Ok(drafted)
@@ -185,28 +185,43 @@ impl DraftedServer {
     }
 }
 
-fn free_id(wanted: &str, taken: &mut HashSet<IdKey>) -> String {
-    let mut id = wanted.to_owned();
-    for number in 2.. {
-        if !is_reserved(&id) && taken.insert(IdKey::of(&id)) {
-            break;
+/// The IDs that this run has given out.
+#[derive(Default)]
+struct Ids {
+    taken: HashSet<IdKey>,
+    /// How many have been tried for each name.
+    tries: HashMap<String, usize>,
+}
+
+impl Ids {
+    /// `wanted`, or that with `-2`, `-3` and so on.
+    fn take(&mut self, wanted: &str) -> String {
+        let tries = self.tries.entry(wanted.to_owned()).or_default();
+        loop {
+            *tries += 1;
+            let ending = if *tries == 1 {
+                String::new()
+            } else {
+                format!("-{tries}")
+            };
+            let id = format!(
+                "{}{ending}",
+                &wanted[..wanted.len().min(MAX_ID_LENGTH - ending.len())]
+            );
+            if !is_reserved(&id) && self.taken.insert(IdKey::of(&id)) {
+                return id;
+            }
         }
-        let ending = format!("-{number}");
-        id = format!(
-            "{}{ending}",
-            &wanted[..wanted.len().min(MAX_ID_LENGTH - ending.len())]
-        );
     }
-    id
 }
 
 fn write(
     candidate: Candidate<'_>,
     tools: &[String],
     folder: &Path,
-    taken: &mut HashSet<IdKey>,
+    ids: &mut Ids,
 ) -> Result<DraftOutcome, DraftError> {
-    let id = free_id(&id_for(candidate.name), taken);
+    let id = ids.take(&id_for(candidate.name));
     let path = folder.join(format!("{id}.json"));
     let draft = draft_entry(candidate.entry, &id, tools, &path, candidate.notes.clone())?;
     if path.symlink_metadata().is_ok() {
@@ -215,7 +230,7 @@ fn write(
             |descriptor: &Document| DraftedServer::of(descriptor).map(|server| server.launch);
         let existing = launch_of(&Document::read(&path, Syntax::Json));
         if existing.is_some() && existing != launch_of(&Document::json(&draft.descriptor)) {
-            return write(candidate, tools, folder, taken);
+            return write(candidate, tools, folder, ids);
         }
         return Ok(DraftOutcome::Exists(path));
     }
