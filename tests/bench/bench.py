@@ -1,7 +1,4 @@
-"""Measures mcpermit: `check`, `walk`, `scaling`, `growth`, `audit`, `limits`, `probe`, `gateway`, `soak`.
-
-It prints figures, and judges none.
-"""
+"""Measures mcpermit. The last lines name the parts. It prints figures, and judges none."""
 
 import contextlib
 import itertools
@@ -9,7 +6,6 @@ import json
 import os
 import random
 import resource
-import shlex
 import shutil
 import statistics
 import subprocess
@@ -21,19 +17,10 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", "target")).resolve() / "release"
-SCRATCH = tempfile.TemporaryDirectory()
-# A copy, as an installer makes: the file that the linker has just written starts more slowly.
-MCPERMIT = shutil.copy(RELEASE / "mcpermit", SCRATCH.name)
-SCRIPTED = str(RELEASE / "examples/scripted-server")
-PEERS = Path(os.environ["MCPERMIT_PEERS"])
-AGNIX = str(PEERS / "python/bin/agnix")
-
-
-def write(path: str, content: object) -> str:
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
-    return path
+from measuring import AGNIX, MCPERMIT, PEERS, SCRATCH, SCRIPTED, Client, approve, median_ms, peak_mb, seconds, write
+from release_registry import Release, ReleaseRegistry
+from starts import claude, sandbox, start
+from teams import keyring, library, packages, run, sign_ins, signing_in
 
 
 def host_file(servers: int = 1, version: str = "1.4.2") -> dict:
@@ -45,22 +32,6 @@ def folders(name: str, count: int, content: object) -> str:
     for number in range(count):
         write(f"{name}/{number}/.mcp.json", content)
     return name
-
-
-def median_ms(*commands: list[str], runs: int) -> list[float]:
-    """In ten rounds, so that a machine whose speed drifts slows every command alike."""
-    options = ["-N", "--ignore-failure", "--warmup", "2", "--runs", str(runs // 10), "--export-json", "times.out"]
-    times = [[] for _ in commands]
-    for _ in range(10):
-        subprocess.run(["hyperfine", *options, *map(shlex.join, commands)], check=True, capture_output=True)
-        for taken, result in zip(times, json.loads(Path("times.out").read_text())["results"], strict=True):
-            taken += result["times"]
-    return [statistics.median(taken) * 1000 for taken in times]
-
-
-def peak_mb(command: list[str]) -> float:
-    subprocess.run(["/usr/bin/time", "-q", "-f", "%M", "-o", "peak.out", *command], capture_output=True, check=False)
-    return int(Path("peak.out").read_text()) / 1000
 
 
 def audit() -> None:
@@ -166,6 +137,12 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
     profiles = list(map(descriptor, range(n)))
     on, off = settings("on", profiles), settings("off", profiles, is_on=False)
     few = settings("few", profiles[: n // 10])
+    grants = {"Read": [f"/srv/{i}" for i in range(n)], "Network": [f"h{i}.test" for i in range(n)]}
+    local = {"Id": "s", "Transport": "stdio", "Command": SCRIPTED, "Tools": ["read"]}
+    write("boxed.json", local | {"Sandbox": grants})
+    pins = [{"name": f"t{i}", "description": "Reads a note.", "inputSchema": {"type": "object"}} for i in range(n)]
+    pinned = settings("pinned", [local | {"Tools": [pin["name"] for pin in pins], "PinnedTools": pins}])
+    write("requests", json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}) + "\n")
     return {
         "check, N waivers and N files": ["check", "waived"],
         "emit --write, removing N": [
@@ -196,14 +173,22 @@ def growth_inputs(n: int) -> dict[str, list[str]]:
         "inventory, N files": ["inventory", "fixable", "--approved", "set"],
         "log, 10N calls": [*on, "log"],
         "lsp, an edit with N findings": ["lsp"],
+        "check --approved, N entries": ["check", "fixable", "--approved", "set"],
+        "update, N descriptors in one folder": ["update", "set"],
+        "draft --out, N servers": ["draft", "fixable", "--out", "drafts"],
+        "emit --from --write, N files": [*["emit", "--from", "set"], *["--write", "fixable", "--dry-run"]],
+        "policy generate, N descriptors": ["policy", "generate", "set", "--gateway-command", "mcpermit"],
+        "check, a sandbox of 2N grants": ["check", "boxed.json"],
+        "test, a sandbox of 2N grants": ["test", "--from", "boxed.json", "--consent"],
+        "status, N sandboxes": [
+            *settings("boxes", (local | {"Id": f"p{i}", "Sandbox": {"Write": ["/srv"]}} for i in range(n))),
+            "status",
+        ],
+        "serve, a list of N pins": [*pinned, "serve", "s"],
     }
 
 
 def update() -> None:
-    sys.path.append(str(Path(__file__).resolve().parents[1] / "peers"))
-    os.environ["MCPERMIT_PEERS"] = str(PEERS)
-    from release_registry import Release, ReleaseRegistry
-
     registry = ReleaseRegistry()
     registry.delay = 0.2
     for number in range(200):
@@ -233,8 +218,9 @@ def update() -> None:
 def growth() -> None:
     def processor_ms(words: list[str]) -> float:
         shutil.copy("saved", "off/mcp-servers.json")
+        shutil.rmtree("drafts", ignore_errors=True)
         shutil.copy("on/mcp-servers.json", "to-disable")
-        with open("input") as stdin:
+        with open("requests" if "serve" in words else "input") as stdin:
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
             done = subprocess.run([MCPERMIT, *words], stdin=stdin, capture_output=True, check=False)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -303,57 +289,6 @@ def limits() -> None:
         print(f"{title} under a 512 MB cap: exit {done.returncode} in {elapsed:.0f} ms; {first_line}")
 
 
-class Client:
-    """The least that a client can do."""
-
-    def __init__(self, command: list[str]) -> None:
-        pipe = subprocess.PIPE
-        self.child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-        about = {"name": "bare", "version": "1"}
-        self.ask("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about})
-        self.child.stdin.write(b'{"jsonrpc":"2.0","method":"notifications/initialized"}\n')
-        self.ask("tools/list", {})
-
-    def send(self, method: str, params: dict) -> None:
-        self.child.stdin.write(
-            json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n"
-        )
-        self.child.stdin.flush()
-
-    def ask(self, method: str, params: dict) -> None:
-        self.send(method, params)
-        while b'"result"' not in (line := self.child.stdout.readline()):
-            assert line and b'"error"' not in line, line
-
-    def megabytes(self, key: str = "VmRSS") -> str:
-        status = Path(f"/proc/{self.child.pid}/status").read_text()
-        return f"{int(status.split(key + ':')[1].split()[0]) / 1000:.1f}"
-
-    def close(self) -> None:
-        self.child.stdin.close()
-        self.child.wait()
-
-
-def approve(root: str, servers: dict[str, list[str] | str], tool: str) -> list[str]:
-    for name, server in servers.items():
-        is_local = isinstance(server, list)
-        launch = (
-            {"Transport": "stdio", "Command": server[0], "Args": server[1:]}
-            if is_local
-            else {"Transport": "http", "Url": server}
-        )
-        write(f"{root}.set/{name}.json", {"Id": name, **launch, "Tools": [tool]})
-    for words in [["import", f"{root}.set"], ["enable", *servers], ["on"]]:
-        subprocess.run([MCPERMIT, "--root", root, *words, "--consent"], check=True, capture_output=True)
-    return [MCPERMIT, "--root", root]
-
-
-def seconds(action: object, *arguments: object) -> float:
-    started = time.perf_counter()
-    action(*arguments)
-    return time.perf_counter() - started
-
-
 def probe() -> None:
     def test(command: list[str]) -> None:
         subprocess.run([*command, "test"], check=True, capture_output=True)
@@ -370,17 +305,25 @@ def probe() -> None:
 def gateway() -> None:
     piped = Client(["sh", "-c", 'cat | "$0" | cat', SCRIPTED])
     served = Client([*approve("gateway", {"s": [SCRIPTED]}, "read"), "serve", "s"])
+    with keyring():
+        command = approve("boxed", {"s": [SCRIPTED]}, "read", Sandbox={})
+        run(*signing_in(command, "s"))
+        time_calls(piped, served, Client([*command, "serve", "s"]))
+
+
+def time_calls(piped: Client, served: Client, boxed: Client) -> None:
     call = "tools/call", {"name": "read", "arguments": {"text": "hello"}}
-    times = {piped: [], served: []}
+    times = {piped: [], served: [], boxed: []}
     # Settings that were saved in the last three seconds are read for every call.
     time.sleep(3)
     for _ in range(20):
         for client, taken in times.items():
             taken += [seconds(client.ask, *call) for _ in range(2000)]
-    bare, ours = (statistics.median(taken) * 1000 for taken in times.values())
+    bare, ours, confined = (statistics.median(taken) * 1000 for taken in times.values())
     print(f"median call: {ours:.3f} ms through the gateway, {bare:.3f} ms between two cats, ratio {ours / bare:.2f}")
-    piped.close()
-    served.close()
+    print(f"  {confined:.3f} ms with a sandbox and a sign-in")
+    for client in times:
+        client.close()
 
 
 def soak() -> None:
@@ -429,9 +372,12 @@ def unread_results(command: list[str], transport: str) -> None:
 
 
 with SCRATCH as scratch:
-    os.chdir(scratch)
-    os.environ.clear()
-    os.environ |= {"HOME": scratch, "PATH": f"{PEERS}/node/bin:/usr/bin:/bin"}
-    for part in [check, walk, scaling, growth, update, audit, limits, probe, gateway, soak]:
+    parts = [check, walk, scaling, growth, update, audit, packages, sign_ins, library, limits]
+    for part in [*parts, probe, gateway, soak, start, sandbox, claude]:
         if part.__name__ in sys.argv or len(sys.argv) == 1:
+            # Each has a home of its own.
+            home = tempfile.mkdtemp(dir=scratch)
+            os.chdir(home)
+            os.environ.clear()
+            os.environ |= {"HOME": home, "PATH": f"{PEERS}/node/bin:/usr/bin:/bin"}
             part()
