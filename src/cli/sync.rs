@@ -37,7 +37,7 @@ pub struct SyncArgs {
     #[arg(long)]
     enable: bool,
     /// Also install the packages of the frozen and the sandboxed profiles that are on
-    #[arg(long, requires = "consent")]
+    #[arg(long, conflicts_with = "check")]
     install: bool,
     /// Remove the custom profiles that are not in the folder
     #[arg(long)]
