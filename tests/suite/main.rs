@@ -24,6 +24,7 @@ mod frozen;
 mod gateway;
 mod gateway_faults;
 mod gateway_host;
+mod host_files;
 mod host_places;
 mod hosts;
 #[path = "../support/http.rs"]
