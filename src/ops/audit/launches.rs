@@ -12,6 +12,7 @@ use crate::reading::document::Span;
 use crate::reading::launch::{Fetch, Pin, Risk, Source};
 use crate::reading::model::{Entry, Fingerprint, IdKey};
 use crate::reading::secrets::{quote, safe_name};
+use crate::running::managers::is_private_go_package;
 
 pub struct Launches<'e> {
     pub trees: Vec<Resolved<'e>>,
@@ -81,11 +82,15 @@ impl<'e> Launches<'e> {
             .risks
             .iter()
             .any(|(risk, _)| *risk == Risk::OtherRegistry);
+        let variables = || entry.variables().map(|(name, value)| (&**name, &**value));
         let gap = match Ecosystem::of(package.source) {
             None if package.source == Source::Image => Gap::NotCovered("an image".to_owned()),
             None => Gap::NotCovered("a package from a repository, a download or JSR".to_owned()),
             Some(_) if has_own_registry => {
                 Gap::NotCovered("a package from a registry of the entry's own".to_owned())
+            }
+            Some(Ecosystem::Go) if is_private_go_package(&package.name, variables()) => {
+                Gap::NotCovered("a module that `GOPRIVATE` names".to_owned())
             }
             Some(_) if package.pin != Pin::Fixed || entry.is_credential(fetch) => {
                 Gap::Failed("it has no exact version".to_owned())

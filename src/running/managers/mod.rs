@@ -4,6 +4,7 @@
 //! Python. Each is run in a throwaway project, and only resolves. Nothing is installed.
 
 mod batch;
+mod go;
 mod manager;
 mod npm;
 mod pip;
@@ -11,6 +12,7 @@ mod question;
 mod trees;
 mod uv;
 
+pub use go::is_private_go_package;
 pub use manager::{PackageManager, cool_down_of};
 pub use question::{Builds, Release, Wanted};
 pub use trees::is_all_from_registries;
