@@ -40,7 +40,6 @@ jobs:
         run: cargo test --locked
       - name: Build the binary and the wheel
         run: |
-          cargo build --locked --release
           pipx run maturin==1.17.3 build --release --out dist
           find target/release -maxdepth 1 \( -name mcpermit -o -name mcpermit.exe \) -exec cp {} dist \;
       - uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
