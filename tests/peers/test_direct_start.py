@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from conftest import User
@@ -97,6 +98,41 @@ def test_many_install_at_once_and_a_killed_install_is_not_used(
     sessions = [Session(user, "s") for _ in range(6)]
     code = "`${require('fs').readFileSync(`${__dirname}/built`)}`"
     assert [run(session, code) for session in sessions] == ["once\n"] * 6
+
+
+def test_profiles_of_one_package_share_one_whole_install(user: User, packages: MadeUpRegistry) -> None:
+    script = "touch began; sleep 3; echo once >>built"
+    for name in ["slow", "other"]:
+        packages.add_to_npm(name, {"a": NODE_SERVER}, bin="a", scripts={"postinstall": script})
+    launches = {"shell": ["sh", "-c", "npx -y other@1.0.0"]} | {name: ["npx", "-y", "slow@1.0.0"] for name in "ab"}
+    for name, (command, *args) in launches.items():
+        launch = {"Transport": "stdio", "Command": command, "Args": args, "Environment": {"STAGE": name}}
+        user.write(f"approved/{name}.json", {"Id": name, **launch, **FROZEN})
+    for line in ["import approved", "enable shell a b", "on"]:
+        user.mcpermit(f"{line} --consent")
+    sessions = [Session(user, "shell")]
+    while not (began := list((user.home / ".cache").rglob("began"))):
+        assert sessions[0].gateway.poll() is None
+        time.sleep(0.05)
+    # An install that npx makes by itself is not taken for a killed one.
+    began[0].with_name("kept").touch()
+    sessions += [Session(user, name) for name in "ab"]
+    code = "`${require('fs').readFileSync(`${__dirname}/built`)}`"
+    assert [run(session, code) for session in sessions] == ["once\n"] * 3
+    assert began[0].with_name("kept").exists()
+
+
+@pytest.mark.usefixtures("packages")
+def test_uv_does_not_prune_what_runs_and_a_lost_python_is_replaced(user: User) -> None:
+    import_profile(user, ["uvx", "server@1.0.0"], **FROZEN)
+    session = Session(user, "s")
+    python = Path(run(session, "sys.prefix")) / "bin/python"
+    user.run("uv", "cache", "prune", env=user.env | {"UV_LOCK_TIMEOUT": "1"}, status=2)
+    assert python.exists()
+
+    python.unlink()
+    python.symlink_to(user.home / "gone")
+    assert run(Session(user, "s"), "1") == 1
 
 
 def test_sync_installs_ahead(user: User, packages: MadeUpRegistry) -> None:

@@ -151,3 +151,23 @@ fn such_a_server_may_be_replaced_by_one_that_knows_no_handshake() {
         assert_eq!(server.received("initialize").len(), handshakes);
     }
 }
+
+#[test]
+fn a_start_that_fails_forgets_what_was_remembered() {
+    let machine = Machine::new();
+    let behaviours = format!("more={}", machine.path("more").display());
+    machine.approve(&Scripted::new(&machine, "s", &behaviours).descriptor);
+    for (more, works) in [
+        ("die-on-discover", true),
+        ("die-on-initialize", false),
+        ("die-on-initialize", true),
+    ] {
+        machine.write("more", more);
+        let mut host = Host::connect(&machine, "s", Era::Handshake);
+        assert_eq!(
+            host.ask("tools/list", json!({}))["result"].is_object(),
+            works
+        );
+        host.leave();
+    }
+}

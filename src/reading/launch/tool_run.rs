@@ -6,10 +6,10 @@ use super::python_spec::{split_name, without_extras};
 use super::setup::{Manager, OwnSetting, Setup};
 use crate::reading::document::Text;
 
-/// The flags that only say how much the launcher asks and prints.
+/// The flags that change nothing about what is installed.
 #[rustfmt::skip]
 const WITHOUT_EFFECT: &[&str] = &[
-    "-y", "--yes", "-q", "--quiet", "-s", "--silent", "-v", "--verbose", "--loglevel", "--no-progress", "--no-color",
+    "-q", "--quiet", "-s", "--silent", "-v", "--verbose", "--loglevel", "--no-progress", "--no-color",
     "--no-audit", "--no-fund", "--no-update-notifier", "--from", "--node-options",
 ];
 
@@ -93,6 +93,7 @@ impl Launch {
             is_passed_on(&flag)
                 || flag.role == Role::Package
                 || WITHOUT_EFFECT.contains(&&*flag.name)
+                || matches!(&*flag.spelling(), "-y" | "--yes" | "--yes=true")
                 || run.manager.chooses_with(&flag.name)
         };
         if let Some(flag) = run.flags.iter().find(|flag| !is_understood(flag)) {

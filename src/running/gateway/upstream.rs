@@ -87,8 +87,14 @@ impl Upstream<'_, '_> {
             self.notify,
         )
         .await;
-        if listed.is_ok() && self.client.opening != opening {
-            self.client.opening.remember(self.client.server);
+        // After a failure, what was remembered may be the cause.
+        let next_time = if listed.is_ok() {
+            self.client.opening
+        } else {
+            Opening::Discover
+        };
+        if next_time != opening {
+            next_time.remember(self.client.server);
         }
         match listed {
             Err(fault) if !self.client.is_http() && (is_first || fault == ServerFault::Exited) => {

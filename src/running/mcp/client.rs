@@ -31,7 +31,7 @@ pub struct Client<'a> {
     /// Whether the server has ever listed its tools. From then on, calls may be in flight.
     pub has_listed: bool,
     /// Keeps the server's install from being cleared away.
-    pub(super) install_in_use: Option<File>,
+    pub(super) install_in_use: Vec<File>,
     link: Option<Link>,
     /// Where the responses to calls go.
     calls: Option<Sender<LinkEvent>>,
@@ -89,7 +89,7 @@ impl<'a> Client<'a> {
             opening: Opening::Discover,
             era: None,
             has_listed: false,
-            install_in_use: None,
+            install_in_use: Vec::new(),
             link: None,
             calls: None,
             closing: Closing::Confirmed,
@@ -161,7 +161,7 @@ impl<'a> Client<'a> {
             self.has_lost_a_process.store(true, Ordering::Relaxed);
         }
         self.link = None;
-        self.install_in_use = None;
+        self.install_in_use.clear();
         self.closing
     }
 

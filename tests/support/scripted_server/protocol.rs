@@ -31,6 +31,7 @@ pub fn answer(request: &Value, notify: &dyn Fn(Value)) -> Option<Value> {
             std::process::exit(1)
         }
         "initialize" if has("modern-only") => Err(error(-32022)),
+        "initialize" if has("die-on-initialize") => std::process::exit(1),
         "initialize" if has("no-initialize") => Err(error(-32601)),
         "initialize" => {
             let version = value("version").unwrap_or("2025-06-18".into());

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
+
 use super::cache::Cache;
 use super::cool_down::within_cool_down;
 use super::locate::locate;
@@ -13,6 +15,7 @@ use crate::approving::settings::Installer;
 use crate::reading::launch::{Launch, Manager, ToolRun};
 use crate::reading::model::{Connection, Process};
 use crate::running::mcp::process::{Feedback, search_path_of};
+use crate::text::hex;
 
 /// `None` for a launch that must go through its launcher each time, because that may do more than start the program.
 pub fn tool_run<'a>(server: &Server, process: &Process, launch: &'a Launch) -> Option<ToolRun<'a>> {
@@ -73,12 +76,16 @@ async fn install_once(
     path: &Path,
     feedback: &Feedback,
 ) -> Option<Record> {
-    let _turn = lock::alone(&path.with_extension("lock")).await?;
+    // npx gives every launch of the same packages one folder, whatever its flags and variables are.
+    let mut specs = run.specs.clone();
+    specs.sort_unstable();
+    let packages = hex(&Sha256::digest(specs.join(" "))[..12]);
+    let _turn = lock::alone(&cache.path.join(format!("{packages}.lock"))).await?;
     if let Some(of_another_gateway) = Record::read(path) {
         return Some(of_another_gateway);
     }
     let _ = fs::remove_file(path);
-    let _installing = clear_killed_installs(cache).await?;
+    let _installing = clear_killed_installs(cache, &run.package).await?;
 
     let cooled = within_cool_down(server).await;
     let Connection::Stdio(process) = cooled.as_ref().unwrap_or(server).connection() else {
@@ -95,12 +102,14 @@ async fn install_once(
 }
 
 /// npx would take half an install for a whole one. The result tells other gateways that one is under way here.
-async fn clear_killed_installs(cache: &Cache) -> Option<fs::File> {
+async fn clear_killed_installs(cache: &Cache, package: &str) -> Option<fs::File> {
     let installing = cache.path.join("installing.lock");
     let unfinished = || {
         let mut folders = cache.installs();
         folders.retain(|folder| {
-            !folder.join(NPM_TREE).exists() && !folder.join("package-lock.json").exists()
+            folder.join("node_modules").join(package).exists()
+                && !folder.join(NPM_TREE).exists()
+                && !folder.join("package-lock.json").exists()
         });
         folders
     };
@@ -109,6 +118,17 @@ async fn clear_killed_installs(cache: &Cache) -> Option<fs::File> {
         unfinished().iter().try_for_each(fs::remove_dir_all).ok()?;
     }
     lock::shared(&installing).await
+}
+
+/// As uvx does while its program runs, so that `uv cache prune` waits.
+pub async fn hold_uv_cache(record: &Record) -> Option<fs::File> {
+    let cache = record
+        .folder
+        .ancestors()
+        .nth(2)
+        .filter(|_| record.npx.is_none())?;
+    let mark = Some(cache.join(".lock")).filter(|mark| mark.is_file())?;
+    lock::shared(&mark).await
 }
 
 /// `None` for a temporary one.

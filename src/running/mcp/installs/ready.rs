@@ -17,8 +17,8 @@ use crate::running::sandbox::{Protection, protection_of};
 pub struct Ready {
     /// With the process that is really started, and with grants only if it gets a sandbox.
     pub server: Server,
-    /// Keeps its install from being cleared away.
-    pub in_use: Option<File>,
+    /// These keep its install from being cleared away.
+    pub in_use: Vec<File>,
 }
 
 /// `notify` gets what a person should be told of the server's files.
@@ -35,14 +35,20 @@ pub async fn make_ready(
             ));
         }
         let (server, in_use) = sandboxed::install(server, feedback).await?;
-        return Ok(Ready { server, in_use });
+        return Ok(Ready {
+            server,
+            in_use: Vec::from_iter(in_use),
+        });
     }
 
     let server = server.without_sandbox();
-    let in_use = mark_in_use(&server);
+    let mut in_use = Vec::from_iter(mark_in_use(&server));
     let installed = frozen::install(&server, feedback).await;
-    let server = match installed {
-        Some(_) => server,
+    let server = match &installed {
+        Some((record, _)) => {
+            in_use.extend(frozen::hold_uv_cache(record).await);
+            server
+        }
         None => within_cool_down(&server).await.unwrap_or(server),
     };
     for notice in carry_over(

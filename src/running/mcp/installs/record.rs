@@ -37,14 +37,8 @@ impl Record {
             Some(named) => named.to_owned(),
             None => program_of(&run.package, &folder)?,
         };
-        let runtime = fs::canonicalize(
-            npx.as_ref()
-                .map_or(folder.join("bin/python"), |npx| npx.node.clone()),
-        )
-        .ok();
         let record = Self {
-            // A wheel can bring a script of that name.
-            runtime: runtime.filter(|runtime| !runtime.starts_with(&folder))?,
+            runtime: runtime_of(&folder, npx.as_ref())?,
             folder,
             program,
             npx,
@@ -55,7 +49,7 @@ impl Record {
         (record.is_whole() && has_program).then_some(record)
     }
 
-    /// `None` also if the install has been removed since.
+    /// `None` also if the install or its runtime has been removed or replaced since.
     pub fn read(path: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(path).ok()?)
             .ok()
@@ -74,7 +68,8 @@ impl Record {
         } else {
             "pyvenv.cfg"
         };
-        self.folder.join(last_written).exists() && self.runtime.exists()
+        self.folder.join(last_written).exists()
+            && runtime_of(&self.folder, self.npx.as_ref()).as_ref() == Some(&self.runtime)
     }
 
     pub fn programs(&self) -> PathBuf {
@@ -110,6 +105,14 @@ impl Record {
         set_search_path(&mut process, &path);
         process
     }
+}
+
+fn runtime_of(folder: &Path, npx: Option<&NpxReport>) -> Option<PathBuf> {
+    let named = npx.map_or(folder.join("bin/python"), |npx| npx.node.clone());
+    // A wheel can bring a script of that name.
+    fs::canonicalize(named)
+        .ok()
+        .filter(|runtime| !runtime.starts_with(folder))
 }
 
 pub fn set_search_path(process: &mut Process, folders: &[PathBuf]) {
