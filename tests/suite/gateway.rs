@@ -226,7 +226,8 @@ fn the_handshake_does_not_wait_for_the_server() {
 
 #[test]
 fn a_switch_a_change_or_a_policy_stops_the_next_call() {
-    let (_, server, machine) = serving("", Era::Handshake);
+    // A local server would be ended for good, if the gateway happened to look while a switch is off.
+    let (_, server, machine) = serving("http", Era::Handshake);
     machine.write("policy.json", "{}");
     let mut host = Host::connect(&machine, "s --policy policy.json", Era::Handshake);
     let mut calls = 0;
