@@ -297,3 +297,27 @@ fn a_private_go_module_is_not_looked_up() {
         );
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn go_is_asked_only_if_it_is_not_the_projects_own() {
+    let machine = launching(&["go run a.test/b@v1.0.0"]);
+    write_archive(
+        &machine,
+        "Go",
+        &[record("GO-1", "Go", "a.test/b", until("2.0.0"))],
+    );
+    crate::machine::set_mode(machine.write("tools/go", "#!/bin/sh\necho a.test\n"), 0o755);
+    for (folder, rule) in [
+        (machine.path("tools"), "not-audited?"),
+        ("tools".into(), "known-vulnerability"),
+    ] {
+        let mut command = machine.command("audit --advisories osv --format json");
+        let output = command.env("PATH", &folder).output().unwrap();
+        assert_eq!(
+            rules_of(&serde_json::from_slice(&output.stdout).unwrap()),
+            [rule],
+            "{folder:?}"
+        );
+    }
+}

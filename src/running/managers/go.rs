@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use globset::GlobBuilder;
 
+use crate::running::remote::tool::users_program;
+
 const VARIABLE: &str = "GOPRIVATE";
 
 /// Go also knows what `go env -w` has saved.
@@ -15,7 +17,7 @@ static USERS_PATTERNS: LazyLock<String> = LazyLock::new(|| {
         command.args(["env", VARIABLE]).env("GOTOOLCHAIN", "local");
         command.stdin(Stdio::null()).output().ok()
     };
-    match which::which_global("go").ok().and_then(ask) {
+    match users_program("go").and_then(ask) {
         Some(output) if output.status.success() => {
             String::from_utf8_lossy(&output.stdout).into_owned()
         }
